@@ -1,0 +1,44 @@
+// Package kube holds the words that every part of rollcheck shares: an object,
+// its key, a write to it, and direct access to the simulated API server.
+package kube
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Object is a Kubernetes object: its k8s.io/api type for a built-in kind, and
+// *unstructured.Unstructured otherwise. A stored object has its apiVersion and
+// kind set, is shared, and is never modified.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// Key names an object. Namespace is empty for a cluster-scoped kind.
+type Key struct {
+	schema.GroupKind
+	Namespace, Name string
+}
+
+// KeyOf returns the key of an object whose kind is set.
+func KeyOf(o Object) Key {
+	return Key{o.GetObjectKind().GroupVersionKind().GroupKind(), o.GetNamespace(), o.GetName()}
+}
+
+// String gives "Pod default/web-0", or "Node a" for a cluster-scoped kind.
+func (k Key) String() string {
+	if k.Namespace == "" {
+		return k.Kind + " " + k.Name
+	}
+	return k.Kind + " " + k.Namespace + "/" + k.Name
+}
+
+// Compare orders keys by group, kind, namespace and name.
+func (k Key) Compare(o Key) int {
+	return cmp.Or(cmp.Compare(k.Group, o.Group), cmp.Compare(k.Kind, o.Kind),
+		cmp.Compare(k.Namespace, o.Namespace), cmp.Compare(k.Name, o.Name))
+}
