@@ -25,6 +25,8 @@ type Kind struct {
 	Status, Scale bool
 	// CreateOnUpdate lets a PUT create the object.
 	CreateOnUpdate bool
+	// NeedsResourceVersion refuses a PUT that has no resource version.
+	NeedsResourceVersion bool
 
 	// ValidName returns what is wrong with a name; nil means a DNS subdomain.
 	ValidName func(name string, prefix bool) []string
@@ -36,6 +38,8 @@ type Kind struct {
 	// to the main resource. On a create, old is nil, o has its name and UID,
 	// and Prepare resets status.
 	Prepare func(o, old kube.Object)
+	// PrepareStatus is Prepare for a write to the status subresource.
+	PrepareStatus func(o, old kube.Object)
 	// Validate judges a write to the main resource; old is nil on a create.
 	Validate func(o, old kube.Object) field.ErrorList
 	// ValidateStatus judges a write to the status subresource.

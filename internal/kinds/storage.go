@@ -1,0 +1,181 @@
+package kinds
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+)
+
+var claimRules = rules[corev1.PersistentVolumeClaim]{
+	defaults: defaultClaim,
+	prepare:  prepareClaim,
+	validate: validateClaim,
+}
+
+func defaultClaim(claim *corev1.PersistentVolumeClaim, _ Version) {
+	defaultClaimSpec(&claim.Spec)
+	fill(&claim.Status.Phase, corev1.ClaimPending)
+	roundUp(claim.Status.Capacity, claim.Status.AllocatedResources)
+}
+
+func defaultClaimSpec(s *corev1.PersistentVolumeClaimSpec) {
+	fillPtr(&s.VolumeMode, corev1.PersistentVolumeFilesystem)
+	roundUp(s.Resources.Limits, s.Resources.Requests)
+}
+
+// prepareClaim keeps dataSource and dataSourceRef alike.
+func prepareClaim(claim, old *corev1.PersistentVolumeClaim, _ Version) {
+	if old == nil {
+		claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimPending}
+	}
+	s := &claim.Spec
+	if s.DataSourceRef != nil && ptr.Deref(s.DataSourceRef.Namespace, "") != "" {
+		s.DataSourceRef = nil
+	}
+	switch source, ref := s.DataSource, s.DataSourceRef; {
+	case source == nil && ref != nil:
+		s.DataSource = &corev1.TypedLocalObjectReference{APIGroup: ref.APIGroup, Kind: ref.Kind, Name: ref.Name}
+	case source == nil || ref != nil:
+	case old != nil && old.Spec.DataSource != nil,
+		slices.Contains([]string{"/PersistentVolumeClaim", "snapshot.storage.k8s.io/VolumeSnapshot"}, ptr.Deref(source.APIGroup, "")+"/"+source.Kind):
+		s.DataSourceRef = &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}
+	default:
+		s.DataSource = nil
+	}
+}
+
+func validateClaim(c *checker, claim, old *corev1.PersistentVolumeClaim) {
+	c.claimSpec(specPath, &claim.Spec)
+	if old == nil {
+		return
+	}
+	rest, was := claim.Spec.DeepCopy(), &old.Spec
+	if was.VolumeName == "" {
+		rest.VolumeName = ""
+	}
+	if was.StorageClassName == nil {
+		rest.StorageClassName = nil
+	}
+	size, oldSize := *claim.Spec.Resources.Requests.Storage(), *was.Resources.Requests.Storage()
+	if old.Status.Phase == corev1.ClaimBound && rest.Resources.Requests != nil {
+		rest.Resources.Requests[corev1.ResourceStorage] = oldSize
+		rest.VolumeAttributesClassName = was.VolumeAttributesClassName
+	}
+	c.forbidden(!same(rest, was), specPath, "spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims")
+	if size.Cmp(oldSize) < 0 {
+		recovering := c.has(recoverVolumeExpansionFailure) && size.Cmp(*old.Status.Capacity.Storage()) > 0
+		c.forbidden(!recovering, specPath.Child("resources", "requests", "storage"), "field can not be less than previous value")
+	}
+}
+
+func (c *checker) claimSpec(p *field.Path, s *corev1.PersistentVolumeClaimSpec) {
+	c.accessModes(p.Child("accessModes"), s.AccessModes)
+	c.selector(p.Child("selector"), s.Selector)
+	c.size(p.Child("resources").Key("storage"), s.Resources.Requests)
+	c.optional(p.Child("storageClassName"), ptr.Deref(s.StorageClassName, ""), dnsSubdomain)
+	oneOf(c, p.Child("volumeMode"), s.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
+	if source, ref := s.DataSource, s.DataSourceRef; source != nil {
+		c.missing(source.Name == "", p.Child("dataSource", "name"))
+		c.invalid(ref != nil && (!same(source.APIGroup, ref.APIGroup) || source.Kind != ref.Kind || source.Name != ref.Name),
+			p, source, "dataSource must match dataSourceRef")
+	}
+}
+
+func (c *checker) size(p *field.Path, list corev1.ResourceList) {
+	if size, set := list[corev1.ResourceStorage]; !c.missing(!set, p) {
+		c.invalid(size.Sign() <= 0, p, size.String(), "must be greater than zero")
+	}
+}
+
+func (c *checker) accessModes(p *field.Path, modes []corev1.PersistentVolumeAccessMode) {
+	c.missing(len(modes) == 0, p)
+	for _, mode := range modes {
+		oneOf(c, p, &mode, corev1.ReadOnlyMany, corev1.ReadWriteMany, corev1.ReadWriteOnce, corev1.ReadWriteOncePod)
+	}
+	other := slices.ContainsFunc(modes, func(m corev1.PersistentVolumeAccessMode) bool { return m != corev1.ReadWriteOncePod })
+	c.forbidden(other && slices.Contains(modes, corev1.ReadWriteOncePod), p, "may not use ReadWriteOncePod with other access modes")
+}
+
+var volumeRules = rules[corev1.PersistentVolume]{
+	defaults: func(pv *corev1.PersistentVolume, _ Version) {
+		s := &pv.Spec
+		fill(&pv.Status.Phase, corev1.VolumePending)
+		fill(&s.PersistentVolumeReclaimPolicy, corev1.PersistentVolumeReclaimRetain)
+		fillPtr(&s.VolumeMode, corev1.PersistentVolumeFilesystem)
+		roundUp(s.Capacity)
+		defaultHostPath(s.HostPath)
+		defaultAzureDisk(s.AzureDisk)
+		if s.ISCSI != nil {
+			fill(&s.ISCSI.ISCSIInterface, "default")
+		}
+		if s.RBD != nil {
+			defaultRBD(&s.RBD.RBDPool, &s.RBD.RadosUser, &s.RBD.Keyring)
+		}
+		if s.ScaleIO != nil {
+			defaultScaleIO(&s.ScaleIO.StorageMode, &s.ScaleIO.FSType)
+		}
+	},
+	prepare: func(pv, old *corev1.PersistentVolume, _ Version) {
+		if old == nil {
+			pv.Status = corev1.PersistentVolumeStatus{Phase: corev1.VolumePending, LastPhaseTransitionTime: new(now())}
+		}
+	},
+	prepareStatus: func(pv, old *corev1.PersistentVolume, _ Version) {
+		since, oldSince := &pv.Status.LastPhaseTransitionTime, old.Status.LastPhaseTransitionTime
+		if pv.Status.Phase == old.Status.Phase {
+			fill(since, oldSince)
+		} else if *since == nil || (*since).Equal(oldSince) {
+			*since = new(now())
+		}
+	},
+	validate: validateVolume,
+}
+
+func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
+	s := &pv.Spec
+	c.accessModes(specPath.Child("accessModes"), s.AccessModes)
+	if !c.missing(s.Capacity.Storage().IsZero() && len(s.Capacity) == 0, specPath.Child("capacity")) {
+		c.size(specPath.Child("capacity").Key("storage"), s.Capacity)
+	}
+	oneOf(c, specPath.Child("persistentVolumeReclaimPolicy"), &s.PersistentVolumeReclaimPolicy, "Delete", "Recycle", "Retain")
+	oneOf(c, specPath.Child("volumeMode"), s.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
+	c.optional(specPath.Child("storageClassName"), s.StorageClassName, dnsSubdomain)
+	c.missing(s.PersistentVolumeSource == corev1.PersistentVolumeSource{}, specPath)
+	c.missing(s.Local != nil && s.NodeAffinity == nil, specPath.Child("nodeAffinity"))
+	if p := specPath.Child("nodeAffinity", "required"); s.NodeAffinity != nil && !c.missing(s.NodeAffinity.Required == nil, p) {
+		c.missing(len(s.NodeAffinity.Required.NodeSelectorTerms) == 0, p.Child("nodeSelectorTerms"))
+	}
+	if old == nil {
+		return
+	}
+	source := s.PersistentVolumeSource.DeepCopy()
+	if was := old.Spec.CSI; was != nil && source.CSI != nil && was.ControllerExpandSecretRef == nil {
+		source.CSI.ControllerExpandSecretRef = nil
+	}
+	c.forbidden(!same(source, &old.Spec.PersistentVolumeSource), specPath.Child("persistentvolumesource"), "spec.persistentvolumesource is immutable after creation")
+	immutable(c, field.NewPath("volumeMode"), s.VolumeMode, old.Spec.VolumeMode)
+	if old.Spec.NodeAffinity != nil {
+		immutable(c, field.NewPath("nodeAffinity"), s.NodeAffinity, old.Spec.NodeAffinity)
+	}
+}
+
+var storageClassRules = rules[storagev1.StorageClass]{
+	defaults: func(class *storagev1.StorageClass, _ Version) {
+		fillPtr(&class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete)
+		fillPtr(&class.VolumeBindingMode, storagev1.VolumeBindingImmediate)
+	},
+	validate: func(c *checker, class, old *storagev1.StorageClass) {
+		c.required(field.NewPath("provisioner"), class.Provisioner, qualifiedName)
+		oneOf(c, field.NewPath("reclaimPolicy"), class.ReclaimPolicy, "", "Delete", "Retain")
+		oneOf(c, field.NewPath("volumeBindingMode"), class.VolumeBindingMode, storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
+		if old != nil {
+			immutable(c, field.NewPath("parameters"), class.Parameters, old.Parameters)
+			immutable(c, field.NewPath("provisioner"), class.Provisioner, old.Provisioner)
+			immutable(c, field.NewPath("reclaimPolicy"), class.ReclaimPolicy, old.ReclaimPolicy)
+			immutable(c, field.NewPath("volumeBindingMode"), class.VolumeBindingMode, old.VolumeBindingMode)
+		}
+	},
+}
