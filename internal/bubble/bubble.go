@@ -1,0 +1,72 @@
+// Package bubble runs a function on virtual time, in a testing/synctest bubble,
+// under a watchdog that turns every hang into an error.
+package bubble
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// one admits a single bubble at a time: random sources, panic handlers and
+// operators' globals belong to the whole process.
+var one sync.Mutex
+
+// Bubble is the handle that the function inside has on its watchdog.
+type Bubble struct {
+	progress    atomic.Uint64
+	interrupted atomic.Bool
+	id          atomic.Pointer[string]
+	bell        atomic.Pointer[bell]
+}
+
+// Run calls f in a new bubble, and returns when f has and the goroutines it
+// left are blocked. The error is a *Hang if f made no progress for patience,
+// and ctx's if that ended. The bubble is then abandoned, and may still be using
+// whatever f could reach.
+func Run(ctx context.Context, patience time.Duration, f func(*Bubble)) error {
+	one.Lock()
+	defer one.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	b := &Bubble{}
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		// synctest panics if goroutines are left over. They are the operator's
+		// leak, and say nothing about the run.
+		defer func() { _ = recover(); done <- err }()
+		synctest.Test(&testing.T{}, func(*testing.T) {
+			defer func() {
+				if p := recover(); p != nil {
+					err = fmt.Errorf("rollcheck itself panicked; please report this: %v\n%s", p, debug.Stack())
+				}
+				b.bell.Swap(nil).remove()
+			}()
+			b.id.Store(new(currentBubble()))
+			f(b)
+		})
+	}()
+	return b.watch(ctx, patience, done)
+}
+
+// Wait returns once every other goroutine in the bubble is blocked.
+func (b *Bubble) Wait() {
+	b.progress.Add(1)
+	synctest.Wait()
+}
+
+// Interrupted tells the function to return, as nobody waits for it any more.
+func (b *Bubble) Interrupted() bool { return b.interrupted.Load() }
+
+// OnStall sets what to do when Wait cannot return, because every goroutine is
+// blocked but some are blocked on a mutex. unblock runs inside the bubble, and
+// tells whether it let any goroutine go on. A stall is as still as a Wait, so
+// what unblock does there is as deterministic.
+func (b *Bubble) OnStall(unblock func() bool) { b.bell.Swap(newBell(unblock)).remove() }

@@ -1,0 +1,161 @@
+package fault
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/endpoints/request"
+
+	"github.com/rollcheck/rollcheck/internal/history"
+)
+
+// Outcome is what becomes of a request.
+type Outcome string
+
+// The outcomes. The zero Outcome is an ordinary answer.
+const (
+	Answer Outcome = ""
+	// Error is a 500, and the cluster never sees the request.
+	Error Outcome = "error"
+	// LostReply breaks the connection after the cluster has acted.
+	LostReply Outcome = "lost-reply"
+	// Crash severs the link after the cluster has acted.
+	Crash Outcome = "crash"
+)
+
+// Request is a request that waits to be let pass.
+type Request struct {
+	link    *Link
+	http    *http.Request
+	info    *request.RequestInfo
+	body    []byte
+	outcome chan Outcome
+}
+
+func newRequest(link *Link, r *http.Request, info *request.RequestInfo) *Request {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	switch {
+	case info.Verb == "watch":
+		// Clients draw a timeout at random. Watches end when the driver says so.
+		url, query := *r.URL, r.URL.Query()
+		query.Del("timeoutSeconds")
+		query.Del("timeout")
+		url.RawQuery = query.Encode()
+		r.URL = &url
+	case info.Verb == "create" && info.Name == "":
+		info.Name = codecFor(r.Header).meta(body).Name
+	}
+	return &Request{link: link, http: r, info: info, body: body, outcome: make(chan Outcome, 1)}
+}
+
+func (r *Request) resource() string {
+	return strings.TrimSuffix(r.info.Resource+"/"+r.info.Subresource, "/")
+}
+
+func (r *Request) String() string {
+	return strings.TrimSpace(r.info.Verb + " " + r.resource() + " " + r.info.Name)
+}
+
+// Writes tells whether the request may change something.
+func (r *Request) Writes() bool { return r.http.Method != http.MethodGet }
+
+// Incidental is true of events. Clients send them from racing goroutines and
+// need no answer, so they are not worth a choice or a fault.
+func (r *Request) Incidental() bool { return r.info.Resource == "events" && r.Writes() }
+
+func (r *Request) compare(o *Request) int {
+	return cmp.Or(
+		cmp.Compare(r.link.actor, o.link.actor), cmp.Compare(r.http.URL.Path, o.http.URL.Path),
+		cmp.Compare(r.http.Method, o.http.Method), cmp.Compare(r.http.URL.RawQuery, o.http.URL.RawQuery),
+		cmp.Compare(r.http.Header.Get("Accept"), o.http.Header.Get("Accept")), bytes.Compare(r.body, o.body))
+}
+
+// Requests returns the waiting requests, oldest first. Those that arrived since
+// the last call are ordered by content, not by the race that brought them.
+func (l *Layer) Requests() []*Request {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	slices.SortFunc(l.arrived, (*Request).compare)
+	l.parked = slices.DeleteFunc(append(l.parked, l.arrived...), func(r *Request) bool {
+		return r.link.Severed() || r.http.Context().Err() != nil
+	})
+	l.arrived = nil
+	return slices.Clone(l.parked)
+}
+
+// Release lets the request pass. A matching Rule overrides the outcome.
+func (r *Request) Release(outcome Outcome) {
+	l := r.link.layer
+	l.mu.Lock()
+	l.parked = slices.DeleteFunc(l.parked, func(o *Request) bool { return o == r })
+	outcome = cmp.Or(l.ruling(r), outcome)
+	l.mu.Unlock()
+	if outcome != Answer {
+		l.record.Record(history.Fault{Text: string(outcome) + " on " + r.String()})
+	}
+	r.outcome <- outcome
+}
+
+func (r *Request) serve(w http.ResponseWriter) {
+	l := r.link.layer
+	switch outcome := r.park(); outcome {
+	case Answer:
+		r.answer(w)
+	case Error:
+		status := statusOf(apierrors.NewInternalError(errors.New("fault injected by rollcheck")))
+		w.Header().Set("Content-Type", runtime.ContentTypeJSON)
+		w.WriteHeader(int(status.Code))
+		_ = json.NewEncoder(w).Encode(status) // Nobody is left to tell if the client has gone.
+	case LostReply, Crash:
+		if r.Writes() {
+			l.cluster.ServeHTTP(httptest.NewRecorder(), r.http)
+		}
+		if outcome == Crash {
+			r.link.Sever()
+		}
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func (r *Request) park() Outcome {
+	l := r.link.layer
+	l.mu.Lock()
+	l.arrived = append(l.arrived, r)
+	l.mu.Unlock()
+	l.wake()
+	select {
+	case outcome := <-r.outcome:
+		return outcome
+	case <-r.link.severed:
+	case <-r.http.Context().Done():
+	}
+	panic(http.ErrAbortHandler)
+}
+
+func (r *Request) answer(w http.ResponseWriter) {
+	if r.info.Verb == "watch" {
+		r.watch(w)
+		return
+	}
+	r.link.layer.cluster.ServeHTTP(w, r.http)
+}
+
+func statusOf(err *apierrors.StatusError) *metav1.Status {
+	status := err.Status()
+	status.APIVersion, status.Kind = "v1", "Status"
+	return &status
+}

@@ -1,0 +1,166 @@
+package history
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// Fact is one of the types in this file, or a Write.
+type Fact interface{ fmt.Stringer }
+
+// The actors that are neither a built-in controller nor an operator's process.
+const (
+	User      = "user"
+	Installer = "installer"
+)
+
+const operatorPrefix = "operator "
+
+// Operator names the nth process of a release, counting from 1.
+func Operator(release string, n int) string {
+	if n == 1 {
+		return operatorPrefix + release
+	}
+	return fmt.Sprintf("%s%s (process %d)", operatorPrefix, release, n)
+}
+
+// IsOperator tells whether an actor is a process of the operator.
+func IsOperator(actor string) bool { return strings.HasPrefix(actor, operatorPrefix) }
+
+// Step is the start of a scenario's step.
+type Step struct {
+	// Number counts from 1. Line is in the scenario's file.
+	Number, Line int
+	Text         string
+}
+
+func (s Step) String() string { return fmt.Sprintf("step %d: %s", s.Number, s.Text) }
+
+// Setting is what decides how inputs become pods. Each change records it whole.
+type Setting struct {
+	// Release is empty while no operator is installed.
+	Release    string
+	Kubernetes string
+	// Injections counts those of the scenario's injections that are in force.
+	Injections int
+}
+
+func (s Setting) String() string {
+	return fmt.Sprintf("setting: release %q, Kubernetes %s, %d injections", s.Release, s.Kubernetes, s.Injections)
+}
+
+// Refusal is a write that the API server turned down.
+type Refusal kube.Refusal
+
+func (r Refusal) String() string {
+	return fmt.Sprintf("%s: refused with %d %s", describe(r.Request), r.Status.Code, r.Status.Reason)
+}
+
+// Delivery is a watch event, or a whole list, reaching a process.
+type Delivery struct {
+	Actor string
+	// Resource is plural and has no group: "pods".
+	Resource string
+	// Revision is how far the process has now heard of that resource.
+	Revision uint64
+}
+
+func (d Delivery) String() string {
+	return fmt.Sprintf("%s: has %s up to revision %d", d.Actor, d.Resource, d.Revision)
+}
+
+// Started is the start of a process of a release.
+type Started struct{ Actor, Release string }
+
+func (s Started) String() string { return s.Actor + ": started" }
+
+// Exited is a process ending of its own accord.
+type Exited struct{ Actor, Reason string }
+
+func (e Exited) String() string { return e.Actor + ": exited: " + e.Reason }
+
+// Reconcile is the start of a reconcile.
+type Reconcile struct{ Actor, Controller, Request string }
+
+func (r Reconcile) String() string {
+	return fmt.Sprintf("%s: %s reconciles %s", r.Actor, r.Controller, r.Request)
+}
+
+// Complaint is an error that a process logged.
+type Complaint struct{ Actor, Text string }
+
+func (c Complaint) String() string { return c.Actor + ": logged: " + c.Text }
+
+// Panic is a panic in the operator, recovered or not.
+type Panic struct {
+	Actor, Value string
+	// Stack lists functions with their file and line, innermost first.
+	Stack []string
+}
+
+func (p Panic) String() string { return p.Actor + ": panic: " + p.Value }
+
+// Fault is a fault on the wire, or a crash, restart or resync of the operator.
+type Fault struct{ Text string }
+
+func (f Fault) String() string { return "fault: " + f.Text }
+
+// Broken is the scenario breaking a pod or a node by other means than a write,
+// or mending it.
+type Broken struct {
+	Key kube.Key
+	// Lasting is set if it stays broken until Mended.
+	Lasting, Mended bool
+}
+
+func (b Broken) String() string {
+	if b.Mended {
+		return "user: mends " + b.Key.String()
+	}
+	return "user: breaks " + b.Key.String()
+}
+
+// RestartRequest says that the user's last write asked for the pods under an
+// object to be restarted.
+type RestartRequest struct{ Key kube.Key }
+
+func (r RestartRequest) String() string { return "user: asks to restart " + r.Key.String() }
+
+// Settled is the end of a wait for the cluster to come to rest.
+type Settled struct {
+	// Quiet is false if the wait was given up because writes never stopped.
+	Quiet bool
+	// Clean is true if no fault, broken node or pod, or finalizer of the
+	// scenario's stood in the way.
+	Clean bool
+}
+
+// AtRest tells whether everything that was going to happen has.
+func (s Settled) AtRest() bool { return s.Quiet && s.Clean }
+
+func (s Settled) String() string {
+	switch {
+	case !s.Quiet:
+		return "never settled"
+	case !s.Clean:
+		return "settled, under faults"
+	}
+	return "settled"
+}
+
+// Unmet is an expectation of the scenario's that did not hold.
+type Unmet struct{ Text string }
+
+func (u Unmet) String() string { return "unmet: " + u.Text }
+
+// ExpectedFinding is the scenario saying that a check has fired by now.
+type ExpectedFinding struct{ Check string }
+
+func (e ExpectedFinding) String() string { return "expects a finding of " + e.Check }
+
+// Doubt is a reason why the run cannot count as passed.
+type Doubt struct{ Text string }
+
+func (d Doubt) String() string { return "doubt: " + d.Text }

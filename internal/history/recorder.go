@@ -1,0 +1,74 @@
+package history
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// Recorder collects a history from many goroutines. It is a kube.Observer.
+type Recorder struct {
+	start time.Time
+
+	mu     sync.Mutex
+	events History
+	live   map[kube.Key]kube.Object
+}
+
+// NewRecorder starts a history now.
+func NewRecorder() *Recorder {
+	return &Recorder{start: time.Now(), live: map[kube.Key]kube.Object{}}
+}
+
+// Record appends a fact.
+func (r *Recorder) Record(f Fact) {
+	at := time.Since(r.start)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events = append(r.events, Event{at, f})
+	if w, ok := f.(Write); ok && w.After != nil {
+		r.live[w.Key] = w.After
+	} else if ok {
+		delete(r.live, w.Key)
+	}
+}
+
+// Wrote records a write.
+func (r *Recorder) Wrote(w kube.Write) { r.Record(Write{w}) }
+
+// Refused records a refused write.
+func (r *Recorder) Refused(refusal kube.Refusal) { r.Record(Refusal(refusal)) }
+
+// Unmodelled records a doubt.
+func (r *Recorder) Unmodelled(actor, what string) {
+	r.Record(Doubt{actor + " needed something that is not modelled: " + what})
+}
+
+// History returns the events so far.
+func (r *Recorder) History() History {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clip(r.events)
+}
+
+// Get returns an object as it is now, or nil.
+func (r *Recorder) Get(key kube.Key) kube.Object {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.live[key]
+}
+
+// Live returns the objects that exist now and whose key matches, by key.
+func (r *Recorder) Live(match func(kube.Key) bool) (found []kube.Object) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key, o := range r.live {
+		if match(key) {
+			found = append(found, o)
+		}
+	}
+	slices.SortFunc(found, func(a, b kube.Object) int { return kube.KeyOf(a).Compare(kube.KeyOf(b)) })
+	return found
+}

@@ -1,0 +1,82 @@
+package history
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// Write is a change to a stored object.
+type Write struct{ kube.Write }
+
+func (w Write) String() string {
+	return fmt.Sprintf("%s (revision %d)", describe(w.Request), w.Revision)
+}
+
+func describe(r kube.Request) string {
+	if r.Subresource != "" {
+		return fmt.Sprintf("%s: %s %s of %s", r.Actor, r.Verb, r.Subresource, r.Key)
+	}
+	return fmt.Sprintf("%s: %s %s", r.Actor, r.Verb, r.Key)
+}
+
+// Chatter tells whether a kind is one that healthy programs write for ever.
+func Chatter(key kube.Key) bool {
+	return key.Kind == "Event" && (key.Group == "" || key.Group == "events.k8s.io") ||
+		key.Kind == "Lease" && key.Group == "coordination.k8s.io"
+}
+
+// Substantial is false for status, leases and events.
+func (w Write) Substantial() bool {
+	return w.Subresource != "status" && !Chatter(w.Key) && !w.onlyInlineStatus()
+}
+
+// onlyInlineStatus recognises a status write to a kind with no subresource.
+func (w Write) onlyInlineStatus() bool {
+	before, ok := w.Before.(*unstructured.Unstructured)
+	after, ok2 := w.After.(*unstructured.Unstructured)
+	if !ok || !ok2 || reflect.DeepEqual(before.Object["status"], after.Object["status"]) {
+		return false
+	}
+	for name, value := range after.Object {
+		if name != "status" && name != "metadata" && !reflect.DeepEqual(value, before.Object[name]) {
+			return false
+		}
+	}
+	return maps.Equal(before.GetLabels(), after.GetLabels()) && maps.Equal(before.GetAnnotations(), after.GetAnnotations())
+}
+
+// Removes tells whether the write is the one that starts an object's deletion.
+func (w Write) Removes() bool {
+	return w.Before != nil && w.Before.GetDeletionTimestamp() == nil && (w.After == nil || w.After.GetDeletionTimestamp() != nil)
+}
+
+// Disrupts tells whether the write deletes or evicts a pod that has not
+// finished, or changes an image, which restarts that container in place.
+func (w Write) Disrupts() bool {
+	before, ok := w.Before.(*corev1.Pod)
+	if !ok || before.DeletionTimestamp != nil || Finished(before) {
+		return false
+	}
+	after, ok := w.After.(*corev1.Pod)
+	return w.Removes() || ok && !slices.EqualFunc(before.Spec.Containers, after.Spec.Containers,
+		func(a, b corev1.Container) bool { return a.Image == b.Image })
+}
+
+// Finished tells whether all of a pod's containers have ended for good.
+func Finished(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// Available tells whether a pod serves. A terminating pod does not.
+func Available(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
