@@ -1,0 +1,22 @@
+# Targets that compare the simulator with real Kubernetes programs. They run
+# from the repository's root; docs/conformance.md describes them.
+
+PROGRAMS ?= .tools/kubernetes
+KUBERNETES ?= 1.34.3
+KUBERNETES_ALL ?= 1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3
+# The upgrade specs move one control plane between these.
+KUBERNETES_UPGRADE := 1.33.4 1.34.0 1.34.3
+# Flags for the suite, such as "-objects 100 -seed 7 -ginkgo.label-filter api".
+E2E_FLAGS ?=
+
+.PHONY: conformance conformance-all
+
+conformance: ## Compare the simulator with one real Kubernetes version (KUBERNETES=1.34.3).
+	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES) $(KUBERNETES_UPGRADE)
+	go test -tags e2e -count 1 -timeout 60m -v ./e2e -programs "$(abspath $(PROGRAMS))" -kubernetes $(KUBERNETES) $(E2E_FLAGS)
+
+conformance-all: ## Compare it with each of 1.29 to 1.34.
+	@failed=; for version in $(KUBERNETES_ALL); do \
+		$(MAKE) conformance KUBERNETES=$$version || failed="$$failed $$version"; \
+	done; \
+	[ -z "$$failed" ] || { echo "Conformance failed on$$failed" >&2; exit 1; }

@@ -1,0 +1,74 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"flag"
+	"net/http"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+
+	"github.com/rollcheck/rollcheck/e2e/controlplane"
+	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/memwire"
+)
+
+var (
+	programs = flag.String("programs", "../.tools/kubernetes", "folder that holds VERSION/bin for each Kubernetes version")
+	seed     = flag.Uint64("seed", 1, "seed of everything generated")
+
+	// version is the Kubernetes version under test.
+	version = kinds.DefaultVersion
+)
+
+func init() {
+	flag.Func("kubernetes", "Kubernetes version under test (default "+version.String()+")", func(s string) (err error) {
+		version, err = kinds.ParseVersion(s)
+		return err
+	})
+}
+
+func TestConformance(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Conformance with Kubernetes "+version.String())
+}
+
+// bin is the folder of a version's programs, kubectl among them.
+func bin(v kinds.Version) string { return filepath.Join(*programs, v.String(), "bin") }
+
+// startReal runs a real control plane until the spec ends or, if it is called
+// in a BeforeAll, until the container does.
+func startReal(ctx context.Context, v kinds.Version, opts controlplane.Options) *controlplane.ControlPlane {
+	GinkgoHelper()
+	opts.Bin = bin(v)
+	plane, err := controlplane.Start(ctx, opts)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(plane.Stop)
+	expectVersion(plane, v)
+	return plane
+}
+
+// restartReal moves a control plane to another version.
+func restartReal(ctx context.Context, plane *controlplane.ControlPlane, v kinds.Version) {
+	GinkgoHelper()
+	Expect(plane.Restart(ctx, bin(v))).To(Succeed())
+	expectVersion(plane, v)
+}
+
+func expectVersion(plane *controlplane.ControlPlane, v kinds.Version) {
+	GinkgoHelper()
+	info, err := discovery.NewDiscoveryClientForConfigOrDie(plane.Config()).ServerVersion()
+	Expect(err).NotTo(HaveOccurred())
+	Expect(info.GitVersion).To(MatchRegexp(`^v%s\b`, v), "%s holds another version's programs", bin(v))
+}
+
+// simulated connects to a simulated API server, in memory.
+func simulated(server http.Handler) *rest.Config {
+	return &rest.Config{Host: "http://simulated.invalid", Transport: memwire.Transport(server), QPS: -1}
+}
