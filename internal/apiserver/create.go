@@ -1,0 +1,147 @@
+package apiserver
+
+import (
+	"errors"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+var metadataPath = field.NewPath("metadata")
+
+func now() metav1.Time { return metav1.NewTime(time.Now().Truncate(time.Second)) }
+
+// create stores a new, defaulted object.
+func (c *call) create(o kube.Object) (kube.Object, error) {
+	c.Key.Name = o.GetName()
+	if err := c.place(o); err != nil {
+		return nil, err
+	}
+	if err := c.own(c.typ, o, nil); err != nil {
+		return nil, err
+	}
+	created, err := c.insert(o)
+	if errors.Is(err, errRaced) {
+		return nil, c.alreadyExists()
+	}
+	return created, err
+}
+
+// insert is the part of a create that a PUT or an apply can lead to as well. It
+// fails with errRaced if the name is taken.
+func (c *call) insert(o kube.Object) (kube.Object, error) {
+	s, t := c.server, c.typ
+	if err := c.checkDefinitionLives(); err != nil {
+		return nil, err
+	}
+	setSystemFields(o, &metav1.ObjectMeta{})
+	chain, review := s.webhooks.Load(), c.review(admissionv1.Create, t, o, nil)
+	err := chain.Mutate(c.ctx, review, func() error {
+		err := s.plugins.Create(t.GroupResource(), review.Object)
+		if s.inject(t, review.Object, Admission) {
+			s.setDefaults(t, review.Object)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	o = review.Object
+	setSystemFields(o, &metav1.ObjectMeta{UID: s.random.uid(), CreationTimestamp: now()})
+	if o.GetName() == "" && o.GetGenerateName() != "" {
+		o.SetName(c.generateName(o.GetGenerateName()))
+	}
+	c.Key.Name, review.Name = o.GetName(), o.GetName()
+	if err := c.place(o); err != nil {
+		return nil, err
+	}
+	if t.NewGeneration != nil {
+		o.SetGeneration(1)
+	}
+	if t.Prepare != nil {
+		t.Prepare(o, nil)
+	} else if t.Status && t.GVK().Kind != "Node" {
+		resource.CopyField(o, t.New(), "Status")
+	}
+	if err := c.validate(o, nil); err != nil {
+		return nil, err
+	}
+	if err := chain.Validate(c.ctx, review); err != nil {
+		return nil, err
+	}
+	if o.GetResourceVersion() != "" {
+		return nil, errors.New("resourceVersion should not be set on objects to be created")
+	}
+	return c.commit(nil, o)
+}
+
+// setSystemFields overwrites the metadata that only the server may set.
+func setSystemFields(o, from metav1.Object) {
+	o.SetUID(from.GetUID())
+	o.SetCreationTimestamp(from.GetCreationTimestamp())
+	o.SetDeletionTimestamp(nil)
+	o.SetDeletionGracePeriodSeconds(nil)
+	o.SetSelfLink("")
+}
+
+func (c *call) generateName(prefix string) string {
+	key := c.Key
+	prefix = prefix[:min(len(prefix), validation.DNS1123LabelMaxLength-suffixLength)]
+	for {
+		if key.Name = prefix + c.server.random.suffix(); c.server.Get(key) == nil {
+			return key.Name
+		}
+	}
+}
+
+func (c *call) alreadyExists() error {
+	err := apierrors.NewAlreadyExists(c.typ.GroupResource(), c.Key.Name)
+	if o := c.server.Get(c.Key); o != nil && o.GetDeletionTimestamp() != nil {
+		err.ErrStatus.Message = "object is being deleted: " + err.ErrStatus.Message
+	}
+	return err
+}
+
+// validate judges a prepared object. On a create, old is nil.
+func (c *call) validate(o, old kube.Object) error {
+	t := c.typ
+	validName, validContent := t.ValidName, t.Validate
+	switch {
+	case old != nil:
+		validName = anyPathSegment
+	case validName == nil:
+		validName = apivalidation.NameIsDNSSubdomain
+	}
+	if c.Subresource == "status" {
+		validContent = t.ValidateStatus
+	}
+	metadata := resource.Metadata(o)
+	errs := apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, validName, metadataPath)
+	if old != nil {
+		errs = append(errs, apivalidation.ValidateObjectMetaAccessorUpdate(metadata, resource.Metadata(old), metadataPath)...)
+	}
+	if validContent != nil {
+		errs = append(errs, validContent(o, old)...)
+	}
+	if len(errs) > 0 {
+		return apierrors.NewInvalid(t.GroupKind(), o.GetName(), errs)
+	}
+	return nil
+}
+
+func anyPathSegment(name string, prefix bool) []string {
+	if prefix {
+		return content.IsPathSegmentPrefix(name)
+	}
+	return content.IsPathSegmentName(name)
+}

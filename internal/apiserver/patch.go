@@ -1,0 +1,170 @@
+package apiserver
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/mergepatch"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
+	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// patch applies a patch of any type.
+func (c *call) patch(body wire.Body, force bool) (o kube.Object, created bool, err error) {
+	var apply func(document []byte, old kube.Object) ([]byte, error)
+	switch types.PatchType(body.Media) {
+	case types.ApplyPatchType:
+		return c.update(c.serverSideApply(body.Data, force), true)
+	case types.JSONPatchType:
+		apply = func(document []byte, _ kube.Object) ([]byte, error) { return applyJSONPatch(document, body.Data) }
+	case types.MergePatchType:
+		apply = func(document []byte, _ kube.Object) ([]byte, error) { return applyMergePatch(document, body.Data) }
+	case types.StrategicMergePatchType:
+		if c.typ.Custom == nil {
+			apply = func(document []byte, old kube.Object) ([]byte, error) {
+				return applyStrategicPatch(document, body.Data, old)
+			}
+		}
+	}
+	if apply == nil {
+		return nil, false, wire.UnsupportedMedia(body.Media)
+	}
+	return c.update(func(t *resource.Type, old kube.Object) (kube.Object, error) {
+		document, err := wire.MarshalJSON(old)
+		if err != nil {
+			return nil, err
+		}
+		if document, err = apply(document, old); err != nil {
+			return nil, err
+		}
+		o, err := c.decode(t, wire.Body{Media: wire.JSON, Data: document})
+		if err != nil {
+			return nil, apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{field.Invalid(field.NewPath("patch"), field.OmitValueType{}, err.Error())})
+		}
+		if err := c.place(o); err != nil {
+			return nil, err
+		}
+		return o, c.own(t, o, old)
+	}, false)
+}
+
+// decode returns the defaulted object in a body.
+func (c *call) decode(t *resource.Type, body wire.Body) (kube.Object, error) {
+	o, strict, err := body.Object(t)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.checkFields(strict); err != nil {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %[1]s: %[3]v", t.GVK().Kind, t.Version, err))
+	}
+	c.server.setDefaults(t, o)
+	return o, nil
+}
+
+// checkFields deals with unknown and duplicate fields as the client asked.
+func (c *call) checkFields(problems []error) error {
+	switch {
+	case len(problems) == 0 || c.fieldValidation == metav1.FieldValidationIgnore:
+	case c.fieldValidation == metav1.FieldValidationStrict:
+		return runtime.NewStrictDecodingError(problems)
+	default:
+		for _, problem := range problems {
+			c.warn(problem.Error())
+		}
+	}
+	return nil
+}
+
+func applyJSONPatch(document, data []byte) ([]byte, error) {
+	const maxOperations = 10000
+	var patch jsonpatch.Patch
+	if err := json.Unmarshal(data, &patch); err != nil {
+		return nil, apierrors.NewBadRequest("error decoding patch: " + err.Error())
+	}
+	if len(patch) > maxOperations {
+		return nil, apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("The allowed maximum operations in a JSON patch is %d, got %d", maxOperations, len(patch)))
+	}
+	patched, err := wire.ApplyJSONPatch(document, data)
+	if err != nil {
+		return nil, wire.Failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid, "the server rejected our request due to an error in our request: "+err.Error())
+	}
+	return patched, nil
+}
+
+func applyMergePatch(document, patch []byte) ([]byte, error) {
+	if err := json.Unmarshal(patch, new(map[string]json.RawMessage)); err != nil {
+		return nil, apierrors.NewBadRequest("error decoding patch: " + err.Error())
+	}
+	patched, err := jsonpatch.MergePatch(document, patch)
+	if err != nil {
+		return nil, apierrors.NewBadRequest(err.Error())
+	}
+	return patched, nil
+}
+
+func applyStrategicPatch(document, patch []byte, old kube.Object) ([]byte, error) {
+	patched, err := strategicpatch.StrategicMergePatch(document, patch, old)
+	for _, malformed := range []error{
+		mergepatch.ErrBadJSONDoc, mergepatch.ErrBadPatchFormatForPrimitiveList, mergepatch.ErrBadPatchFormatForRetainKeys,
+		mergepatch.ErrBadPatchFormatForSetElementOrderList, mergepatch.ErrUnsupportedStrategicMergePatchFormat,
+	} {
+		if errors.Is(err, malformed) {
+			return nil, apierrors.NewBadRequest(err.Error())
+		}
+	}
+	if errors.Is(err, mergepatch.ErrNoListOfLists) || errors.Is(err, mergepatch.ErrPatchContentNotMatchRetainKeys) {
+		return nil, wire.Failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid, err.Error())
+	}
+	return patched, err
+}
+
+func (c *call) serverSideApply(data []byte, force bool) edit {
+	return func(t *resource.Type, old kube.Object) (kube.Object, error) {
+		intent := &unstructured.Unstructured{}
+		strict, err := wire.Body{Media: wire.YAML, Data: data}.Into(intent)
+		if err == nil {
+			err = c.checkFields(strict)
+		}
+		if err != nil {
+			return nil, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
+		}
+		// The manager writes to the live object's metadata, and its result
+		// shares values with it.
+		live := t.New()
+		if old != nil {
+			live = resource.Copy(old)
+		} else if uid := intent.GetUID(); uid != "" {
+			return nil, c.conflict("uid mismatch: the provided object specified UID %s, and no existing object was found", uid)
+		}
+		manager, err := c.fieldManager(t)
+		if err != nil {
+			return nil, err
+		}
+		merged, err := manager.Apply(live, intent, c.manager, force)
+		if err != nil {
+			return nil, err
+		}
+		o, err := t.Adopt(merged)
+		if err == nil && t.Custom != nil {
+			_, err = t.Custom.Coerce(o.(*unstructured.Unstructured))
+		}
+		if err != nil {
+			return nil, err
+		}
+		c.server.setDefaults(t, o)
+		return o, c.place(o)
+	}
+}

@@ -1,0 +1,95 @@
+package resource
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/client-go/applyconfigurations"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/rollcheck/rollcheck/internal/apiserver/crd"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+var builtinMerger = sync.OnceValue(func() managedfields.TypeConverter {
+	return applyconfigurations.NewTypeConverter(Scheme)
+})
+
+// A write owns nothing in the part of an object that it cannot change.
+var (
+	notStatus       = excluding("status")
+	notSpec         = excluding("spec")
+	notSpecMetadata = excluding("spec", "metadata")
+)
+
+func excluding(names ...string) fieldpath.Filter {
+	set := fieldpath.NewSet()
+	for _, name := range names {
+		set.Insert(fieldpath.MakePathOrDie(name))
+	}
+	return fieldpath.NewExcludeSetFilter(set)
+}
+
+// FieldManager returns what keeps managedFields and merges server-side applies
+// for writes to a subresource, or to the main resource for "". It calls convert
+// when an owner wrote in another version.
+func (t *Type) FieldManager(subresource string, convert func(kube.Object, *Type) (kube.Object, error)) (*managedfields.FieldManager, error) {
+	var merger managedfields.TypeConverter
+	switch {
+	case t.Custom != nil:
+		merger = t.Custom.Definition.Merger
+	case t.GroupKind() == crd.GroupKind:
+		merger = managedfields.NewDeducedTypeConverter()
+	default:
+		merger = builtinMerger()
+	}
+	var ignored map[fieldpath.APIVersion]fieldpath.Filter
+	if t.Status {
+		filter := notStatus
+		if subresource == "status" {
+			if filter = notSpec; t.Custom != nil {
+				filter = notSpecMetadata
+			}
+		}
+		ignored = map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(t.GroupVersion().String()): filter}
+	}
+	s := &typeScheme{t, convert}
+	return managedfields.NewDefaultFieldManager(merger, s, s, s, t.GVK(), t.GroupVersion(), subresource, ignored)
+}
+
+// typeScheme is as much of a runtime.Scheme as a field manager uses.
+type typeScheme struct {
+	*Type
+	convert func(kube.Object, *Type) (kube.Object, error)
+}
+
+func (s *typeScheme) New(schema.GroupVersionKind) (runtime.Object, error) { return s.Type.New(), nil }
+
+// Default leaves defaults to the server, which fills them after every patch.
+func (*typeScheme) Default(runtime.Object) {}
+
+func (s *typeScheme) ConvertToVersion(o runtime.Object, target runtime.GroupVersioner) (runtime.Object, error) {
+	if target == s.GroupVersion() && o.GetObjectKind().GroupVersionKind() == s.GVK() {
+		return o, nil
+	}
+	for _, t := range s.Equivalents {
+		if target == t.GroupVersion() {
+			return s.convert(o.(kube.Object), t)
+		}
+	}
+	// This error makes the manager forget an owner whose version is gone.
+	return nil, runtime.NewNotRegisteredErrForTarget(s.Resource, reflect.TypeOf(o), target)
+}
+
+func (*typeScheme) Convert(_, _, _ any) error {
+	return errors.ErrUnsupported
+}
+
+func (*typeScheme) ConvertFieldLabel(_ schema.GroupVersionKind, label, _ string) (string, string, error) {
+	return "", "", fmt.Errorf("field label %s: %w", label, errors.ErrUnsupported)
+}

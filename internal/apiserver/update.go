@@ -1,0 +1,158 @@
+package apiserver
+
+import (
+	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
+	"github.com/rollcheck/rollcheck/internal/apiserver/store"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// An edit proposes a new object of type t, defaulted and with its fields owned,
+// to replace old. It may run more than once, and must not modify old, which is
+// nil if the edit is to create the object.
+type edit func(t *resource.Type, old kube.Object) (kube.Object, error)
+
+// replaceWith is the edit of a PUT.
+func (c *call) replaceWith(sent kube.Object) edit {
+	return func(t *resource.Type, old kube.Object) (kube.Object, error) {
+		if uid := sent.GetUID(); old != nil && uid != "" && uid != old.GetUID() {
+			return nil, c.conflict("Precondition failed: UID in precondition: %s, UID in object meta: %s", uid, old.GetUID())
+		}
+		o := resource.Copy(sent)
+		if err := c.place(o); err != nil {
+			return nil, err
+		}
+		return o, c.own(t, o, old)
+	}
+}
+
+// update applies an edit to the object, or to its subresource. With mayCreate,
+// an object that is missing is created.
+func (c *call) update(propose edit, mayCreate bool) (o kube.Object, created bool, err error) {
+	o, err = retry(c, func(entry *store.Entry) (kube.Object, error) {
+		if created = entry == nil; created {
+			if !mayCreate || c.Subresource != "" {
+				return nil, c.notFound()
+			}
+			o, err := propose(c.typ, nil)
+			if err != nil {
+				return nil, err
+			}
+			o.SetResourceVersion("")
+			return c.insert(o)
+		}
+		old, err := c.convert(entry.Object, c.typ)
+		if err != nil {
+			return nil, err
+		}
+		if c.Subresource == "scale" {
+			return c.rescale(entry, old, propose)
+		}
+		return c.replace(entry, old, propose)
+	})
+	return o, created, err
+}
+
+func (c *call) replace(entry *store.Entry, old kube.Object, propose edit) (kube.Object, error) {
+	o, err := propose(c.typ, old)
+	if err != nil {
+		return nil, err
+	}
+	chain, review := c.server.webhooks.Load(), c.review(admissionv1.Update, c.typ, o, old)
+	err = chain.Mutate(c.ctx, review, func() error {
+		if c.Subresource == "" {
+			c.server.plugins.Update(review.Object, old)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if review.Object, err = c.prepareUpdate(review.Object, old); err != nil {
+		return nil, err
+	}
+	if err := chain.Validate(c.ctx, review); err != nil {
+		return nil, err
+	}
+	if o = review.Object; old.GetDeletionTimestamp() != nil && !lingers(o) {
+		_, err := c.drop(entry)
+		return o, err
+	}
+	return c.commit(entry, o)
+}
+
+// prepareUpdate returns the valid object that results from writing o over old.
+func (c *call) prepareUpdate(o, old kube.Object) (kube.Object, error) {
+	t := c.typ
+	switch version := o.GetResourceVersion(); {
+	case version == "" && t.NeedsResourceVersion:
+		return nil, apierrors.NewInvalid(schema.GroupKind{Group: t.Group, Kind: t.Resource}, o.GetName(), field.ErrorList{
+			field.Invalid(metadataPath.Child("resourceVersion"), 0, "must be specified for an update"),
+		})
+	case version == "":
+		o.SetResourceVersion(old.GetResourceVersion())
+	case version != old.GetResourceVersion():
+		return nil, c.modified()
+	}
+	o.SetGeneration(old.GetGeneration())
+	switch c.Subresource {
+	case "status":
+		o = keepAllButStatus(o, old)
+		if t.PrepareStatus != nil {
+			t.PrepareStatus(o, old)
+		}
+	case "finalize":
+		resource.CopyField(o, old, "Status")
+	default:
+		if t.Status {
+			resource.CopyField(o, old, "Status")
+		}
+		if t.Prepare != nil {
+			t.Prepare(o, old)
+		}
+		if t.NewGeneration != nil && t.NewGeneration(o, old) {
+			o.SetGeneration(old.GetGeneration() + 1)
+		}
+	}
+	keepSystemFields(o, old)
+	return o, c.validate(o, old)
+}
+
+// keepAllButStatus undoes what a write to the status subresource may not do.
+// For a built-in kind, that leaves most changes to metadata standing.
+func keepAllButStatus(o, old kube.Object) kube.Object {
+	if sent, ok := o.(*unstructured.Unstructured); ok {
+		kept := resource.Copy(old)
+		resource.CopyField(kept, sent, "Status")
+		resource.CopyManagedFields(kept, sent)
+		return kept
+	}
+	resource.CopyField(o, old, "Spec")
+	switch o.GetObjectKind().GroupVersionKind().Kind {
+	case "Pod":
+		o.SetOwnerReferences(old.GetOwnerReferences())
+		o.SetDeletionTimestamp(nil)
+	case "Deployment":
+		o.SetLabels(old.GetLabels())
+	}
+	return o
+}
+
+// keepSystemFields fills in the server's metadata where a client may omit it.
+func keepSystemFields(o, old kube.Object) {
+	if o.GetUID() == "" {
+		o.SetUID(old.GetUID())
+	}
+	o.SetCreationTimestamp(old.GetCreationTimestamp())
+	if at := old.GetDeletionTimestamp(); at != nil {
+		o.SetDeletionTimestamp(at)
+	}
+	if o.GetDeletionGracePeriodSeconds() == nil {
+		o.SetDeletionGracePeriodSeconds(old.GetDeletionGracePeriodSeconds())
+	}
+}

@@ -1,0 +1,58 @@
+package wire
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// List returns the list kind of t, holding items.
+func List(t *resource.Type, items []kube.Object, listMeta metav1.ListMeta) (runtime.Object, error) {
+	var list runtime.Object = &unstructured.UnstructuredList{}
+	if t.Custom == nil {
+		var err error
+		if list, err = resource.Scheme.New(t.ListKind()); err != nil {
+			return nil, err
+		}
+	}
+	list.GetObjectKind().SetGroupVersionKind(t.ListKind())
+	header := list.(metav1.ListInterface)
+	header.SetResourceVersion(listMeta.ResourceVersion)
+	header.SetContinue(listMeta.Continue)
+	header.SetRemainingItemCount(listMeta.RemainingItemCount)
+
+	objects := make([]runtime.Object, len(items))
+	for i, o := range items {
+		objects[i] = o
+	}
+	if err := meta.SetList(list, objects); err != nil || t.Custom != nil {
+		return list, err
+	}
+	// The items of a built-in list carry no kind. They are copies by now.
+	return list, meta.EachListItem(list, func(o runtime.Object) error {
+		o.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+		return nil
+	})
+}
+
+// MetadataOf returns the metadata view of an object.
+func MetadataOf(o kube.Object) *metav1.PartialObjectMetadata {
+	partial := meta.AsPartialObjectMetadata(o)
+	partial.SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind("PartialObjectMetadata"))
+	return partial
+}
+
+// MetadataList returns the metadata view of a list.
+func MetadataList(items []kube.Object, listMeta metav1.ListMeta) *metav1.PartialObjectMetadataList {
+	list := &metav1.PartialObjectMetadataList{ListMeta: listMeta}
+	list.SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind("PartialObjectMetadataList"))
+	for _, o := range items {
+		list.Items = append(list.Items, *MetadataOf(o))
+	}
+	return list
+}
