@@ -43,7 +43,8 @@ func (t *Type) FieldManager(subresource string, convert func(kube.Object, *Type)
 	switch {
 	case t.Custom != nil:
 		merger = t.Custom.Definition.Merger
-	case t.GroupKind() == crd.GroupKind:
+	case t == Scale || t.GroupKind() == crd.GroupKind:
+		// client-go has no schema for these two.
 		merger = managedfields.NewDeducedTypeConverter()
 	default:
 		merger = builtinMerger()
