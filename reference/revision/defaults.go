@@ -165,6 +165,27 @@ func dropVolumeDefaults(v *corev1.VolumeSource) {
 		respell(claim.Resources.Requests)
 	case v.Image != nil:
 		drop(&v.Image.PullPolicy, pullPolicyFor(v.Image.Reference))
+	default:
+		dropDriverDefaults(v)
+	}
+}
+
+func dropDriverDefaults(v *corev1.VolumeSource) {
+	switch {
+	case v.ISCSI != nil:
+		drop(&v.ISCSI.ISCSIInterface, "default")
+	case v.RBD != nil:
+		drop(&v.RBD.RBDPool, "rbd")
+		drop(&v.RBD.RadosUser, "admin")
+		drop(&v.RBD.Keyring, "/etc/ceph/keyring")
+	case v.AzureDisk != nil:
+		dropPointer(&v.AzureDisk.CachingMode, corev1.AzureDataDiskCachingReadWrite)
+		dropPointer(&v.AzureDisk.Kind, corev1.AzureSharedBlobDisk)
+		dropPointer(&v.AzureDisk.FSType, "ext4")
+		dropPointer(&v.AzureDisk.ReadOnly, false)
+	case v.ScaleIO != nil:
+		drop(&v.ScaleIO.StorageMode, "ThinProvisioned")
+		drop(&v.ScaleIO.FSType, "xfs")
 	}
 }
 
