@@ -8,6 +8,8 @@ import (
 	fuzz "github.com/google/gofuzz"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/reference/api/v1alpha1"
@@ -20,6 +22,8 @@ func TestServerDefaultsMeanNothing(t *testing.T) {
 		// Defaults apply to zero values, which are otherwise rare.
 		func(*string, fuzz.Continue) {},
 		func(*int32, fuzz.Continue) {},
+		func(*metav1.ObjectMeta, fuzz.Continue) {},
+		func(*intstr.IntOrString, fuzz.Continue) {},
 		func(q *resource.Quantity, c fuzz.Continue) {
 			*q = *resource.NewScaledQuantity(c.Int63n(5000), resource.Micro)
 		},
@@ -43,9 +47,30 @@ func TestServerDefaultsMeanNothing(t *testing.T) {
 		defaulted := written.DeepCopy()
 		kinds.DefaultPodTemplate(&defaulted.Template, kinds.DefaultVersion)
 
+		unsetDropped(reflect.ValueOf(&written), reflect.ValueOf(defaulted))
+
 		a, b := []v1alpha1.Role{written}, []v1alpha1.Role{*defaulted}
 		if hash(t, a) != hash(t, b) {
 			t.Fatalf("a default changes the hash (-written +defaulted):\n%s", cmp.Diff(MeaningOf(a), MeaningOf(b)))
+		}
+	}
+}
+
+// unsetDropped takes out of written the fields that the cluster's version lacks.
+func unsetDropped(written, stored reflect.Value) {
+	switch {
+	case written.IsZero():
+	case stored.IsZero() && written.CanSet():
+		written.SetZero()
+	case written.Kind() == reflect.Pointer:
+		unsetDropped(written.Elem(), stored.Elem())
+	case written.Kind() == reflect.Struct:
+		for i := range written.NumField() {
+			unsetDropped(written.Field(i), stored.Field(i))
+		}
+	case written.Kind() == reflect.Slice:
+		for i := range written.Len() {
+			unsetDropped(written.Index(i), stored.Index(i))
 		}
 	}
 }
