@@ -24,8 +24,7 @@ var (
 // condition report only if it holds.
 type checker struct {
 	Version
-	updating bool
-	errs     field.ErrorList
+	errs field.ErrorList
 }
 
 func (c *checker) add(errs ...*field.Error) { c.errs = append(c.errs, errs...) }
@@ -61,6 +60,15 @@ var (
 	labelValue    format = validation.IsValidLabelValue
 	configKey     format = validation.IsConfigMapKey
 )
+
+func atMost(length int) format {
+	return func(s string) []string {
+		if len(s) > length {
+			return []string{validation.MaxLenError(length)}
+		}
+		return nil
+	}
+}
 
 func (c *checker) all(p *field.Path, value any, problems []string) {
 	for _, why := range problems {
@@ -127,11 +135,21 @@ func (c *checker) countOrPercent(p *field.Path, v *intstr.IntOrString, capped bo
 	return percent
 }
 
-// oneSet demands exactly one member of a union, and returns how many are set.
-func (c *checker) oneSet(p *field.Path, set ...bool) int {
-	n := count(set...)
-	c.missing(n == 0, p)
-	return n
+// A member is one of several fields that exclude each other.
+type member struct {
+	name string
+	set  bool
+}
+
+// union demands exactly one member, and names the first that is set.
+func (c *checker) union(p *field.Path, what string, members ...member) (first string) {
+	for _, m := range members {
+		if m.set && !c.forbidden(first != "", p.Child(m.name), "may not specify more than 1 "+what+" type") {
+			first = m.name
+		}
+	}
+	c.missing(first == "", p)
+	return first
 }
 
 func count(conds ...bool) (n int) {

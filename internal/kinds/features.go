@@ -70,11 +70,8 @@ const (
 
 // Changes that had no gate. Source: the conformance suite, on either side of each.
 const (
-	podGeneration          feature = 33
-	hostNetworkSelector    feature = 28
-	optionalServiceName    feature = 33
-	appArmorFields         feature = 30
-	appArmorAnnotationsOff feature = 34
+	podGeneration         feature = 33
+	serviceFieldSelectors feature = 31
 )
 
 // A fieldRow says when fields of one type arrived. A version before known

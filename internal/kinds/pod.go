@@ -35,6 +35,11 @@ var podRules = rules[corev1.Pod]{
 	},
 }
 
+var podTemplateRules = rules[corev1.PodTemplate]{
+	defaults:   func(t *corev1.PodTemplate, v Version) { defaultPodSpec(&t.Template.Spec, v) },
+	generation: func(t *corev1.PodTemplate) any { return &t.Template },
+}
+
 // defaultPod adds the defaults that a pod gets and a template does not.
 func defaultPod(p *corev1.Pod, v Version) {
 	s := &p.Spec

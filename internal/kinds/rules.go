@@ -23,6 +23,7 @@ type rules[T any] struct {
 	generation      func(o *T) any
 	generationSince feature
 	fields          func(o *T) fields.Set
+	fieldsSince     feature
 }
 
 func (r rules[T]) bind(k *Kind, v Version) {
@@ -48,7 +49,7 @@ func (r rules[T]) bind(k *Kind, v Version) {
 			return nil
 		}
 		return func(o, old kube.Object) field.ErrorList {
-			c := checker{Version: v, updating: old != nil}
+			c := checker{Version: v}
 			validate(&c, typed(o), typed(old))
 			return c.errs
 		}
@@ -68,7 +69,7 @@ func (r rules[T]) bind(k *Kind, v Version) {
 	if r.generation != nil && v.has(r.generationSince) {
 		k.NewGeneration = func(o, old kube.Object) bool { return !same(r.generation(typed(o)), r.generation(typed(old))) }
 	}
-	if r.fields != nil {
+	if r.fields != nil && v.has(r.fieldsSince) {
 		k.Fields = func(o kube.Object) fields.Set { return r.fields(typed(o)) }
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -87,7 +86,7 @@ func validateStatefulSet(c *checker, set, old *appsv1.StatefulSet) {
 		return
 	}
 	was := &old.Spec
-	c.forbidden(!same(s.Selector, was.Selector) || !same[[]corev1.PersistentVolumeClaim](s.VolumeClaimTemplates, was.VolumeClaimTemplates) ||
+	c.forbidden(!same(s.Selector, was.Selector) || !same(s.VolumeClaimTemplates, was.VolumeClaimTemplates) ||
 		s.ServiceName != was.ServiceName || s.PodManagementPolicy != was.PodManagementPolicy, specPath,
 		"updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy', "+
 			"'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")

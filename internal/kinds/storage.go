@@ -137,7 +137,7 @@ var volumeRules = rules[corev1.PersistentVolume]{
 func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
 	s := &pv.Spec
 	c.accessModes(specPath.Child("accessModes"), s.AccessModes)
-	if !c.missing(s.Capacity.Storage().IsZero() && len(s.Capacity) == 0, specPath.Child("capacity")) {
+	if !c.missing(len(s.Capacity) == 0, specPath.Child("capacity")) {
 		c.size(specPath.Child("capacity").Key("storage"), s.Capacity)
 	}
 	oneOf(c, specPath.Child("persistentVolumeReclaimPolicy"), &s.PersistentVolumeReclaimPolicy, "Delete", "Recycle", "Retain")
@@ -146,7 +146,7 @@ func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
 	c.missing(s.PersistentVolumeSource == corev1.PersistentVolumeSource{}, specPath)
 	c.missing(s.Local != nil && s.NodeAffinity == nil, specPath.Child("nodeAffinity"))
 	if p := specPath.Child("nodeAffinity", "required"); s.NodeAffinity != nil && !c.missing(s.NodeAffinity.Required == nil, p) {
-		c.missing(len(s.NodeAffinity.Required.NodeSelectorTerms) == 0, p.Child("nodeSelectorTerms"))
+		c.nodeSelector(p, s.NodeAffinity.Required)
 	}
 	if old == nil {
 		return
