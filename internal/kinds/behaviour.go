@@ -1,0 +1,66 @@
+package kinds
+
+import "time"
+
+// Behaviour is what the controllers, scheduler and kubelet of one Kubernetes
+// version do differently from those of another.
+type Behaviour struct {
+	// NullTimestamps: revisions encode an unset creationTimestamp as null.
+	NullTimestamps bool
+	// SemanticRevisions: a StatefulSet keeps its newest revision if that means
+	// the same as its template, whatever the bytes.
+	SemanticRevisions bool
+	// ParallelAwaitsAvailable: a Parallel StatefulSet's update waits out minReadySeconds.
+	ParallelAwaitsAvailable bool
+	// ControlledClaims: a retention policy's owner references are controller references.
+	ControlledClaims bool
+	// TerminatingReplicas: Deployments and ReplicaSets count terminating pods.
+	TerminatingReplicas bool
+	// InterimJobConditions: a Job announces its outcome, and finishes only once
+	// its pods have.
+	InterimJobConditions bool
+	// PodObservedGeneration: a pod's status says which generation it describes.
+	PodObservedGeneration bool
+	// NodeGracePeriod is how long a node may be silent and still be ready.
+	NodeGracePeriod time.Duration
+	// VolumeConflict is the scheduler's reason for a node that a volume cannot reach.
+	VolumeConflict string
+}
+
+// behaviours lists each change with the first version that has it.
+var behaviours = []struct {
+	since  Version
+	change func(*Behaviour)
+}{
+	{Version{oldestMinor, 0}, func(b *Behaviour) {
+		b.NullTimestamps = true
+		b.NodeGracePeriod = 40 * time.Second
+		b.VolumeConflict = "node(s) had volume node affinity conflict"
+	}},
+	// Source: the rollout conformance specs, on either side.
+	{Version{31, 0}, func(b *Behaviour) { b.InterimJobConditions = true }},
+	{Version{31, 0}, func(b *Behaviour) { b.ControlledClaims = true }},
+	{Version{35, 0}, func(b *Behaviour) { b.ParallelAwaitsAvailable = true }},
+	// Source: the default of kube-controller-manager --node-monitor-grace-period.
+	{Version{32, 0}, func(b *Behaviour) { b.NodeGracePeriod = 50 * time.Second }},
+	// Source: the text in the kube-scheduler programs.
+	{Version{33, 0}, func(b *Behaviour) { b.VolumeConflict = "node(s) didn't match PersistentVolume's node affinity" }},
+	// The cause of kubernetes/kubernetes#134773, and its fix: the gate
+	// StatefulSetSemanticRevisionComparison. Source: the version-change specs.
+	{Version{34, 0}, func(b *Behaviour) { b.NullTimestamps = false }},
+	{Version{34, 2}, func(b *Behaviour) { b.SemanticRevisions = true }},
+	// Source: the feature gates of these names.
+	{Version{int(podObservedGenerationTracking), 0}, func(b *Behaviour) { b.PodObservedGeneration = true }},
+	{Version{int(deploymentReplicaSetTerminatingReplicas), 0}, func(b *Behaviour) { b.TerminatingReplicas = true }},
+}
+
+// Behaviour tells how the version's built-in components behave.
+func (v Version) Behaviour() Behaviour {
+	var b Behaviour
+	for _, row := range behaviours {
+		if v.Minor > row.since.Minor || v.Minor == row.since.Minor && v.Patch >= row.since.Patch {
+			row.change(&b)
+		}
+	}
+	return b
+}

@@ -1,0 +1,74 @@
+// Package podstatus reads and writes what a pod's status says about it.
+package podstatus
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/rollcheck/rollcheck/internal/actor"
+	"github.com/rollcheck/rollcheck/internal/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// Finished tells whether the pod is in a terminal phase.
+func Finished(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// Active tells whether the pod is neither finished nor terminating.
+func Active(pod *corev1.Pod) bool { return !Finished(pod) && pod.DeletionTimestamp == nil }
+
+// Ready tells whether the pod's Ready condition is true, terminating or not.
+func Ready(pod *corev1.Pod) bool { return Holds(&pod.Status, corev1.PodReady) }
+
+// Available tells whether the pod has been ready for minReadySeconds, and sets
+// the alarm if only time is lacking.
+func Available(pod *corev1.Pod, minReadySeconds int32, alarm *actor.Alarm) bool {
+	if !Ready(pod) {
+		return false
+	}
+	since := Condition(&pod.Status, corev1.PodReady).LastTransitionTime
+	return minReadySeconds == 0 || alarm.Reached(since.Add(time.Duration(minReadySeconds)*time.Second))
+}
+
+// Holds tells whether a condition is present and true.
+func Holds(status *corev1.PodStatus, kind corev1.PodConditionType) bool {
+	c := Condition(status, kind)
+	return c != nil && c.Status == corev1.ConditionTrue
+}
+
+// Condition returns the condition of a type, or nil.
+func Condition(status *corev1.PodStatus, kind corev1.PodConditionType) *corev1.PodCondition {
+	for i := range status.Conditions {
+		if status.Conditions[i].Type == kind {
+			return &status.Conditions[i]
+		}
+	}
+	return nil
+}
+
+// Set adds or replaces a condition. Its transition time moves only with its status.
+func Set(status *corev1.PodStatus, c corev1.PodCondition) {
+	c.LastTransitionTime = metav1.Now().Rfc3339Copy()
+	old := Condition(status, c.Type)
+	if old == nil {
+		status.Conditions = append(status.Conditions, c)
+		return
+	}
+	if old.Status == c.Status {
+		c.LastTransitionTime = old.LastTransitionTime
+	}
+	*old = c
+}
+
+// Post writes a condition to a stored pod, unless the pod has it already.
+func Post(ctx context.Context, client kube.Client, pod *corev1.Pod, c corev1.PodCondition) error {
+	if old := Condition(&pod.Status, c.Type); old != nil && old.Status == c.Status && old.Reason == c.Reason && old.Message == c.Message {
+		return nil
+	}
+	_, err := typed.UpdateStatus(ctx, client, pod, func(p *corev1.Pod) { Set(&p.Status, c) })
+	return err
+}
