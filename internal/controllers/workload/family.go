@@ -1,0 +1,129 @@
+// Package workload holds what the workload controllers share: finding and
+// adopting their objects, making pods from templates, and encoding revisions.
+package workload
+
+import (
+	"context"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/rollcheck/rollcheck/internal/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// Family ties owners of type O to the dependents of type D that they select.
+type Family[O, D kube.Object] struct {
+	client   kube.Client
+	kind     typed.Kind[O]
+	selector func(O) *metav1.LabelSelector
+	owners   *typed.Index[O]
+	orphans  *typed.Index[D]
+}
+
+// NewFamily returns a Family, which must observe every write.
+func NewFamily[O, D kube.Object](c kube.Client, kind typed.Kind[O], selector func(O) *metav1.LabelSelector) *Family[O, D] {
+	return &Family[O, D]{
+		client: c, kind: kind, selector: selector,
+		owners: typed.NewIndex(func(o O) []string { return []string{o.GetNamespace()} }),
+		orphans: typed.NewIndex(func(d D) []string {
+			if metav1.GetControllerOfNoCopy(d) != nil || d.GetDeletionTimestamp() != nil {
+				return nil
+			}
+			return []string{d.GetNamespace()}
+		}),
+	}
+}
+
+// Observe returns the owners that a write concerns: the one written, the
+// controller of a dependent, or all that could adopt an orphan.
+func (f *Family[O, D]) Observe(w kube.Write) []kube.Key {
+	switch o := w.Object().(type) {
+	case O:
+		f.owners.Observe(w)
+		return []kube.Key{kube.KeyOf(o)}
+	case D:
+		f.orphans.Observe(w)
+		var keys []kube.Key
+		for _, side := range []kube.Object{w.Before, w.After} {
+			if side == nil {
+				continue
+			}
+			if ref := metav1.GetControllerOfNoCopy(side); f.kind.Names(ref) {
+				keys = append(keys, f.kind.Key(o.GetNamespace(), ref.Name))
+			}
+		}
+		if w.After == nil || w.Subresource != "" || metav1.GetControllerOfNoCopy(o) != nil {
+			return keys
+		}
+		for _, owner := range f.owners.Get(o.GetNamespace()) {
+			if f.compile(owner).Matches(labels.Set(o.GetLabels())) {
+				keys = append(keys, kube.KeyOf(owner))
+			}
+		}
+		return keys
+	}
+	return nil
+}
+
+// Claim returns the owner's dependents. It adopts orphans that the owner selects
+// and releases dependents that it does not. belongs, unless nil, narrows the selector.
+func (f *Family[O, D]) Claim(ctx context.Context, owner O, belongs func(D) bool) ([]D, error) {
+	selector := f.compile(owner)
+	selects := func(d D) bool { return selector.Matches(labels.Set(d.GetLabels())) && (belongs == nil || belongs(d)) }
+	deleting := owner.GetDeletionTimestamp() != nil
+
+	var claimed []D
+	for _, d := range Controlled[D](f.client, owner) {
+		if selects(d) {
+			claimed = append(claimed, d)
+		} else if !deleting {
+			if _, err := typed.Update(ctx, f.client, d, func(d D) { d.SetOwnerReferences(Without(d.GetOwnerReferences(), owner)) }); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, d := range f.orphans.Get(owner.GetNamespace()) {
+		if deleting || !selects(d) {
+			continue
+		}
+		adopted, err := typed.Update(ctx, f.client, d, func(d D) {
+			d.SetOwnerReferences(append(Without(d.GetOwnerReferences(), owner), ControllerRef(owner)))
+		})
+		if err != nil {
+			return nil, err
+		}
+		claimed = append(claimed, adopted)
+	}
+	return claimed, nil
+}
+
+func (f *Family[O, D]) compile(owner O) labels.Selector {
+	selector, err := metav1.LabelSelectorAsSelector(f.selector(owner))
+	if err != nil {
+		return labels.Nothing()
+	}
+	return selector
+}
+
+// Controlled returns the objects of type D whose controller is owner, by key.
+func Controlled[D kube.Object](c kube.Client, owner kube.Object) []D {
+	var out []D
+	for _, o := range c.Dependents(owner.GetUID()) {
+		if d, ok := o.(D); ok && o.GetNamespace() == owner.GetNamespace() && metav1.IsControlledBy(o, owner) {
+			out = append(out, d)
+		}
+	}
+	return out
+}
+
+// ControllerRef returns a controller reference to a stored object.
+func ControllerRef(owner kube.Object) metav1.OwnerReference {
+	return *metav1.NewControllerRef(owner, owner.GetObjectKind().GroupVersionKind())
+}
+
+// Without returns a copy of refs that has none to owner.
+func Without(refs []metav1.OwnerReference, owner kube.Object) []metav1.OwnerReference {
+	return slices.DeleteFunc(slices.Clone(refs), func(r metav1.OwnerReference) bool { return r.UID == owner.GetUID() })
+}
