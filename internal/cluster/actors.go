@@ -1,0 +1,56 @@
+package cluster
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/rollcheck/rollcheck/internal/actor"
+	"github.com/rollcheck/rollcheck/internal/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/controllers/daemonset"
+	"github.com/rollcheck/rollcheck/internal/controllers/deployment"
+	"github.com/rollcheck/rollcheck/internal/controllers/disruption"
+	"github.com/rollcheck/rollcheck/internal/controllers/garbage"
+	"github.com/rollcheck/rollcheck/internal/controllers/job"
+	"github.com/rollcheck/rollcheck/internal/controllers/namespace"
+	"github.com/rollcheck/rollcheck/internal/controllers/nodelifecycle"
+	"github.com/rollcheck/rollcheck/internal/controllers/replicaset"
+	"github.com/rollcheck/rollcheck/internal/controllers/scheduler"
+	"github.com/rollcheck/rollcheck/internal/controllers/statefulset"
+	"github.com/rollcheck/rollcheck/internal/controllers/volume"
+	"github.com/rollcheck/rollcheck/internal/nodes"
+)
+
+const (
+	binderName  = "persistent-volume-binder"
+	monitorName = "node-controller"
+)
+
+// workloadKinds are those whose controllers may judge the same object
+// differently in another version.
+var workloadKinds = []schema.GroupKind{
+	typed.StatefulSets.GroupKind(), typed.Deployments.GroupKind(), typed.ReplicaSets.GroupKind(),
+	typed.DaemonSets.GroupKind(), typed.Jobs.GroupKind(),
+}
+
+func (c *Cluster) newActors() []*actor.Actor {
+	api, version := c.API, c.API.Version
+	return []*actor.Actor{
+		actor.New("service-account-controller", &namespace.Accounts{Client: api}),
+		actor.New("namespace-controller", &namespace.Deleter{Client: api}),
+		actor.New("garbage-collector", garbage.New(api, api.Namespaced)),
+		actor.New("deployment-controller", deployment.New(api)),
+		actor.New("replicaset-controller", replicaset.New(api, version)),
+		actor.New("statefulset-controller", statefulset.New(api, version)),
+		actor.New("daemonset-controller", daemonset.New(api, version)),
+		actor.New("job-controller", job.New(api, version)),
+		actor.New("ttl-after-finished-controller", &job.Expirer{Client: api}),
+		actor.New("ephemeral-volume-controller", &volume.Ephemeral{Client: api}),
+		actor.New("pvc-protection-controller", volume.NewProtector(api)),
+		actor.New(binderName, volume.NewBinder(api)),
+		actor.New("scheduler", scheduler.New(api, version)),
+		actor.New(nodes.KubeletName, c.kubelet),
+		actor.New("disruption-controller", disruption.New(api)),
+		actor.New(monitorName, &nodelifecycle.Monitor{Client: api, Version: version, ByNode: c.byNode, SilentSince: c.kubelet.SilentSince}),
+		actor.New("taint-eviction-controller", nodelifecycle.NewEvictor(api, c.byNode)),
+		actor.New("pod-garbage-collector", nodelifecycle.NewPodCollector(api, c.byNode)),
+	}
+}

@@ -1,0 +1,191 @@
+// Package cluster assembles a simulated Kubernetes cluster: the API server, its
+// nodes, and the built-in controllers, each an actor that moves when stepped.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/rollcheck/rollcheck/internal/actor"
+	"github.com/rollcheck/rollcheck/internal/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/apiserver"
+	"github.com/rollcheck/rollcheck/internal/controllers/volume"
+	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes"
+)
+
+const defaultStartDelay = 2 * time.Second
+
+// Node is a machine of the cluster.
+type Node struct {
+	Name   string            `json:"name"`
+	Zone   string            `json:"zone,omitempty"`
+	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// DefaultNodes returns three nodes, each in its own zone.
+func DefaultNodes() []Node {
+	return []Node{{Name: "node-a", Zone: "zone-a"}, {Name: "node-b", Zone: "zone-b"}, {Name: "node-c", Zone: "zone-c"}}
+}
+
+// Options describe a cluster. The zero value is a usable one.
+type Options struct {
+	apiserver.Options
+	// Nodes is DefaultNodes if nil.
+	Nodes []Node
+	// StartDelay is the time from a pod's binding to its readiness; zero means 2s.
+	StartDelay time.Duration
+	// BadImages cannot be pulled; nor can any whose registry host ends in ".invalid".
+	BadImages []string
+}
+
+// Cluster is a simulated cluster. Nothing happens in it unless its actors are
+// stepped, by Run or by the caller.
+type Cluster struct {
+	API *apiserver.Server
+
+	actors  []*actor.Actor
+	byNode  *typed.Index[*corev1.Pod]
+	kubelet *nodes.Kubelet
+	// wake holds a token if there may be work that Run has not seen.
+	wake chan struct{}
+}
+
+// New returns an idle cluster with its nodes, default service accounts, and a
+// default StorageClass named "standard".
+func New(o Options) (*Cluster, error) {
+	c := &Cluster{byNode: nodes.PodsByNode(), wake: make(chan struct{}, 1)}
+	o.Observer = relay{c, o.Observer}
+	c.API = apiserver.New(o.Options)
+	c.kubelet = nodes.NewKubelet(c.API, c.API.Version, c.byNode, nodes.Options{
+		StartDelay: cmp.Or(o.StartDelay, defaultStartDelay),
+		BadImages:  o.BadImages,
+	})
+	c.actors = c.newActors()
+	c.replay(typed.Namespaces.GroupKind())
+
+	ctx := context.Background()
+	if o.Nodes == nil {
+		o.Nodes = DefaultNodes()
+	}
+	for _, n := range o.Nodes {
+		if err := c.kubelet.Register(kube.WithActor(ctx, nodes.KubeletName), n.Name, n.Zone, n.Labels); err != nil {
+			return nil, fmt.Errorf("adding node %q: %w", n.Name, err)
+		}
+	}
+	if _, err := c.API.Create(kube.WithActor(ctx, binderName), volume.StandardClass()); err != nil {
+		return nil, fmt.Errorf("adding the default storage class: %w", err)
+	}
+	c.drain(ctx)
+	return c, nil
+}
+
+// Actors returns the cluster's actors, always in the same order.
+func (c *Cluster) Actors() []*actor.Actor { return slices.Clone(c.actors) }
+
+// Run steps the actors as their work falls due, until ctx ends.
+func (c *Cluster) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		var due <-chan time.Time
+		if next, ok := c.drain(ctx); ok {
+			due = time.After(time.Until(next))
+		}
+		select {
+		case <-ctx.Done():
+		case <-c.wake:
+		case <-due:
+		}
+	}
+}
+
+// drain steps the actors in turn until none is ready, and returns when the
+// first will be again.
+func (c *Cluster) drain(ctx context.Context) (next time.Time, delayed bool) {
+	for busy := true; busy && ctx.Err() == nil; {
+		busy, delayed = false, false
+		for _, a := range c.actors {
+			// Asked in this order, an item that falls due in between is not missed.
+			if at, ok := a.NextAt(); ok && (!delayed || at.Before(next)) {
+				next, delayed = at, true
+			}
+			// A turn is all that was ready, so that a workload's controller sees
+			// its pods' changes in batches and not once for each.
+			for range a.Ready() {
+				a.Step(ctx, 0)
+				busy = true
+			}
+		}
+	}
+	return next, delayed
+}
+
+// SetVersion replaces the control plane with that of another version. The new
+// controllers look at every workload afresh.
+func (c *Cluster) SetVersion(v kinds.Version) {
+	c.API.SetVersion(v)
+	c.replay(workloadKinds...)
+}
+
+// SetInjections is the API server's, for an injection of defaults: it changes how
+// stored workloads read, so their controllers look at them afresh.
+func (c *Cluster) SetInjections(injections []apiserver.Injection) {
+	c.API.SetInjections(injections)
+	c.replay(workloadKinds...)
+}
+
+// replay shows the actors every object of some kinds, as an informer's first list does.
+func (c *Cluster) replay(groupKinds ...schema.GroupKind) {
+	for _, kind := range groupKinds {
+		for _, o := range c.API.List(kind, "") {
+			c.observe(kube.Write{Request: kube.Request{Verb: kube.List, Key: kube.KeyOf(o)}, After: o})
+		}
+	}
+}
+
+func (c *Cluster) observe(w kube.Write) {
+	c.byNode.Observe(w)
+	for _, a := range c.actors {
+		a.Observe(w)
+	}
+	c.signal()
+}
+
+func (c *Cluster) signal() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// relay passes what the API server reports to the actors, and to the caller's
+// observer if there is one.
+type relay struct {
+	cluster *Cluster
+	next    kube.Observer
+}
+
+func (r relay) Wrote(w kube.Write) {
+	r.cluster.observe(w)
+	if r.next != nil {
+		r.next.Wrote(w)
+	}
+}
+
+func (r relay) Refused(refusal kube.Refusal) {
+	if r.next != nil {
+		r.next.Refused(refusal)
+	}
+}
+
+func (r relay) Unmodelled(actor, what string) {
+	if r.next != nil {
+		r.next.Unmodelled(actor, what)
+	}
+}
