@@ -135,7 +135,7 @@ func (s *Server) installDefinition(ctx context.Context, d bundledDefinition) err
 func (s *Server) installObject(ctx context.Context, o kube.Object) error {
 	t := s.types.Load().ForObject(o)
 	if t == nil {
-		return unknownKind(o.GetObjectKind().GroupVersionKind().String())
+		return s.unknownKind(ctx, o)
 	}
 	if t.Namespaced {
 		o.SetNamespace(cmp.Or(o.GetNamespace(), metav1.NamespaceDefault))

@@ -169,9 +169,14 @@ func asOptions(options runtime.Object, kind string) runtime.Object {
 
 // admit runs both phases of admission, for a write with nothing between them.
 func (c *call) admit(r *webhook.Request) error {
-	chain := c.server.webhooks.Load()
-	if err := chain.Mutate(c.ctx, r, func() error { return nil }); err != nil {
+	if err := c.server.webhooks.Load().Mutate(c.ctx, r, func() error { return nil }); err != nil {
 		return err
 	}
-	return chain.Validate(c.ctx, r)
+	return c.approve(r)
+}
+
+// approve is the validating phase of admission.
+func (c *call) approve(r *webhook.Request) error {
+	c.flagUnenforced(r)
+	return c.server.webhooks.Load().Validate(c.ctx, r)
 }

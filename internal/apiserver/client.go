@@ -2,7 +2,6 @@ package apiserver
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -93,7 +92,7 @@ func (s *Server) put(ctx context.Context, o kube.Object, subresource string) (ku
 func (s *Server) Delete(ctx context.Context, key kube.Key, options metav1.DeleteOptions) error {
 	t := s.types.Load().ForKind(key.GroupKind)
 	if t == nil {
-		return unknownKind(key.GroupKind.String())
+		return notServed(key.GroupKind.String())
 	}
 	c := s.newCall(ctx, kube.Delete, t, key.Namespace, key.Name)
 	_, _, err := c.delete(options)
@@ -119,7 +118,7 @@ func (s *Server) Unmodelled(ctx context.Context, what string) {
 func (s *Server) callWith(ctx context.Context, verb kube.Verb, o kube.Object) (*call, kube.Object, error) {
 	t := s.types.Load().ForObject(o)
 	if t == nil {
-		return nil, nil, unknownKind(o.GetObjectKind().GroupVersionKind().String())
+		return nil, nil, s.unknownKind(ctx, o)
 	}
 	c := s.newCall(ctx, verb, t, o.GetNamespace(), o.GetName())
 	o, err := t.Adopt(o)
@@ -131,8 +130,4 @@ func (s *Server) callWith(ctx context.Context, verb kube.Verb, o kube.Object) (*
 	}
 	s.setDefaults(t, o)
 	return c, o, nil
-}
-
-func unknownKind(kind string) error {
-	return wire.Failure(http.StatusNotFound, metav1.StatusReasonNotFound, fmt.Sprintf("the server does not serve %s; is its CustomResourceDefinition installed?", kind))
 }

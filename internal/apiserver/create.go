@@ -44,8 +44,8 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 		return nil, err
 	}
 	setSystemFields(o, &metav1.ObjectMeta{})
-	chain, review := s.webhooks.Load(), c.review(admissionv1.Create, t, o, nil)
-	err := chain.Mutate(c.ctx, review, func() error {
+	review := c.review(admissionv1.Create, t, o, nil)
+	err := s.webhooks.Load().Mutate(c.ctx, review, func() error {
 		err := s.plugins.Create(t.GroupResource(), review.Object)
 		if s.inject(t, review.Object, Admission) {
 			s.setDefaults(t, review.Object)
@@ -76,7 +76,7 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 	if err := c.validate(o, nil); err != nil {
 		return nil, err
 	}
-	if err := chain.Validate(c.ctx, review); err != nil {
+	if err := c.approve(review); err != nil {
 		return nil, err
 	}
 	if o.GetResourceVersion() != "" {

@@ -10,9 +10,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/discovery"
+	"github.com/rollcheck/rollcheck/internal/apiserver/openapi"
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
 	"github.com/rollcheck/rollcheck/internal/kube"
@@ -66,6 +66,12 @@ func (s *Server) serveOther(w http.ResponseWriter, r *http.Request) {
 		wire.Plain.Fail(w, errNoSuchPath)
 	case path == "/healthz" || path == "/livez" || path == "/readyz":
 		_, _ = w.Write([]byte("ok")) // a client that has gone cannot be told
+	case slices.Contains(unmodelledPaths, path):
+		wire.Plain.Fail(w, s.notModelled(r.Context(), "the API server's "+path))
+	case strings.HasPrefix(path, "/openapi/"):
+		if err := openapi.Serve(w, r, s.types.Load()); err != nil {
+			wire.Plain.Fail(w, err)
+		}
 	case !discovery.Serve(w, r, s.types.Load()):
 		wire.Plain.Fail(w, errNoSuchPath)
 	}
@@ -74,6 +80,9 @@ func (s *Server) serveOther(w http.ResponseWriter, r *http.Request) {
 // route finds what a request asks for, and of which resource.
 func (x *exchange) route(s *Server, path wire.Path) (err error) {
 	t := s.types.Load().ForResource(path.GroupVersionResource)
+	if what := unmodelledAt(path, t); what != "" {
+		return s.notModelled(x.r.Context(), what)
+	}
 	if t == nil || !t.Namespaced && path.Namespace != "" || t.Namespaced && path.Namespace == "" && path.Name != "" {
 		return errNoSuchPath
 	}
@@ -95,7 +104,7 @@ func (x *exchange) route(s *Server, path wire.Path) (err error) {
 		return err
 	}
 	x.call = s.newCall(x.r.Context(), verb, t, path.Namespace, path.Name)
-	x.Subresource = path.Subresource
+	x.Subresource, x.user.Username = path.Subresource, x.Actor
 	if user := x.r.Header.Get("Impersonate-User"); user != "" {
 		x.user.Username, x.user.Groups = user, append(x.r.Header.Values("Impersonate-Group"), "system:authenticated")
 	}
@@ -168,45 +177,4 @@ func (x *exchange) serveGet() error {
 		return err
 	}
 	return x.replyObject(http.StatusOK, o)
-}
-
-// view returns as much of an object as the client asked to see.
-func (x *exchange) view(o kube.Object) runtime.Object {
-	if x.format.View == wire.Metadata {
-		return wire.MetadataOf(o)
-	}
-	return o
-}
-
-func (x *exchange) replyObject(code int, o kube.Object) error { return x.reply(code, x.view(o)) }
-
-func (x *exchange) replyList(items []kube.Object, listMeta metav1.ListMeta) error {
-	if x.format.View == wire.Metadata {
-		return x.reply(http.StatusOK, wire.MetadataList(items, listMeta))
-	}
-	list, err := wire.List(x.typ, items, listMeta)
-	if err != nil {
-		return err
-	}
-	return x.reply(http.StatusOK, list)
-}
-
-func (x *exchange) replySuccess(code int, status metav1.Status) error {
-	status.TypeMeta, status.Status = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, metav1.StatusSuccess
-	return x.reply(code, &status)
-}
-
-func (x *exchange) reply(code int, o runtime.Object) error {
-	x.sendWarnings()
-	return x.format.Reply(x.w, code, o)
-}
-
-func (x *exchange) sendWarnings() {
-	const miscellaneousPersistent = 299
-	for _, warning := range x.warnings {
-		if header, err := utilnet.NewWarningHeader(miscellaneousPersistent, "-", warning); err == nil {
-			x.w.Header().Add("Warning", header)
-		}
-	}
-	x.warnings = nil
 }

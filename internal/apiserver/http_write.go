@@ -63,6 +63,9 @@ func (x *exchange) serveCreate(body wire.Body) error {
 	if err != nil {
 		return err
 	}
+	if accessStatus(o) != nil {
+		return x.serveAccessReview(o)
+	}
 	switch posted := o.(type) {
 	case *corev1.Binding:
 		err = x.bind(posted)

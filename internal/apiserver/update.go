@@ -63,8 +63,8 @@ func (c *call) replace(entry *store.Entry, old kube.Object, propose edit) (kube.
 	if err != nil {
 		return nil, err
 	}
-	chain, review := c.server.webhooks.Load(), c.review(admissionv1.Update, c.typ, o, old)
-	err = chain.Mutate(c.ctx, review, func() error {
+	review := c.review(admissionv1.Update, c.typ, o, old)
+	err = c.server.webhooks.Load().Mutate(c.ctx, review, func() error {
 		if c.Subresource == "" {
 			c.server.plugins.Update(review.Object, old)
 		}
@@ -76,7 +76,10 @@ func (c *call) replace(entry *store.Entry, old kube.Object, propose edit) (kube.
 	if review.Object, err = c.prepareUpdate(review.Object, old); err != nil {
 		return nil, err
 	}
-	if err := chain.Validate(c.ctx, review); err != nil {
+	if err := c.server.plugins.ValidateUpdate(c.typ.GroupResource(), review.Object, old); err != nil {
+		return nil, err
+	}
+	if err := c.approve(review); err != nil {
 		return nil, err
 	}
 	if o = review.Object; old.GetDeletionTimestamp() != nil && !lingers(o) {

@@ -56,7 +56,7 @@ func (x *exchange) stream(q *query) error {
 			return err
 		}
 	}
-	if ptr.Deref(q.SendInitialEvents, false) && q.AllowWatchBookmarks {
+	if ptr.Deref(q.SendInitialEvents, false) && q.AllowWatchBookmarks && x.format.View != wire.Table {
 		end := x.typ.New()
 		end.SetResourceVersion(strconv.FormatUint(revision, 10))
 		end.SetAnnotations(map[string]string{metav1.InitialEventsAnnotationKey: "true"})

@@ -3,6 +3,7 @@
 package admission
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,7 +38,7 @@ func (p Plugins) Create(gr schema.GroupResource, o kube.Object) error {
 	switch o := o.(type) {
 	case *corev1.Pod:
 		tolerateNodeFailures(o)
-		if err := errors.Join(p.setServiceAccount(o), p.setPriority(o)); err != nil {
+		if err := cmp.Or(p.setServiceAccount(o), p.setPriority(o), p.applyRuntimeClass(o)); err != nil {
 			return apierrors.NewForbidden(gr, displayName(o), err)
 		}
 	case *corev1.PersistentVolumeClaim:
@@ -55,6 +56,16 @@ func (Plugins) Update(o, old kube.Object) {
 		tolerateNodeFailures(pod)
 		keepPriority(pod, old.(*corev1.Pod))
 	}
+}
+
+// ValidateUpdate judges a change that is otherwise valid.
+func (p Plugins) ValidateUpdate(gr schema.GroupResource, o, old kube.Object) error {
+	if claim, ok := o.(*corev1.PersistentVolumeClaim); ok {
+		if err := p.checkExpansion(claim, old.(*corev1.PersistentVolumeClaim)); err != nil {
+			return apierrors.NewForbidden(gr, o.GetName(), err)
+		}
+	}
+	return nil
 }
 
 // Delete admits a deletion.
@@ -83,24 +94,6 @@ func (p Plugins) checkNamespace(gr schema.GroupResource, o kube.Object) error {
 		Type: corev1.NamespaceTerminatingCause, Message: fmt.Sprintf("namespace %s is being terminated", name), Field: "metadata.namespace",
 	}}
 	return err
-}
-
-func (p Plugins) setStorageClass(claim *corev1.PersistentVolumeClaim) {
-	if _, legacy := claim.Annotations[corev1.BetaStorageClassAnnotation]; legacy || claim.Spec.StorageClassName != nil {
-		return
-	}
-	var newest kube.Object
-	for _, class := range p.Cluster.List(schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}, "") {
-		annotations := class.GetAnnotations()
-		isDefault := annotations["storageclass.kubernetes.io/is-default-class"] == "true" ||
-			annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true"
-		if isDefault && (newest == nil || class.GetCreationTimestamp().After(newest.GetCreationTimestamp().Time)) {
-			newest = class
-		}
-	}
-	if newest != nil {
-		claim.Spec.StorageClassName = new(newest.GetName())
-	}
 }
 
 func addFinalizer(o kube.Object, finalizer string) {

@@ -2,12 +2,16 @@ package admission
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
@@ -135,4 +139,33 @@ func (p Plugins) priorityClass(name string) (*schedulingv1.PriorityClass, error)
 func keepPriority(pod, old *corev1.Pod) {
 	pod.Spec.Priority = cmp.Or(pod.Spec.Priority, old.Spec.Priority)
 	pod.Spec.PreemptionPolicy = cmp.Or(pod.Spec.PreemptionPolicy, old.Spec.PreemptionPolicy)
+}
+
+func (p Plugins) applyRuntimeClass(pod *corev1.Pod) error {
+	class := &nodev1.RuntimeClass{}
+	if name := pod.Spec.RuntimeClassName; name != nil {
+		stored, ok := p.Cluster.Get(kube.Key{GroupKind: schema.GroupKind{Group: nodev1.GroupName, Kind: "RuntimeClass"}, Name: *name}).(*nodev1.RuntimeClass)
+		if !ok {
+			return fmt.Errorf("pod rejected: RuntimeClass %q not found", *name)
+		}
+		class = stored.DeepCopy()
+	}
+	overhead := ptr.Deref(class.Overhead, nodev1.Overhead{}).PodFixed
+	if len(pod.Spec.Overhead) > 0 && !equality.Semantic.DeepEqual(pod.Spec.Overhead, overhead) {
+		return errors.New("pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead")
+	}
+	pod.Spec.Overhead = overhead
+	if class.Scheduling == nil {
+		return nil
+	}
+	if labels.Conflicts(pod.Spec.NodeSelector, class.Scheduling.NodeSelector) {
+		return errors.New("conflict: runtimeClass.scheduling.nodeSelector and pod.spec.nodeSelector differ on a key")
+	}
+	pod.Spec.NodeSelector = labels.Merge(pod.Spec.NodeSelector, class.Scheduling.NodeSelector)
+	for _, wanted := range class.Scheduling.Tolerations {
+		if !slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&wanted) }) {
+			pod.Spec.Tolerations = append(pod.Spec.Tolerations, wanted)
+		}
+	}
+	return nil
 }

@@ -80,7 +80,7 @@ func builtinTypes(v kinds.Version) (types []*Type) {
 		})
 		relate(family, storage)
 	}
-	return types
+	return append(types, computedTypes()...)
 }
 
 func customTypes(d *crd.Definition, v kinds.Version) (types []*Type) {
@@ -106,6 +106,9 @@ func newIndex(types []*Type) *index {
 	}
 	for _, t := range types {
 		x.byResource[t.GVR()] = t
+		if t.Computed() {
+			continue
+		}
 		x.byKind[t.GroupKind()] = append(x.byKind[t.GroupKind()], t)
 		x.byGoType[t.goType] = t
 	}

@@ -13,7 +13,6 @@ import (
 var (
 	Pod       = schema.GroupKind{Kind: "Pod"}
 	Namespace = schema.GroupKind{Kind: "Namespace"}
-	Service   = schema.GroupKind{Kind: "Service"}
 )
 
 // The types that are sent to subresources and never stored.
@@ -34,12 +33,16 @@ type Subresource struct {
 var (
 	allVerbs       = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
 	namespaceVerbs = []string{"create", "delete", "get", "list", "patch", "update", "watch"}
+	createOnly     = []string{"create"}
 	editVerbs      = []string{"get", "patch", "update"}
 )
 
 // Verbs returns the verbs of the main resource, as discovery names them.
 func (t *Type) Verbs() []string {
-	if t.GroupKind() == Namespace {
+	switch {
+	case t.Computed():
+		return t.computedVerbs
+	case t.GroupKind() == Namespace:
 		return namespaceVerbs
 	}
 	return allVerbs
@@ -49,7 +52,7 @@ func (t *Type) Verbs() []string {
 func (t *Type) Subresources() (subs []Subresource) {
 	switch t.GroupKind() {
 	case Pod:
-		subs = []Subresource{{"binding", Binding, []string{"create"}}, {"eviction", Eviction, []string{"create"}}}
+		subs = []Subresource{{"binding", Binding, createOnly}, {"eviction", Eviction, createOnly}}
 	case Namespace:
 		subs = []Subresource{{"finalize", t, []string{"update"}}}
 	}

@@ -39,7 +39,8 @@ type Type struct {
 	// Equivalents are all the types that show the same objects, this one too.
 	Equivalents []*Type
 
-	goType reflect.Type
+	goType        reflect.Type
+	computedVerbs []string
 }
 
 // Builtin returns a type that stands alone, for a kind in Scheme.

@@ -174,3 +174,21 @@ func matchRule(rule registration.RuleWithOperations, r *Request, t *resource.Typ
 func covers[T ~string](value T, patterns ...T) bool {
 	return slices.Contains(patterns, value) || slices.Contains(patterns, "*")
 }
+
+// Within tells whether r falls under the resource rules and the selectors of an
+// admission policy or its binding. It errs towards yes, ignoring exclusions.
+func (r *Request) Within(m *registration.MatchResources) bool {
+	w := registration.MutatingWebhook{MatchPolicy: m.MatchPolicy, NamespaceSelector: m.NamespaceSelector, ObjectSelector: m.ObjectSelector}
+	for _, rule := range m.ResourceRules {
+		if len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, r.Name) {
+			w.Rules = append(w.Rules, rule.RuleWithOperations)
+		}
+	}
+	if all := []string{"*"}; len(m.ResourceRules) == 0 {
+		w.Rules = []registration.RuleWithOperations{{
+			Operations: []registration.OperationType{registration.OperationAll},
+			Rule:       registration.Rule{APIGroups: all, APIVersions: all, Resources: []string{"*/*"}},
+		}}
+	}
+	return new(newHook(w)).match(r) != nil
+}
