@@ -1,0 +1,110 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// name is that of the cluster, the user and the context in a kubeconfig.
+const name = "rollcheck"
+
+// signature is the extension that marks a kubeconfig as rollcheck's. Unlike a
+// comment, it survives `kubectl config set-context`.
+const signature = "written-by-rollcheck"
+
+// WriteKubeconfig writes a file, for its owner alone, that connects to e. It
+// replaces only an empty file or a kubeconfig that rollcheck left behind.
+func (e *Endpoint) WriteKubeconfig(path string) error {
+	if err := checkReplaceable(path); err != nil {
+		return err
+	}
+	data, err := clientcmd.Write(clientcmdapi.Config{
+		Clusters: map[string]*clientcmdapi.Cluster{name: {
+			Server: e.URL, CertificateAuthorityData: e.certificate,
+			Extensions: map[string]runtime.Object{signature: &runtime.Unknown{Raw: []byte("{}")}},
+		}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: e.token}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
+		CurrentContext: name,
+	})
+	if err == nil {
+		err = replaceFile(path, data)
+	}
+	if err != nil {
+		return fmt.Errorf("writing the kubeconfig %s: %w", path, err)
+	}
+	return nil
+}
+
+// RemoveKubeconfig removes the file, unless it has come to hold anything but
+// e's credential.
+func (e *Endpoint) RemoveKubeconfig(path string) error {
+	if tokenIn(path) != e.token {
+		return nil
+	}
+	return os.Remove(path)
+}
+
+func checkReplaceable(path string) error {
+	if home, err := os.UserHomeDir(); err == nil && samePlace(path, filepath.Join(home, clientcmd.RecommendedHomeDir, clientcmd.RecommendedFileName)) {
+		return fmt.Errorf("%s is your own kubeconfig, which rollcheck never touches; name a new file", path)
+	}
+	info, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular() || info.Size() > 0 && tokenIn(path) == "":
+		return fmt.Errorf("%s exists and is not a kubeconfig of rollcheck's alone, so it is left as it is; name a new file", path)
+	}
+	return nil
+}
+
+// samePlace compares two paths, neither of which need exist.
+func samePlace(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil || errB == nil {
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	return filepath.Base(a) == filepath.Base(b) && filepath.Dir(a) != a && samePlace(filepath.Dir(a), filepath.Dir(b))
+}
+
+// tokenIn returns the credential in a kubeconfig that rollcheck wrote and to
+// which no cluster or user has been added. For any other file it returns "".
+func tokenIn(path string) string {
+	config, err := clientcmd.LoadFromFile(path)
+	if err != nil || len(config.Clusters) != 1 || len(config.AuthInfos) != 1 {
+		return ""
+	}
+	cluster, user := config.Clusters[name], config.AuthInfos[name]
+	if cluster == nil || user == nil || cluster.Extensions[signature] == nil {
+		return ""
+	}
+	return user.Token
+}
+
+// replaceFile renames a private file into place, so that no reader sees part of
+// it, and the mode of an earlier file does not carry over.
+func replaceFile(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".rollcheck-kubeconfig-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}
