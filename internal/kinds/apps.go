@@ -33,8 +33,7 @@ var deploymentRules = rules[appsv1.Deployment]{
 			d.Status = appsv1.DeploymentStatus{}
 		}
 	},
-	prepareStatus: func(d, old *appsv1.Deployment, _ Version) { d.Labels = old.Labels },
-	validate:      validateDeployment,
+	validate: validateDeployment,
 	validateStatus: func(c *checker, d, _ *appsv1.Deployment) {
 		s := &d.Status
 		c.replicaCounts(s.Replicas, s.ReadyReplicas, s.AvailableReplicas, s.ObservedGeneration)
@@ -98,6 +97,9 @@ var replicaSetRules = rules[appsv1.ReplicaSet]{
 
 var daemonSetRules = rules[appsv1.DaemonSet]{
 	defaults: func(ds *appsv1.DaemonSet, v Version) {
+		if !metav1.HasAnnotation(ds.ObjectMeta, appsv1.DeprecatedTemplateGeneration) {
+			metav1.SetMetaDataAnnotation(&ds.ObjectMeta, appsv1.DeprecatedTemplateGeneration, "0")
+		}
 		s := &ds.Spec
 		fillPtr(&s.RevisionHistoryLimit, 10)
 		fill(&s.UpdateStrategy.Type, appsv1.RollingUpdateDaemonSetStrategyType)

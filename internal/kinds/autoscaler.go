@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"strings"
+
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -67,6 +69,9 @@ func validateAutoscaler(c *checker, a, _ *autoscalingv2.HorizontalPodAutoscaler)
 	atLeast(c, specPath.Child("maxReplicas"), &s.MaxReplicas, max(1, *s.MinReplicas))
 	c.missing(s.ScaleTargetRef.Kind == "", specPath.Child("scaleTargetRef", "kind"))
 	c.missing(s.ScaleTargetRef.Name == "", specPath.Child("scaleTargetRef", "name"))
+	if ref := s.ScaleTargetRef; c.has(autoscalerTargetGroupChecked) && ref.Kind != "ReplicationController" {
+		c.invalid(!strings.Contains(ref.APIVersion, "/"), specPath.Child("scaleTargetRef", "apiVersion"), ref.APIVersion, "apiVersion must specify API group")
+	}
 	for i := range s.Metrics {
 		c.metric(specPath.Child("metrics").Index(i), &s.Metrics[i])
 	}
@@ -85,6 +90,7 @@ func (c *checker) metric(p *field.Path, m *autoscalingv2.MetricSpec) {
 		c.invalid(t.Value != nil && t.Value.Sign() <= 0, p.Child("value"), t.Value, "must be positive")
 		c.invalid(t.AverageValue != nil && t.AverageValue.Sign() <= 0, p.Child("averageValue"), t.AverageValue, "must be positive")
 	}
+	c.forbidden(count(m.Resource != nil, m.ContainerResource != nil, m.Pods != nil, m.Object != nil, m.External != nil) > 1, p, "must populate the given metric source only")
 	switch {
 	case m.Type == autoscalingv2.ResourceMetricSourceType && m.Resource != nil:
 		c.missing(m.Resource.Name == "", p.Child("resource", "name"))

@@ -84,6 +84,12 @@ func (c *checker) optional(p *field.Path, s string, f format) {
 	}
 }
 
+func (c *checker) ifSet(p *field.Path, s *string, f format) {
+	if s != nil {
+		c.matches(p, *s, f)
+	}
+}
+
 func (c *checker) required(p *field.Path, s string, f format) {
 	if !c.missing(s == "", p) {
 		c.matches(p, s, f)

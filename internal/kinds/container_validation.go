@@ -37,7 +37,7 @@ func (c *checker) containers(spec *field.Path, s *corev1.PodSpec, volumes seen[s
 		if !c.has(containerRestartRules) {
 			oneOf(c, p.Child("restartPolicy"), container.RestartPolicy, corev1.ContainerRestartPolicyAlways)
 		}
-		if ptr.Deref(container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+		if isSidecar(container) {
 			c.probesAndHooks(p, container, s)
 			continue
 		}
@@ -65,6 +65,14 @@ func (c *checker) container(p *field.Path, container *corev1.Container, s *corev
 		if from.SecretRef != nil {
 			c.required(p.Child("secretRef", "name"), from.SecretRef.Name, dnsSubdomain)
 		}
+	}
+	for i, device := range container.VolumeDevices {
+		p := p.Child("volumeDevices").Index(i)
+		isClaim := func(v corev1.Volume) bool {
+			return v.Name == device.Name && (v.PersistentVolumeClaim != nil || v.Ephemeral != nil)
+		}
+		c.invalid(!slices.ContainsFunc(s.Volumes, isClaim), p.Child("name"), device.Name, "must name a volume of type PersistentVolumeClaim or Ephemeral")
+		c.required(p.Child("devicePath"), device.DevicePath, noBackstep)
 	}
 	c.resources(p.Child("resources"), &container.Resources)
 	for i, claim := range container.Resources.Claims {

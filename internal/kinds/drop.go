@@ -3,6 +3,8 @@ package kinds
 import (
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -13,8 +15,10 @@ type route []turn
 // A turn is a struct field that row drops, or that next leads through.
 type turn struct {
 	index int
-	row   *fieldRow
-	next  route
+	// key is the name in JSON, which is empty if the field is inlined.
+	key  string
+	row  *fieldRow
+	next route
 }
 
 func newRoute(t reflect.Type, drops func(*fieldRow) bool, within []reflect.Type) route {
@@ -30,10 +34,11 @@ func newRoute(t reflect.Type, drops func(*fieldRow) bool, within []reflect.Type)
 		if !f.IsExported() {
 			continue
 		}
+		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if row := rowOf(t, f.Name); row != nil && drops(row) {
-			r = append(r, turn{index: i, row: row})
+			r = append(r, turn{index: i, key: key, row: row})
 		} else if next := newRoute(f.Type, drops, append(within, t)); next != nil {
-			r = append(r, turn{index: i, next: next})
+			r = append(r, turn{index: i, key: key, next: next})
 		}
 	}
 	return r
@@ -66,6 +71,28 @@ func (r route) each(v reflect.Value, visit func(*fieldRow, reflect.Value)) {
 			}
 		}
 	}
+}
+
+// find is each for decoded JSON, and returns paths.
+func (r route) find(path string, v any) (found []string) {
+	switch v := v.(type) {
+	case []any:
+		for i, item := range v {
+			found = append(found, r.find(path+"["+strconv.Itoa(i)+"]", item)...)
+		}
+	case map[string]any:
+		for _, t := range r {
+			switch value, set := v[t.key]; {
+			case t.key == "":
+				found = append(found, t.next.find(path, v)...)
+			case set && t.row != nil:
+				found = append(found, path+"."+t.key)
+			case set:
+				found = append(found, t.next.find(path+"."+t.key, value)...)
+			}
+		}
+	}
+	return found
 }
 
 // routes lead to the fields of a type that a version cannot decode, and to

@@ -57,6 +57,7 @@ const (
 	procMountType                           feature = 33
 	recoverVolumeExpansionFailure           feature = 32
 	recursiveReadOnlyMounts                 feature = 31
+	relaxedDNSSearchValidation              feature = 33
 	relaxedEnvironmentVariableValidation    feature = 32
 	relaxedServiceNameValidation            feature = 36
 	resourceHealthStatus                    feature = 36
@@ -72,6 +73,12 @@ const (
 const (
 	podGeneration         feature = 33
 	serviceFieldSelectors feature = 31
+	// A regular container's restartPolicy is dropped, where it was refused.
+	restartPolicyDropped feature = 34
+	// Before these, a mistake showed only when the controller made a pod.
+	statefulSetServiceNameChecked feature = 33
+	statefulSetTemplatesChecked   feature = 34
+	autoscalerTargetGroupChecked  feature = 34
 )
 
 // A fieldRow says when fields of one type arrived. A version before known

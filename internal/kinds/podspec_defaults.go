@@ -2,8 +2,8 @@ package kinds
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
-	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -19,8 +19,8 @@ import (
 func DefaultPodTemplate(t *corev1.PodTemplateSpec, v Version) {
 	dropUnknown(t, v)
 	defaultPodSpec(&t.Spec, v)
+	closeGates(&t.Spec, nil, v)
 	dropDisabled(t, nil, v)
-	maskProc(&t.Spec, nil, v)
 }
 
 // PodSpecs returns the spec of a Pod, or of a built-in kind's pod template.
@@ -53,7 +53,7 @@ func PodSpecs(o kube.Object) []*corev1.PodSpec {
 }
 
 // containers yields the init, regular and ephemeral containers.
-func containers(s *corev1.PodSpec) func(yield func(*corev1.Container) bool) {
+func containers(s *corev1.PodSpec) iter.Seq[*corev1.Container] {
 	return func(yield func(*corev1.Container) bool) {
 		for _, list := range [][]corev1.Container{s.InitContainers, s.Containers} {
 			for i := range list {
@@ -89,27 +89,6 @@ func defaultPodSpec(s *corev1.PodSpec, v Version) {
 	for i := range s.Volumes {
 		defaultVolume(&s.Volumes[i].VolumeSource, v)
 	}
-}
-
-// maskProc resets procMount, which a closed gate does not drop.
-func maskProc(s *corev1.PodSpec, old []*corev1.PodSpec, v Version) {
-	if v.has(procMountType) || slices.ContainsFunc(old, unmasksProc) {
-		return
-	}
-	for c := range containers(s) {
-		if c.SecurityContext != nil && c.SecurityContext.ProcMount != nil {
-			c.SecurityContext.ProcMount = new(corev1.DefaultProcMount)
-		}
-	}
-}
-
-func unmasksProc(s *corev1.PodSpec) bool {
-	for c := range containers(s) {
-		if sc := c.SecurityContext; sc != nil && sc.ProcMount != nil && *sc.ProcMount != corev1.DefaultProcMount {
-			return true
-		}
-	}
-	return false
 }
 
 func defaultContainer(c *corev1.Container) {

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"math"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,9 +26,7 @@ func (c *checker) podSpec(p *field.Path, s *corev1.PodSpec, isPod bool) {
 	c.optional(p.Child("hostname"), s.Hostname, dnsLabel)
 	c.optional(p.Child("subdomain"), s.Subdomain, dnsLabel)
 	c.optional(p.Child("priorityClassName"), s.PriorityClassName, dnsSubdomain)
-	if s.RuntimeClassName != nil {
-		c.matches(p.Child("runtimeClassName"), *s.RuntimeClassName, dnsSubdomain)
-	}
+	c.ifSet(p.Child("runtimeClassName"), s.RuntimeClassName, dnsSubdomain)
 	oneOf(c, p.Child("preemptionPolicy"), s.PreemptionPolicy, corev1.PreemptLowerPriority, corev1.PreemptNever)
 	if s.OS != nil {
 		oneOf(c, p.Child("os"), &s.OS.Name, corev1.Linux, corev1.Windows)
@@ -39,6 +38,15 @@ func (c *checker) podSpec(p *field.Path, s *corev1.PodSpec, isPod bool) {
 	for i, gate := range s.SchedulingGates {
 		c.matches(p.Child("schedulingGates").Index(i), gate.Name, qualifiedName)
 		gates.once(c, p.Child("schedulingGates").Index(i), gate.Name)
+	}
+	claims := seen[string]{}
+	for i, claim := range s.ResourceClaims {
+		p := p.Child("resourceClaims").Index(i)
+		c.required(p.Child("name"), claim.Name, dnsLabel)
+		claims.once(c, p.Child("name"), claim.Name)
+		c.invalid((claim.ResourceClaimName == nil) == (claim.ResourceClaimTemplateName == nil), p, claim, "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`")
+		c.ifSet(p.Child("resourceClaimName"), claim.ResourceClaimName, dnsSubdomain)
+		c.ifSet(p.Child("resourceClaimTemplateName"), claim.ResourceClaimTemplateName, dnsSubdomain)
 	}
 	if s.Resources != nil {
 		c.podResources(p, s)
@@ -66,6 +74,15 @@ func (c *checker) podDNS(p *field.Path, s *corev1.PodSpec) {
 	for i, server := range config.Nameservers {
 		c.matches(p.Child("nameservers").Index(i), server, ipAddress)
 	}
+	for i, search := range config.Searches {
+		name := strings.TrimSuffix(search, ".")
+		if c.has(relaxedDNSSearchValidation) {
+			c.optional(p.Child("searches").Index(i), name, validation.IsDNS1123SubdomainWithUnderscore)
+			c.missing(search == "", p.Child("searches").Index(i))
+		} else {
+			c.matches(p.Child("searches").Index(i), name, dnsSubdomain)
+		}
+	}
 	for i, option := range config.Options {
 		c.missing(option.Name == "", p.Child("options").Index(i))
 	}
@@ -82,13 +99,34 @@ func (c *checker) podSecurity(spec *field.Path, s *corev1.PodSpec) {
 	oneOf(c, p.Child("fsGroupChangePolicy"), sc.FSGroupChangePolicy, corev1.FSGroupChangeAlways, corev1.FSGroupChangeOnRootMismatch)
 	oneOf(c, p.Child("supplementalGroupsPolicy"), sc.SupplementalGroupsPolicy, corev1.SupplementalGroupsPolicyMerge, corev1.SupplementalGroupsPolicyStrict)
 	c.profiles(p, sc.SeccompProfile, sc.AppArmorProfile)
+	oneOf(c, p.Child("seLinuxChangePolicy"), sc.SELinuxChangePolicy, corev1.SELinuxChangePolicyMountOption, corev1.SELinuxChangePolicyRecursive)
+	c.windowsOptions(p.Child("windowsOptions"), sc.WindowsOptions, s)
+	sysctls := seen[string]{}
+	for i, sysctl := range sc.Sysctls {
+		p := p.Child("sysctls").Index(i).Child("name")
+		sysctls.once(c, p, sysctl.Name)
+		c.invalid(!sysctlName.MatchString(sysctl.Name), p, sysctl.Name, "must match "+sysctlName.String())
+		c.invalid(s.HostNetwork && strings.HasPrefix(sysctl.Name, "net."), p, sysctl.Name, "may not be specified when 'hostNetwork' is true")
+	}
 	c.invalid(s.HostPID && ptr.Deref(s.ShareProcessNamespace, false), p.Child("shareProcessNamespace"), true, "ShareProcessNamespace and HostPID cannot both be enabled")
 	if !ptr.Deref(s.HostUsers, true) {
-		c.forbidden(s.HostNetwork || s.HostPID || s.HostIPC, spec.Child("hostUsers"), "cannot be false in a pod that shares the host's network, PID or IPC namespace")
+		c.forbidden(s.HostNetwork, spec.Child("hostNetwork"), "when `hostUsers` is false")
+		c.forbidden(s.HostPID, spec.Child("HostPID"), "when `hostUsers` is false")
+		c.forbidden(s.HostIPC, spec.Child("HostIPC"), "when `hostUsers` is false")
+	}
+}
+
+var sysctlName = regexp.MustCompile(`^[a-z0-9]([-_a-z0-9./]*[a-z0-9])?$`)
+
+func (c *checker) windowsOptions(p *field.Path, options *corev1.WindowsSecurityContextOptions, s *corev1.PodSpec) {
+	if options != nil {
+		c.forbidden(s.OS != nil && s.OS.Name == corev1.Linux, p, "windows options cannot be set for a linux pod")
+		c.missing(ptr.Deref(options.RunAsUserName, "unset") == "", p.Child("runAsUserName"))
 	}
 }
 
 func (c *checker) containerSecurity(p *field.Path, sc *corev1.SecurityContext, s *corev1.PodSpec) {
+	c.windowsOptions(p.Child("windowsOptions"), sc.WindowsOptions, s)
 	c.id(p.Child("runAsUser"), sc.RunAsUser)
 	c.id(p.Child("runAsGroup"), sc.RunAsGroup)
 	c.profiles(p, sc.SeccompProfile, sc.AppArmorProfile)
@@ -108,6 +146,7 @@ func (c *checker) profiles(p *field.Path, seccomp *corev1.SeccompProfile, appArm
 		check(p.Child("seccompProfile"), string(seccomp.Type), seccomp.LocalhostProfile)
 	}
 	if appArmor != nil {
+		c.missing(ptr.Deref(appArmor.LocalhostProfile, "unset") == "", p.Child("appArmorProfile", "localhostProfile"))
 		check(p.Child("appArmorProfile"), string(appArmor.Type), appArmor.LocalhostProfile)
 	}
 }

@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"reflect"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -35,10 +37,10 @@ func (r rules[T]) bind(k *Kind, v Version) {
 	}
 	preparer := func(prepare func(o, old *T, v Version)) func(o, old kube.Object) {
 		return func(o, old kube.Object) {
-			dropDisabled(typed(o), typed(old), v)
 			for _, spec := range PodSpecs(o) {
-				maskProc(spec, PodSpecs(old), v)
+				closeGates(spec, PodSpecs(old), v)
 			}
+			dropDisabled(typed(o), typed(old), v)
 			if prepare != nil {
 				prepare(typed(o), typed(old), v)
 			}
@@ -61,6 +63,7 @@ func (r rules[T]) bind(k *Kind, v Version) {
 			r.defaults(typed(o), v)
 		}
 	}
+	k.Unknown = func(o map[string]any) []string { return routesFor(reflect.TypeFor[T](), v).unknown.find("", o) }
 	k.Prepare, k.PrepareStatus = preparer(r.prepare), preparer(r.prepareStatus)
 	k.Validate, k.ValidateStatus = validator(r.validate), validator(r.validateStatus)
 	if r.validName != nil {

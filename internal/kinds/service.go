@@ -291,9 +291,7 @@ func (c *checker) servicePorts(list *field.Path, s *corev1.ServiceSpec) {
 		c.protocol(p.Child("protocol"), port.Protocol)
 		c.portOrName(p.Child("targetPort"), port.TargetPort)
 		ports.once(c, p, fmt.Sprintf("%d/%s", port.Port, port.Protocol))
-		if port.AppProtocol != nil {
-			c.matches(p.Child("appProtocol"), *port.AppProtocol, qualifiedName)
-		}
+		c.ifSet(p.Child("appProtocol"), port.AppProtocol, qualifiedName)
 		c.forbidden(port.NodePort != 0 && s.Type == corev1.ServiceTypeClusterIP, p.Child("nodePort"), "may not be used when `type` is 'ClusterIP'")
 		if port.NodePort != 0 && hasNodePorts(s) {
 			between(c, p.Child("nodePort"), &port.NodePort, firstNodePort, lastNodePort)

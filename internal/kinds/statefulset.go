@@ -2,8 +2,10 @@ package kinds
 
 import (
 	"bytes"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -82,7 +84,19 @@ func validateStatefulSet(c *checker, set, old *appsv1.StatefulSet) {
 			c.invalid(rolling.MaxUnavailable != nil && n == 0, p.Child("maxUnavailable"), rolling.MaxUnavailable, "cannot be 0")
 		}
 	}
+	// A set that an older version let in can still be scaled and mended.
+	if c.has(statefulSetTemplatesChecked) && (old == nil || len(statefulPodErrors(&old.Spec, c.Version)) == 0) {
+		c.add(statefulPodErrors(s, c.Version)...)
+	}
 	if old == nil {
+		if c.has(statefulSetServiceNameChecked) {
+			c.optional(specPath.Child("serviceName"), s.ServiceName, dnsLabel)
+		}
+		for i := range s.VolumeClaimTemplates {
+			if c.has(statefulSetTemplatesChecked) {
+				c.claimSpec(specPath.Child("volumeClaimTemplates").Index(i).Child("spec"), &s.VolumeClaimTemplates[i].Spec)
+			}
+		}
 		return
 	}
 	was := &old.Spec
@@ -90,6 +104,21 @@ func validateStatefulSet(c *checker, set, old *appsv1.StatefulSet) {
 		s.ServiceName != was.ServiceName || s.PodManagementPolicy != was.PodManagementPolicy, specPath,
 		"updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy', "+
 			"'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")
+}
+
+// statefulPodErrors checks the template as the controller would complete it.
+func statefulPodErrors(s *appsv1.StatefulSetSpec, v Version) field.ErrorList {
+	pod := s.Template.Spec
+	pod.Hostname, pod.Subdomain, pod.Volumes = "", "", slices.Clone(pod.Volumes)
+	for _, claim := range s.VolumeClaimTemplates {
+		pod.Volumes = append(slices.DeleteFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name }), corev1.Volume{
+			Name:         claim.Name,
+			VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}},
+		})
+	}
+	c := checker{Version: v}
+	c.podSpec(templatePath.Child("spec"), &pod, false)
+	return c.errs
 }
 
 var controllerRevisionRules = rules[appsv1.ControllerRevision]{

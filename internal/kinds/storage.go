@@ -37,7 +37,7 @@ func prepareClaim(claim, old *corev1.PersistentVolumeClaim, _ Version) {
 	}
 	switch source, ref := s.DataSource, s.DataSourceRef; {
 	case source == nil && ref != nil:
-		s.DataSource = &corev1.TypedLocalObjectReference{APIGroup: ref.APIGroup, Kind: ref.Kind, Name: ref.Name}
+		s.DataSource = localRef(ref)
 	case source == nil || ref != nil:
 	case old != nil && old.Spec.DataSource != nil,
 		slices.Contains([]string{"/PersistentVolumeClaim", "snapshot.storage.k8s.io/VolumeSnapshot"}, ptr.Deref(source.APIGroup, "")+"/"+source.Kind):
@@ -77,11 +77,29 @@ func (c *checker) claimSpec(p *field.Path, s *corev1.PersistentVolumeClaimSpec) 
 	c.size(p.Child("resources").Key("storage"), s.Resources.Requests)
 	c.optional(p.Child("storageClassName"), ptr.Deref(s.StorageClassName, ""), dnsSubdomain)
 	oneOf(c, p.Child("volumeMode"), s.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
-	if source, ref := s.DataSource, s.DataSourceRef; source != nil {
-		c.missing(source.Name == "", p.Child("dataSource", "name"))
-		c.invalid(ref != nil && (!same(source.APIGroup, ref.APIGroup) || source.Kind != ref.Kind || source.Name != ref.Name),
-			p, source, "dataSource must match dataSourceRef")
+	c.optional(p.Child("volumeAttributesClassName"), ptr.Deref(s.VolumeAttributesClassName, ""), dnsSubdomain)
+	source, ref := s.DataSource, localRef(s.DataSourceRef)
+	c.dataSource(p.Child("dataSource"), source)
+	c.dataSource(p.Child("dataSourceRef"), ref)
+	c.invalid(source != nil && ref != nil && !same(source, ref), p, source, "dataSource must match dataSourceRef")
+}
+
+func localRef(ref *corev1.TypedObjectReference) *corev1.TypedLocalObjectReference {
+	if ref == nil {
+		return nil
 	}
+	return &corev1.TypedLocalObjectReference{APIGroup: ref.APIGroup, Kind: ref.Kind, Name: ref.Name}
+}
+
+func (c *checker) dataSource(p *field.Path, source *corev1.TypedLocalObjectReference) {
+	if source == nil {
+		return
+	}
+	group := ptr.Deref(source.APIGroup, "")
+	c.missing(source.Name == "", p.Child("name"))
+	c.missing(source.Kind == "", p.Child("kind"))
+	c.optional(p.Child("apiGroup"), group, dnsSubdomain)
+	c.invalid(group == "" && source.Kind != "PersistentVolumeClaim", p, source.Kind, "must be 'PersistentVolumeClaim' when referencing the default apiGroup")
 }
 
 func (c *checker) size(p *field.Path, list corev1.ResourceList) {
@@ -143,7 +161,14 @@ func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
 	oneOf(c, specPath.Child("persistentVolumeReclaimPolicy"), &s.PersistentVolumeReclaimPolicy, "Delete", "Recycle", "Retain")
 	oneOf(c, specPath.Child("volumeMode"), s.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
 	c.optional(specPath.Child("storageClassName"), s.StorageClassName, dnsSubdomain)
-	c.missing(s.PersistentVolumeSource == corev1.PersistentVolumeSource{}, specPath)
+	c.anySource(specPath, &s.PersistentVolumeSource)
+	c.hostPath(specPath, s.HostPath)
+	c.nfs(specPath, s.NFS)
+	if s.CSI != nil {
+		c.csiDriver(specPath, s.CSI.Driver)
+	}
+	c.ifSet(specPath.Child("volumeAttributesClassName"), s.VolumeAttributesClassName, dnsSubdomain)
+	c.missing(s.VolumeAttributesClassName != nil && s.CSI == nil, specPath.Child("csi"))
 	c.missing(s.Local != nil && s.NodeAffinity == nil, specPath.Child("nodeAffinity"))
 	if p := specPath.Child("nodeAffinity", "required"); s.NodeAffinity != nil && !c.missing(s.NodeAffinity.Required == nil, p) {
 		c.nodeSelector(p, s.NodeAffinity.Required)
@@ -157,6 +182,7 @@ func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
 	}
 	c.forbidden(!same(source, &old.Spec.PersistentVolumeSource), specPath.Child("persistentvolumesource"), "spec.persistentvolumesource is immutable after creation")
 	immutable(c, field.NewPath("volumeMode"), s.VolumeMode, old.Spec.VolumeMode)
+	c.forbidden(old.Spec.VolumeAttributesClassName != nil && s.VolumeAttributesClassName == nil, specPath.Child("volumeAttributesClassName"), "update from non-nil value to nil is forbidden")
 	if old.Spec.NodeAffinity != nil {
 		immutable(c, field.NewPath("nodeAffinity"), s.NodeAffinity, old.Spec.NodeAffinity)
 	}

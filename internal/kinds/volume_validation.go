@@ -15,25 +15,57 @@ func (c *checker) volumes(list *field.Path, volumes []corev1.Volume) seen[string
 		p, v := list.Index(i), &volumes[i]
 		c.required(p.Child("name"), v.Name, dnsLabel)
 		names.once(c, p.Child("name"), v.Name)
-		sources := 0
-		for value, j := reflect.ValueOf(&v.VolumeSource).Elem(), 0; j < value.NumField(); j++ {
-			sources += count(!value.Field(j).IsNil())
-		}
-		if !c.missing(sources == 0, p) && !c.forbidden(sources > 1, p, "may not specify more than 1 volume type") {
-			c.volumeSource(p, &v.VolumeSource)
-		}
+		c.anySource(p, &v.VolumeSource)
+		c.volumeSource(p, &v.VolumeSource)
 	}
 	return names
 }
 
+// anySource checks a struct whose every field is a type of volume: one is set,
+// and has the fields that its JSON never omits.
+func (c *checker) anySource(p *field.Path, sources any) {
+	var members []member
+	all := reflect.ValueOf(sources).Elem()
+	for i := range all.NumField() {
+		if all.Field(i).IsNil() {
+			continue
+		}
+		name, _, _ := strings.Cut(all.Type().Field(i).Tag.Get("json"), ",")
+		members = append(members, member{name, true})
+		for f, value := range all.Field(i).Elem().Fields() {
+			key, _, optional := strings.Cut(f.Tag.Get("json"), ",")
+			if kind := value.Kind(); !optional && (kind == reflect.String || kind == reflect.Slice) && name != "projected" {
+				c.missing(value.Len() == 0, p.Child(name, key))
+			}
+		}
+	}
+	c.union(p, "volume", members...)
+}
+
+func (c *checker) nfs(p *field.Path, s *corev1.NFSVolumeSource) {
+	if s != nil {
+		c.invalid(!strings.HasPrefix(s.Path, "/"), p.Child("nfs", "path"), s.Path, "must be an absolute path")
+	}
+}
+
+func (c *checker) hostPath(p *field.Path, s *corev1.HostPathVolumeSource) {
+	if s != nil {
+		c.matches(p.Child("hostPath", "path"), s.Path, noBackstep)
+		oneOf(c, p.Child("hostPath", "type"), s.Type, corev1.HostPathUnset, corev1.HostPathBlockDev, corev1.HostPathCharDev,
+			corev1.HostPathDirectory, corev1.HostPathDirectoryOrCreate, corev1.HostPathFile, corev1.HostPathFileOrCreate, corev1.HostPathSocket)
+	}
+}
+
+func (c *checker) csiDriver(p *field.Path, name string) {
+	c.optional(p.Child("csi", "driver"), strings.ToLower(name), dnsSubdomain)
+}
+
 func (c *checker) volumeSource(p *field.Path, s *corev1.VolumeSource) {
+	c.hostPath(p, s.HostPath)
+	c.nfs(p, s.NFS)
 	switch {
 	case s.EmptyDir != nil:
 		c.forbidden(s.EmptyDir.SizeLimit != nil && s.EmptyDir.SizeLimit.Sign() < 0, p.Child("emptyDir", "sizeLimit"), "SizeLimit field must be a valid resource quantity")
-	case s.HostPath != nil:
-		c.required(p.Child("hostPath", "path"), s.HostPath.Path, noBackstep)
-		oneOf(c, p.Child("hostPath", "type"), s.HostPath.Type, corev1.HostPathUnset, corev1.HostPathBlockDev, corev1.HostPathCharDev,
-			corev1.HostPathDirectory, corev1.HostPathDirectoryOrCreate, corev1.HostPathFile, corev1.HostPathFileOrCreate, corev1.HostPathSocket)
 	case s.ConfigMap != nil:
 		c.missing(s.ConfigMap.Name == "", p.Child("configMap", "name"))
 		c.fileMode(p.Child("configMap", "defaultMode"), s.ConfigMap.DefaultMode)
@@ -47,17 +79,14 @@ func (c *checker) volumeSource(p *field.Path, s *corev1.VolumeSource) {
 		c.downwardFiles(p.Child("downwardAPI"), s.DownwardAPI.Items)
 	case s.Projected != nil:
 		c.projected(p.Child("projected"), s.Projected)
-	case s.PersistentVolumeClaim != nil:
-		c.missing(s.PersistentVolumeClaim.ClaimName == "", p.Child("persistentVolumeClaim", "claimName"))
 	case s.Ephemeral != nil:
 		if p, t := p.Child("ephemeral", "volumeClaimTemplate"), s.Ephemeral.VolumeClaimTemplate; !c.missing(t == nil, p) {
+			c.labels(p.Child("metadata", "labels"), t.Labels)
 			c.claimSpec(p.Child("spec"), &t.Spec)
 		}
-	case s.NFS != nil:
-		c.missing(s.NFS.Server == "", p.Child("nfs", "server"))
-		c.invalid(!strings.HasPrefix(s.NFS.Path, "/"), p.Child("nfs", "path"), s.NFS.Path, "must be an absolute path")
 	case s.CSI != nil:
-		c.missing(s.CSI.Driver == "", p.Child("csi", "driver"))
+		c.csiDriver(p, s.CSI.Driver)
+		c.missing(s.CSI.NodePublishSecretRef != nil && s.CSI.NodePublishSecretRef.Name == "", p.Child("csi", "nodePublishSecretRef", "name"))
 	}
 }
 

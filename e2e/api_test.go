@@ -1,0 +1,147 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+
+	"github.com/rollcheck/rollcheck/e2e/compare"
+	"github.com/rollcheck/rollcheck/e2e/controlplane"
+	"github.com/rollcheck/rollcheck/e2e/generate"
+	"github.com/rollcheck/rollcheck/internal/apiserver"
+	"github.com/rollcheck/rollcheck/internal/kinds"
+)
+
+var (
+	objects   = flag.Int("objects", 2000, "how many objects to generate")
+	sequences = flag.Int("sequences", 200, "how many request sequences to generate")
+	only      = flag.String("only", "", "play only these scripts, such as o17,s4, and print their requests and replies")
+)
+
+var _ = Describe("The API server", Label("api"), Ordered, ContinueOnFailure, func() {
+	var actual *rest.Config
+	var pair *compare.Pair
+
+	BeforeAll(func(ctx SpecContext) {
+		actual = startReal(ctx, version, controlplane.Options{}).Config()
+		sim := simulated(apiserver.New(apiserver.Options{Version: version, Seed: *seed}))
+		createFixtures(ctx, actual)
+		createFixtures(ctx, sim)
+		var err error
+		pair, err = compare.NewPair(actual, sim)
+		Expect(err).NotTo(HaveOccurred())
+	})
+
+	It("has the built-in kinds that a real one stores", func() {
+		var table []string
+		for _, k := range kinds.For(version) {
+			table = append(table, fmt.Sprint(k.GroupVersionKind, k.Resource, k.ShortNames, k.Categories, k.Namespaced, k.Status, k.Scale))
+		}
+		Expect(table).To(ConsistOf(storedKinds(actual)))
+	})
+
+	It("treats generated objects as a real one does", Label("objects"), func(ctx SpecContext) {
+		results := play(ctx, pair, generate.OneObject, *objects)
+		created := 0
+		for _, r := range results {
+			if r.Codes[0] == http.StatusCreated {
+				created++
+			}
+		}
+		AddReportEntry("objects", fmt.Sprintf("%d created, %d refused", created, len(results)-created))
+		if len(results) >= 100 {
+			Expect(created).To(BeNumerically(">", len(results)/2), "too few objects were valid to compare their defaults")
+			Expect(created).To(BeNumerically("<", len(results)*19/20), "too few objects were invalid to compare validation")
+		}
+	})
+
+	It("answers generated request sequences as a real one does", Label("sequences"), func(ctx SpecContext) {
+		play(ctx, pair, generate.Sequence, *sequences)
+	})
+})
+
+// play fails the spec, at its end, with every script that showed a difference.
+func play(ctx context.Context, pair *compare.Pair, generator func(uint64, int) generate.Script, count int) (results []compare.Result) {
+	var differences []string
+	codes, events := map[int]int{}, 0
+	for i := range count {
+		script := generator(*seed, i)
+		if *only != "" && !slices.Contains(strings.Split(*only, ","), script.ID) {
+			continue
+		}
+		result, err := pair.Play(ctx, script)
+		Expect(err).NotTo(HaveOccurred(), "script %s", script.ID)
+		results, events = append(results, result), events+result.Events
+		for _, code := range result.Codes {
+			codes[code]++
+		}
+		if d := result.Difference; d != nil {
+			differences = append(differences, fmt.Sprintf("%s (%s), %s\n    %s", script.ID, script.Kind, d.At, strings.Join(d.Lines, "\n    ")))
+			if *only != "" {
+				GinkgoWriter.Println(d.Transcript)
+			}
+		}
+	}
+	AddReportEntry("compared", fmt.Sprintf("%d scripts, %d watch events, replies by status %v", len(results), events, codes))
+	if len(differences) > 0 {
+		Fail(fmt.Sprintf("%d of %d scripts differ; to see one in full, add -seed %d -only ID\n\n%s",
+			len(differences), len(results), *seed, strings.Join(differences, "\n")), 1)
+	}
+	return results
+}
+
+// createFixtures returns once the fixtures can be used: a real server learns
+// of them through informers.
+func createFixtures(ctx context.Context, config *rest.Config) {
+	client := dynamic.NewForConfigOrDie(config)
+	for manifests := yaml.NewYAMLToJSONDecoder(bytes.NewReader(generate.Fixtures)); ; {
+		var o unstructured.Unstructured
+		err := manifests.Decode(&o)
+		if err == io.EOF {
+			break
+		}
+		Expect(err).NotTo(HaveOccurred())
+		resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
+		Expect(client.Resource(resource).Namespace(o.GetNamespace()).Create(ctx, &o, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+	}
+	widgets := client.Resource(schema.GroupVersionResource{Group: "conformance.rollcheck.dev", Version: "v1", Resource: "widgets"})
+	Eventually(widgets.List, "1m", "50ms").WithArguments(ctx, metav1.ListOptions{ResourceVersion: "0"}).ShouldNot(BeNil())
+}
+
+// storedKinds describes the generally available kinds that can be watched, and
+// that client-go has types for.
+func storedKinds(config *rest.Config) (stored []string) {
+	_, lists, err := discovery.NewDiscoveryClientForConfigOrDie(config).ServerGroupsAndResources()
+	Expect(err).NotTo(HaveOccurred())
+	for _, list := range lists {
+		has := func(name string) bool {
+			return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == name })
+		}
+		for _, r := range list.APIResources {
+			kind := schema.FromAPIVersionAndKind(list.GroupVersion, r.Kind)
+			if slices.Contains(r.Verbs, "watch") && scheme.Scheme.Recognizes(kind) && !strings.Contains(kind.Version, "beta") {
+				stored = append(stored, fmt.Sprint(kind, r.Name, r.ShortNames, r.Categories, r.Namespaced, has(r.Name+"/status"), has(r.Name+"/scale")))
+			}
+		}
+	}
+	return stored
+}
