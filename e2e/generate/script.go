@@ -1,13 +1,14 @@
 package generate
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"path"
 	"reflect"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rollcheck/rollcheck/internal/kinds"
 )
@@ -172,10 +173,9 @@ func (g *generator) updateStatus(o Object) Step {
 		body := e.applyTo(stored(m.latest, o))
 		body["status"] = status
 		if g.kind.Kind == "Service" {
-			// Without a UID, this would make a real server create a Service that
-			// is missing, and give it no address; see docs/conformance.md.
-			meta := child(body, "metadata")
-			meta["uid"] = cmp.Or(meta["uid"], any("unknown"))
+			// A PUT would make a real server create a Service that is missing,
+			// with no address; see docs/conformance.md.
+			return g.patch(types.MergePatchType, body, nameOf(o), "status")
 		}
 		return encode(g.request(http.MethodPut, body, nameOf(o), "status"))
 	}

@@ -111,7 +111,7 @@ func (c *call) convert(o kube.Object, to *resource.Type) (kube.Object, error) {
 }
 
 func (c *call) fieldManager(t *resource.Type) (*managedfields.FieldManager, error) {
-	return t.FieldManager(c.Subresource, c.convert)
+	return t.FieldManager(c.Subresource, c.server.Version(), c.convert)
 }
 
 // own records the call's manager as the owner of what o changes in old, which

@@ -36,14 +36,14 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o, err = storage.Persist(o); err != nil {
+	written, o, err := storage.RoundTrip(o, func(o kube.Object) { c.server.read(storage, o) })
+	if err != nil {
 		return nil, err
 	}
-	c.server.setDefaults(storage, o)
 	switch {
 	case c.server.store.Get(c.Key) != old:
 		return nil, errRaced
-	case old != nil && resource.Unchanged(o, old.Written):
+	case old != nil && resource.Unchanged(written, old.Written):
 		return c.convert(old.Object, c.typ)
 	case c.dryRun:
 		return c.convert(o, c.typ)
@@ -51,11 +51,12 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 	if checkSize(o) != nil {
 		// A real server would sooner forget who owns what than refuse the write.
 		o.SetManagedFields(nil)
+		written.SetManagedFields(nil)
 		if err := checkSize(o); err != nil {
 			return nil, err
 		}
 	}
-	if !c.server.store.Swap(c.Request, old, o) {
+	if !c.server.store.SwapShown(c.Request, old, written, o) {
 		return nil, errRaced
 	}
 	c.server.reconfigure(c.Key)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/rollcheck/rollcheck/internal/apiserver/admission"
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
@@ -47,6 +48,10 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 	review := c.review(admissionv1.Create, t, o, nil)
 	err := s.webhooks.Load().Mutate(c.ctx, review, func() error {
 		err := s.plugins.Create(t.GroupResource(), review.Object)
+		// The simulated kubelet's nodes stand for ones that joined long ago.
+		if c.Actor != "kubelet" {
+			admission.TaintNewNode(review.Object)
+		}
 		if s.inject(t, review.Object, Admission) {
 			s.setDefaults(t, review.Object)
 		}

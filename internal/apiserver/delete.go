@@ -1,7 +1,9 @@
 package apiserver
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -49,7 +51,11 @@ func (c *call) delete(options metav1.DeleteOptions) (o kube.Object, gone bool, e
 				return marked, nil
 			}
 		}
-		return c.drop(entry)
+		dropped, err := c.drop(entry)
+		if err != nil || c.dryRun {
+			return dropped, err
+		}
+		return resource.WithVersion(dropped, strconv.FormatUint(c.server.store.Revision(), 10)), nil
 	})
 	if err == nil && c.Key.GroupKind == crd.GroupKind && !c.dryRun {
 		err = c.emptyDefinition()
@@ -59,11 +65,15 @@ func (c *call) delete(options metav1.DeleteOptions) (o kube.Object, gone bool, e
 
 func (c *call) admitDelete(old kube.Object, options metav1.DeleteOptions) error {
 	if p := options.Preconditions; p != nil {
+		// Unlike other conflicts, these name the kind.
+		conflict := func(format string, args ...any) error {
+			return apierrors.NewConflict(schema.GroupResource{Group: c.typ.Group, Resource: c.typ.GVK().Kind}, c.Key.Name, fmt.Errorf(format, args...))
+		}
 		if uid := old.GetUID(); ptr.Deref(p.UID, uid) != uid {
-			return c.conflict("the UID in the precondition (%s) does not match the UID in record (%s). The object might have been deleted and then recreated", *p.UID, uid)
+			return conflict("the UID in the precondition (%s) does not match the UID in record (%s). The object might have been deleted and then recreated", *p.UID, uid)
 		}
 		if version := old.GetResourceVersion(); ptr.Deref(p.ResourceVersion, version) != version {
-			return c.conflict("the ResourceVersion in the precondition (%s) does not match the ResourceVersion in record (%s). The object might have been modified", *p.ResourceVersion, version)
+			return conflict("the ResourceVersion in the precondition (%s) does not match the ResourceVersion in record (%s). The object might have been modified", *p.ResourceVersion, version)
 		}
 	}
 	// An eviction has been admitted as such, and is not shown as a delete.

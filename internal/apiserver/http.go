@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/discovery"
 	"github.com/rollcheck/rollcheck/internal/apiserver/openapi"
@@ -18,7 +18,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
-var errNoSuchPath = wire.Failure(http.StatusNotFound, metav1.StatusReasonNotFound, "the server could not find the requested resource")
+var errNoSuchPath = apierrors.NewGenericServerResponse(http.StatusNotFound, "", schema.GroupResource{}, "", "", 0, false)
 
 // exchange is a call that came over HTTP.
 type exchange struct {
@@ -98,7 +98,7 @@ func (x *exchange) route(s *Server, path wire.Path) (err error) {
 	}
 	verb := verbOf(x.r, path)
 	if !slices.Contains(verbs, string(verb)) || t.Namespaced && path.Namespace == "" && verb != kube.List && verb != kube.Watch {
-		return apierrors.NewMethodNotSupported(t.GroupResource(), cmp.Or(string(verb), x.r.Method))
+		return apierrors.NewGenericServerResponse(http.StatusMethodNotAllowed, "", schema.GroupResource{}, "", "", 0, false)
 	}
 	if x.format, err = wire.Negotiate(x.r.Header.Get("Accept"), x.carried.Custom != nil); err != nil {
 		return err

@@ -67,7 +67,11 @@ func fieldsOf(t *resource.Type, o kube.Object) fields.Set {
 	if t.Fields != nil {
 		set = t.Fields(o)
 	}
-	set[metav1.ObjectNameField], set["metadata.namespace"] = o.GetName(), o.GetNamespace()
+	set[metav1.ObjectNameField] = o.GetName()
+	// A built-in kind with selectors of its own has this one only where it makes sense.
+	if t.Namespaced || t.Fields == nil || t.Custom != nil {
+		set["metadata.namespace"] = o.GetNamespace()
+	}
 	return set
 }
 

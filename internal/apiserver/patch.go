@@ -67,6 +67,15 @@ func (c *call) decode(t *resource.Type, body wire.Body) (kube.Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Only a strict client pays for a second decoding, to find fields that are too new.
+	if sent := new(unstructured.Unstructured); c.fieldValidation == metav1.FieldValidationStrict && t.Unknown != nil && body.Media != wire.Protobuf {
+		if _, err := body.Into(sent); err != nil {
+			return nil, err
+		}
+		for _, path := range t.Unknown(sent.Object) {
+			strict = append(strict, fmt.Errorf("unknown field %q", path[1:]))
+		}
+	}
 	if err := c.checkFields(strict); err != nil {
 		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %[1]s: %[3]v", t.GVK().Kind, t.Version, err))
 	}
@@ -99,9 +108,15 @@ func applyJSONPatch(document, data []byte) ([]byte, error) {
 	}
 	patched, err := wire.ApplyJSONPatch(document, data)
 	if err != nil {
-		return nil, wire.Failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid, "the server rejected our request due to an error in our request: "+err.Error())
+		return nil, unprocessable(err)
 	}
 	return patched, nil
+}
+
+func unprocessable(err error) error {
+	refusal := apierrors.NewGenericServerResponse(http.StatusUnprocessableEntity, "", schema.GroupResource{}, "", "", 0, false)
+	refusal.ErrStatus.Message += ": " + err.Error()
+	return refusal
 }
 
 func applyMergePatch(document, patch []byte) ([]byte, error) {
@@ -126,7 +141,7 @@ func applyStrategicPatch(document, patch []byte, old kube.Object) ([]byte, error
 		}
 	}
 	if errors.Is(err, mergepatch.ErrNoListOfLists) || errors.Is(err, mergepatch.ErrPatchContentNotMatchRetainKeys) {
-		return nil, wire.Failure(http.StatusUnprocessableEntity, metav1.StatusReasonInvalid, err.Error())
+		return nil, unprocessable(err)
 	}
 	return patched, err
 }
@@ -141,6 +156,12 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 		if err != nil {
 			return nil, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
 		}
+		if t.Unknown != nil {
+			if unknown := t.Unknown(intent.Object); len(unknown) > 0 {
+				return nil, fmt.Errorf("failed to create typed patch object (%s/%s; %s): %s: field not declared in schema",
+					intent.GetNamespace(), intent.GetName(), t.GVK(), unknown[0])
+			}
+		}
 		// The manager writes to the live object's metadata, and its result
 		// shares values with it.
 		live := t.New()
@@ -148,6 +169,10 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 			live = resource.Copy(old)
 		} else if uid := intent.GetUID(); uid != "" {
 			return nil, c.conflict("uid mismatch: the provided object specified UID %s, and no existing object was found", uid)
+		}
+		if t == resource.Scale && c.typ.Custom != nil && len(live.GetManagedFields()) == 0 {
+			// A real server trips over a custom resource whose replicas have no owner.
+			return nil, errors.New("failed to create manager for existing fields: request to convert CR to an invalid group/version: autoscaling/v1")
 		}
 		manager, err := c.fieldManager(t)
 		if err != nil {

@@ -32,6 +32,9 @@ func (c *call) bind(binding *corev1.Binding) error {
 	if binding.Target.Name == "" {
 		return field.Required(field.NewPath("target", "name"), "")
 	}
+	refuse := func(format string, args ...any) error {
+		return apierrors.NewConflict(corev1.Resource("pods/binding"), c.Key.Name, fmt.Errorf(format, args...))
+	}
 	_, err := retry(c, func(entry *store.Entry) (kube.Object, error) {
 		if entry == nil {
 			return nil, c.notFound()
@@ -41,11 +44,11 @@ func (c *call) bind(binding *corev1.Binding) error {
 		case binding.UID != "" && binding.UID != pod.UID:
 			return nil, c.conflict("Precondition failed: UID in precondition: %s, UID in object meta: %s", binding.UID, pod.UID)
 		case pod.DeletionTimestamp != nil:
-			return nil, c.conflict("pod %s is being deleted, cannot be assigned to a host", pod.Name)
+			return nil, refuse("pod %s is being deleted, cannot be assigned to a host", pod.Name)
 		case pod.Spec.NodeName != "":
-			return nil, c.conflict("pod %s is already assigned to node %q", pod.Name, pod.Spec.NodeName)
+			return nil, refuse("pod %s is already assigned to node %q", pod.Name, pod.Spec.NodeName)
 		case len(pod.Spec.SchedulingGates) > 0:
-			return nil, c.conflict("pod %s has non-empty .spec.schedulingGates", pod.Name)
+			return nil, refuse("pod %s has non-empty .spec.schedulingGates", pod.Name)
 		}
 		pod.Spec.NodeName = binding.Target.Name
 		for key, value := range binding.Annotations {

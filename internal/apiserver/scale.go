@@ -31,7 +31,7 @@ func (c *call) rescale(entry *store.Entry, old kube.Object, propose edit) (kube.
 		return nil, err
 	}
 	scale := review.Object.(*autoscalingv1.Scale)
-	if errs := apivalidation.ValidateNonnegativeField(int64(scale.Spec.Replicas), field.NewPath("spec", "replicas")); len(errs) > 0 {
+	if errs := apivalidation.ValidateNonnegativeField(int64(scale.Spec.Replicas), field.NewPath("spec", "replicas")); len(errs) > 0 && c.typ.Custom == nil {
 		return nil, apierrors.NewInvalid(resource.Scale.GroupKind(), scale.Name, errs)
 	}
 

@@ -5,6 +5,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
@@ -20,8 +21,12 @@ type edit func(t *resource.Type, old kube.Object) (kube.Object, error)
 // replaceWith is the edit of a PUT.
 func (c *call) replaceWith(sent kube.Object) edit {
 	return func(t *resource.Type, old kube.Object) (kube.Object, error) {
-		if uid := sent.GetUID(); old != nil && uid != "" && uid != old.GetUID() {
-			return nil, c.conflict("Precondition failed: UID in precondition: %s, UID in object meta: %s", uid, old.GetUID())
+		var stored types.UID
+		if old != nil {
+			stored = old.GetUID()
+		}
+		if uid := sent.GetUID(); uid != "" && uid != stored {
+			return nil, c.conflict("Precondition failed: UID in precondition: %s, UID in object meta: %s", uid, stored)
 		}
 		o := resource.Copy(sent)
 		if err := c.place(o); err != nil {
@@ -49,6 +54,10 @@ func (c *call) update(propose edit, mayCreate bool) (o kube.Object, created bool
 		old, err := c.convert(entry.Object, c.typ)
 		if err != nil {
 			return nil, err
+		}
+		if c.typ.Hide != nil {
+			old = resource.Copy(entry.Written)
+			c.server.setDefaults(c.typ, old)
 		}
 		if c.Subresource == "scale" {
 			return c.rescale(entry, old, propose)

@@ -124,7 +124,7 @@ func TestDaemonSetFollowsNodes(t *testing.T) {
 		edit(w, typed.Nodes, "node-b", func(n *corev1.Node) { n.Spec.Taints = []corev1.Taint{{Key: "k", Effect: "NoExecute"}} })
 		w.create(`{apiVersion: v1, kind: Node, metadata: {name: node-d}, spec: {unschedulable: true}}`)
 		w.settle()
-		w.equal("events", w.events(node), "+ -node-b !node-d")
+		w.equal("events", w.events(node), "-node-b + !node-d")
 		s := get(w, typed.DaemonSets, "web").Status
 		w.equal("desired, available, misscheduled", fmt.Sprint(s.DesiredNumberScheduled, s.NumberAvailable, s.NumberMisscheduled), "2 2 1")
 	})

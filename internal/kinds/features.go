@@ -81,6 +81,11 @@ const (
 	autoscalerTargetGroupChecked  feature = 34
 )
 
+// CustomStatusOwnsNoMetadata tells whether metadata that is sent to a custom
+// resource's status, and ignored, is left out of managedFields too. Source:
+// k8s.io/apiextensions-apiserver v0.35 and v0.36.
+func (v Version) CustomStatusOwnsNoMetadata() bool { return v.AtLeast(36) }
+
 // A fieldRow says when fields of one type arrived. A version before known
 // cannot decode them. A later one that lacks the feature drops them from a
 // write, unless the stored object uses them already.

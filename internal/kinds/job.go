@@ -77,9 +77,6 @@ func prepareJob(j, old *batchv1.Job, _ Version) {
 			metav1.SetMetaDataLabel(&j.Spec.Template.ObjectMeta, label[0], label[1])
 		}
 	}
-	if len(j.Labels) == 0 {
-		j.Labels = j.Spec.Template.Labels
-	}
 	fillPtr(&j.Spec.Selector, metav1.LabelSelector{})
 	if _, set := j.Spec.Selector.MatchLabels[batchv1.ControllerUidLabel]; !set {
 		metav1.AddLabelToSelector(j.Spec.Selector, batchv1.ControllerUidLabel, string(j.UID))

@@ -17,6 +17,7 @@ import (
 type rules[T any] struct {
 	validName      func(v Version) func(name string, prefix bool) []string
 	defaults       func(o *T, v Version)
+	hide           func(o *T)
 	prepare        func(o, old *T, v Version)
 	prepareStatus  func(o, old *T, v Version)
 	validate       func(c *checker, o, old *T)
@@ -66,6 +67,9 @@ func (r rules[T]) bind(k *Kind, v Version) {
 	k.Unknown = func(o map[string]any) []string { return routesFor(reflect.TypeFor[T](), v).unknown.find("", o) }
 	k.Prepare, k.PrepareStatus = preparer(r.prepare), preparer(r.prepareStatus)
 	k.Validate, k.ValidateStatus = validator(r.validate), validator(r.validateStatus)
+	if r.hide != nil {
+		k.Hide = func(o kube.Object) { r.hide(typed(o)) }
+	}
 	if r.validName != nil {
 		k.ValidName = r.validName(v)
 	}

@@ -25,6 +25,11 @@ var serviceRules = rules[corev1.Service]{
 		return apivalidation.NameIsDNS1035Label
 	},
 	defaults: defaultService,
+	hide: func(svc *corev1.Service) {
+		if !hasClusterIP(&svc.Spec) {
+			svc.Spec.InternalTrafficPolicy = nil
+		}
+	},
 	prepare:  prepareService,
 	validate: validateService,
 	validateStatus: func(c *checker, svc, _ *corev1.Service) {
@@ -99,9 +104,6 @@ func prepareService(svc, old *corev1.Service, _ Version) {
 		keepAllocations(s, &old.Spec)
 		dropAllocations(s, &old.Spec)
 	}
-	if !hasClusterIP(s) {
-		s.InternalTrafficPolicy = nil
-	}
 	allocate(svc)
 }
 
@@ -137,6 +139,9 @@ func dropAllocations(s, old *corev1.ServiceSpec) {
 	if hasClusterIP(old) && !hasClusterIP(s) {
 		if s.ClusterIP == old.ClusterIP {
 			s.ClusterIP, s.ClusterIPs = "", nil
+		}
+		if ptr.Equal(s.InternalTrafficPolicy, old.InternalTrafficPolicy) {
+			s.InternalTrafficPolicy = nil
 		}
 		if slices.Equal(s.IPFamilies, old.IPFamilies) {
 			s.IPFamilies = nil

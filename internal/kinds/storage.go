@@ -29,7 +29,7 @@ func defaultClaimSpec(s *corev1.PersistentVolumeClaimSpec) {
 // prepareClaim keeps dataSource and dataSourceRef alike.
 func prepareClaim(claim, old *corev1.PersistentVolumeClaim, _ Version) {
 	if old == nil {
-		claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimPending}
+		claim.Status = corev1.PersistentVolumeClaimStatus{}
 	}
 	s := &claim.Spec
 	if s.DataSourceRef != nil && ptr.Deref(s.DataSourceRef.Namespace, "") != "" {

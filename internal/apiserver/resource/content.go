@@ -65,6 +65,20 @@ func (t *Type) Persist(o kube.Object) (kube.Object, error) {
 	return out, out.(message).Unmarshal(data)
 }
 
+// RoundTrip returns o as etcd holds it, and as it is after read has changed it.
+// The two are one object unless read makes a difference, and then writing back
+// what was read is no no-op.
+func (t *Type) RoundTrip(o kube.Object, read func(kube.Object)) (written, shown kube.Object, err error) {
+	if shown, err = t.Persist(o); err != nil {
+		return nil, nil, err
+	}
+	if read(shown); t.Custom != nil || shown.(message).Size() == o.(message).Size() {
+		return shown, shown, nil
+	}
+	written, err = t.Persist(o)
+	return written, shown, err
+}
+
 // Exceeds returns the size of o in etcd, if that is over limit, or else zero.
 func Exceeds(o kube.Object, limit int) int {
 	var size int

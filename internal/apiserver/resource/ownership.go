@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/crd"
+	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
@@ -25,20 +27,40 @@ var (
 	notStatus       = excluding("status")
 	notSpec         = excluding("spec")
 	notSpecMetadata = excluding("spec", "metadata")
+	notSpecOwners   = excluding("spec", "metadata.deletionTimestamp", "metadata.ownerReferences")
+	notSpecLabels   = excluding("spec", "metadata.labels")
 )
 
-func excluding(names ...string) fieldpath.Filter {
+func excluding(paths ...string) fieldpath.Filter {
 	set := fieldpath.NewSet()
-	for _, name := range names {
-		set.Insert(fieldpath.MakePathOrDie(name))
+	for _, dotted := range paths {
+		var path fieldpath.Path
+		for name := range strings.SplitSeq(dotted, ".") {
+			path = append(path, fieldpath.PathElement{FieldName: &name})
+		}
+		set.Insert(path)
 	}
 	return fieldpath.NewExcludeSetFilter(set)
+}
+
+func (t *Type) unowned(subresource string, v kinds.Version) fieldpath.Filter {
+	switch {
+	case subresource != "status":
+		return notStatus
+	case t.Custom != nil && v.CustomStatusOwnsNoMetadata():
+		return notSpecMetadata
+	case t.GroupKind() == Pod:
+		return notSpecOwners
+	case t.GroupKind() == schema.GroupKind{Group: "apps", Kind: "Deployment"}:
+		return notSpecLabels
+	}
+	return notSpec
 }
 
 // FieldManager returns what keeps managedFields and merges server-side applies
 // for writes to a subresource, or to the main resource for "". It calls convert
 // when an owner wrote in another version.
-func (t *Type) FieldManager(subresource string, convert func(kube.Object, *Type) (kube.Object, error)) (*managedfields.FieldManager, error) {
+func (t *Type) FieldManager(subresource string, v kinds.Version, convert func(kube.Object, *Type) (kube.Object, error)) (*managedfields.FieldManager, error) {
 	var merger managedfields.TypeConverter
 	switch {
 	case t.Custom != nil:
@@ -51,13 +73,7 @@ func (t *Type) FieldManager(subresource string, convert func(kube.Object, *Type)
 	}
 	var ignored map[fieldpath.APIVersion]fieldpath.Filter
 	if t.Status {
-		filter := notStatus
-		if subresource == "status" {
-			if filter = notSpec; t.Custom != nil {
-				filter = notSpecMetadata
-			}
-		}
-		ignored = map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(t.GroupVersion().String()): filter}
+		ignored = map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(t.GroupVersion().String()): t.unowned(subresource, v)}
 	}
 	s := &typeScheme{t, convert}
 	return managedfields.NewDefaultFieldManager(merger, s, s, s, t.GVK(), t.GroupVersion(), subresource, ignored)

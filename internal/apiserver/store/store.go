@@ -125,6 +125,11 @@ func (s *Store) Dependents(uid types.UID) []kube.Object {
 // old creates and a nil o removes. It returns false, and changes nothing, if
 // old is no longer what the store holds.
 func (s *Store) Swap(request kube.Request, old *Entry, o kube.Object) bool {
+	return s.SwapShown(request, old, o, o)
+}
+
+// SwapShown is Swap for an object that is written one way and reads as o.
+func (s *Store) SwapShown(request kube.Request, old *Entry, written, o kube.Object) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := request.Key
@@ -142,7 +147,8 @@ func (s *Store) Swap(request kube.Request, old *Entry, o kube.Object) bool {
 		t.remove(key)
 	} else {
 		o.SetResourceVersion(strconv.FormatUint(s.revision, 10))
-		t.put(&Entry{Key: key, Written: o, Object: o})
+		written.SetResourceVersion(o.GetResourceVersion())
+		t.put(&Entry{Key: key, Written: written, Object: o})
 		s.own(key, o)
 	}
 	t.record(write)

@@ -1,6 +1,9 @@
 package wire
 
-import jsonpatch "github.com/evanphx/json-patch/v5"
+// A real server uses this version, in which "replace" may add a key.
+import jsonpatch "gopkg.in/evanphx/json-patch.v4"
+
+func init() { jsonpatch.AccumulatedCopySizeLimit = MaxBody }
 
 // ApplyJSONPatch applies an RFC 6902 patch. Its copies may add up to MaxBody.
 func ApplyJSONPatch(document, patch []byte) ([]byte, error) {
@@ -8,7 +11,5 @@ func ApplyJSONPatch(document, patch []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := jsonpatch.NewApplyOptions()
-	options.AccumulatedCopySizeLimit = MaxBody
-	return operations.ApplyWithOptions(document, options)
+	return operations.Apply(document)
 }
