@@ -85,3 +85,13 @@ func (l *Layer) Delay(resource string, by time.Duration) {
 }
 
 func (l *Layer) delayOf(s *Stream) time.Duration { return max(l.delays[s.Resource()], l.delays[All]) }
+
+// LongestDelay is the most that any Delay in force holds an event up.
+func (l *Layer) LongestDelay() (longest time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, by := range l.delays {
+		longest = max(longest, by)
+	}
+	return longest
+}

@@ -15,6 +15,7 @@ type Recorder struct {
 	mu     sync.Mutex
 	events History
 	live   map[kube.Key]kube.Object
+	closed bool
 }
 
 // NewRecorder starts a history now.
@@ -27,12 +28,22 @@ func (r *Recorder) Record(f Fact) {
 	at := time.Since(r.start)
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.closed {
+		return
+	}
 	r.events = append(r.events, Event{at, f})
 	if w, ok := f.(Write); ok && w.After != nil {
 		r.live[w.Key] = w.After
 	} else if ok {
 		delete(r.live, w.Key)
 	}
+}
+
+// Close ends the history. What happens as the run is torn down is no part of it.
+func (r *Recorder) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
 }
 
 // Wrote records a write.

@@ -27,6 +27,7 @@ type queue struct {
 	running map[reconcile.Request]time.Time
 	idle    int // workers waiting in Get
 	looks   int // times that the scheduler has looked
+	lastStart time.Time
 }
 
 var _ priorityqueue.PriorityQueue[reconcile.Request] = &queue{}
@@ -90,7 +91,8 @@ func (q *queue) ready() (ready []item, next time.Time) {
 func (q *queue) start(it item) {
 	q.locked(func() {
 		delete(q.waiting, it.request)
-		q.running[it.request] = time.Now()
+		q.lastStart = time.Now()
+		q.running[it.request] = q.lastStart
 	})
 	select {
 	case q.handoff <- it:

@@ -31,6 +31,12 @@ func (p *Process) Work() (work []Work, next time.Time) {
 // Len is the number of requests to choose from.
 func (w Work) Len() int { return len(w.items) }
 
+// LastStart is when the controller last began a reconcile.
+func (w Work) LastStart() (at time.Time) {
+	w.queue.locked(func() { at = w.queue.lastStart })
+	return at
+}
+
 // Start begins the reconcile of the ith oldest request. Until the next, cache
 // lists come sorted if listOrder is zero, and otherwise shuffled by it.
 func (w Work) Start(i int, listOrder uint64) {

@@ -1,0 +1,178 @@
+// Package runner performs a scenario in a simulated cluster, on virtual time,
+// and returns its history. With the same choices, the history is the same.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/bubble"
+	"github.com/rollcheck/rollcheck/internal/choice"
+	"github.com/rollcheck/rollcheck/internal/fault"
+	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/host"
+	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/memwire"
+	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/step"
+)
+
+// Config is everything about a run but its scenario.
+type Config struct {
+	Releases []*Release
+	// Choices decides the schedule, and which random faults strike.
+	Choices *choice.Stream
+	// Seed decides UIDs, generated names and the libraries' jitter.
+	Seed uint64
+	// Faults allows random faults of every kind.
+	Faults bool
+	// Start is how far into virtual time the run begins.
+	Start time.Duration
+	// Patience is how much real time may pass with no progress.
+	Patience time.Duration
+	// Log receives the operator's log, if set.
+	Log io.Writer
+}
+
+// Run performs a scenario. A step that cannot be performed ends the history
+// with a Doubt. If the error is a *bubble.Hang, the history goes up to there.
+func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.History, error) {
+	host.Prepare()
+	recorder := make(chan *history.Recorder, 1)
+	failure := make(chan error, 1)
+	err := bubble.Run(ctx, config.Patience, func(b *bubble.Bubble) {
+		time.Sleep(config.Start)
+		r := &run{Config: config, bubble: b, record: history.NewRecorder()}
+		recorder <- r.record
+		failure <- r.perform(s)
+	})
+	if err == nil {
+		err = <-failure
+	}
+	select {
+	case r := <-recorder:
+		return r.History(), err
+	default:
+		return nil, err
+	}
+}
+
+// run is one performance of a scenario.
+type run struct {
+	Config
+	bubble  *bubble.Bubble
+	record  *history.Recorder
+	setting history.Setting
+
+	machines   *machines
+	wire       *fault.Layer
+	supervisor *supervisor
+	scheduler  *scheduler
+	world      *step.World
+}
+
+func (r *run) perform(s *scenario.Scenario) error {
+	// The run's contexts must be made in the bubble for waits on them to count.
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	if err := r.assemble(ctx, s.Cluster); err != nil {
+		return err
+	}
+	defer r.supervisor.shutDown()
+	r.scheduler.RunUntil(0, func() bool { return false })
+
+	var last history.Settled
+	for i, next := range s.Steps {
+		r.record.Record(history.Step{Number: i + 1, Line: next.Line, Text: next.String()})
+		r.scheduler.beginStep(r.Faults)
+		if !r.do(next.Action) {
+			return nil
+		}
+		if _, looks := next.Action.(*step.Expect); !looks {
+			last = history.Settled{}
+		}
+		if next.Settle {
+			// Writes that never stop, with nothing in their way, would drown the rest.
+			if last = r.settle(); last.Clean && !last.Quiet {
+				r.noteUnperformed(s.Steps[i+1:])
+				return nil
+			}
+		}
+	}
+	if !last.AtRest() {
+		r.record.Record(history.Step{Number: len(s.Steps) + 1, Text: step.Heal{}.String()})
+		r.scheduler.beginStep(false)
+		if r.do(step.Heal{}) {
+			r.settle()
+		}
+	}
+	return nil
+}
+
+func (r *run) assemble(ctx context.Context, cluster scenario.Cluster) (err error) {
+	host.Seed(int64(r.Seed)) //nolint:gosec // Any bits will do.
+	r.scheduler = newScheduler(ctx, r)
+	r.supervisor = &supervisor{run: r, started: map[string]int{}}
+	if r.machines, err = newMachines(r, cluster); err != nil {
+		return err
+	}
+	r.wire = fault.NewLayer(r.machines, r.record, r.scheduler.wake)
+	r.bubble.OnStall(r.scheduler.unblock)
+	api, err := step.NewClient(userTransport{r})
+	r.world = &step.World{
+		Context: ctx, API: api, Record: r.record, Wire: r.wire,
+		Clock: r.scheduler, Operator: r.supervisor, Machines: r.machines,
+	}
+	return err
+}
+
+func (r *run) do(action step.Action) bool {
+	err := r.world.Do(action)
+	if err != nil {
+		r.record.Record(history.Doubt{Text: fmt.Sprintf("could not %s: %v", action, err)})
+	}
+	return err == nil && !r.bubble.Interrupted()
+}
+
+func (r *run) settle() history.Settled {
+	settled := history.Settled{Quiet: r.scheduler.settle(), Clean: r.world.Clean()}
+	r.record.Record(settled)
+	return settled
+}
+
+// noteUnperformed keeps what the skipped steps expect to find, and says that
+// the others tested nothing.
+func (r *run) noteUnperformed(steps []scenario.Step) {
+	skipped := 0
+	for _, s := range steps {
+		if e, ok := s.Action.(*step.Expect); ok && e.Finding != "" {
+			r.record.Record(history.ExpectedFinding{Check: e.Finding})
+		} else {
+			skipped++
+		}
+	}
+	if skipped > 0 {
+		r.record.Record(history.Doubt{Text: fmt.Sprintf("the cluster never settled, so %d more steps were not performed", skipped)})
+	}
+}
+
+func (r *run) change(edit func(*history.Setting)) {
+	edit(&r.setting)
+	r.record.Record(r.setting)
+}
+
+// userTransport carries a step's requests. The scheduler runs meanwhile, since
+// a webhook may need it to.
+type userTransport struct{ *run }
+
+func (t userTransport) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	request = request.WithContext(kube.WithActor(request.Context(), history.User))
+	if !t.scheduler.await(func() { response, err = memwire.Transport(t.machines).RoundTrip(request) }) { //nolint:bodyclose // The caller closes it.
+		return nil, errors.New("the request got no answer")
+	}
+	return response, err
+}

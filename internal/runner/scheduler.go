@@ -1,0 +1,232 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/actor"
+	"github.com/rollcheck/rollcheck/internal/fault"
+	"github.com/rollcheck/rollcheck/internal/host"
+)
+
+// turn is how long one reconcile may keep the others waiting. Running one at a
+// time lets an operator sleep while it holds a mutex, which would otherwise
+// stop the virtual clock; stale caches supply the races that this leaves out.
+const turn = time.Minute
+
+// scheduler is the only thing that decides what happens next. It waits until
+// every goroutine is blocked, lists the possible moves in a stable order, and
+// makes the one that the choice stream picks. The first is the ordinary one.
+type scheduler struct {
+	*run
+	ctx    context.Context //nolint:containedctx // A scheduler is one run.
+	woken  chan struct{}
+	actors map[*actor.Actor]*actorState
+	meter  meter
+	// faultsLeft is how many more random faults may strike during this step.
+	faultsLeft int
+	// spins counts the moves made while writes never stop.
+	spins int
+}
+
+type actorState struct {
+	// busy is set while a step waits on a webhook.
+	busy      atomic.Bool
+	lagsUntil time.Time
+}
+
+func newScheduler(ctx context.Context, r *run) *scheduler {
+	return &scheduler{run: r, ctx: ctx, woken: make(chan struct{}, 1), actors: map[*actor.Actor]*actorState{}}
+}
+
+func (s *scheduler) wake() {
+	select {
+	case s.woken <- struct{}{}:
+	default:
+	}
+}
+
+// RunUntil makes moves until done is true, or for at most limit.
+func (s *scheduler) RunUntil(limit time.Duration, done func() bool) bool {
+	deadline := time.Now().Add(limit)
+	return s.loop(func() time.Time { return deadline }, done)
+}
+
+// await runs f, which may need moves to be made, and tells whether it returned.
+func (s *scheduler) await(f func()) bool {
+	var returned atomic.Bool
+	go func() {
+		defer s.wake()
+		defer returned.Store(true)
+		f()
+	}()
+	return s.RunUntil(time.Hour, returned.Load)
+}
+
+func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
+	for !s.bubble.Interrupted() {
+		s.bubble.Wait()
+		if s.passIncidental() {
+			continue
+		}
+		s.meter.read(s.record.History())
+		if done() {
+			return true
+		}
+		until := deadline()
+		if !time.Now().Before(until) {
+			return false
+		}
+		acted, next := s.supervisor.tend()
+		if acted {
+			continue
+		}
+		moves, later := s.moves()
+		switch until = earliest(until, next, later); {
+		case len(moves) == 0:
+			s.idle(until)
+		case !s.throttle(deadline()):
+			moves[s.Choices.Pick(len(moves))]()
+		}
+	}
+	return false
+}
+
+// idle lets time pass until a deadline, or until there may be a move to make.
+func (s *scheduler) idle(until time.Time) {
+	select {
+	case <-s.woken:
+	default:
+	}
+	timer := time.NewTimer(time.Until(until))
+	defer timer.Stop()
+	select {
+	case <-s.woken:
+	case <-timer.C:
+	}
+}
+
+func (s *scheduler) passIncidental() bool {
+	requests := s.wire.Requests()
+	i := slices.IndexFunc(requests, (*fault.Request).Incidental)
+	if i >= 0 {
+		requests[i].Release(fault.Answer)
+	}
+	return i >= 0
+}
+
+// unblock answers the oldest request. It runs when a goroutine waits for a
+// mutex, whose holder is most likely waiting for that answer.
+func (s *scheduler) unblock() bool {
+	requests := s.wire.Requests()
+	if len(requests) > 0 {
+		requests[0].Release(fault.Answer)
+	}
+	return len(requests) > 0
+}
+
+// moves lists what could happen now, and says when something else next could.
+func (s *scheduler) moves() (moves []func(), next time.Time) {
+	streams, next := s.wire.Deliverable()
+	for _, stream := range streams {
+		moves = append(moves, func() { s.deliver(stream) })
+	}
+	now := time.Now()
+	for _, a := range s.machines.Actors() {
+		state := s.stateOf(a)
+		switch {
+		case state.busy.Load():
+		case state.lagsUntil.After(now):
+			next = earliest(next, state.lagsUntil)
+		case a.Ready() > 0:
+			moves = append(moves, func() { s.stepActor(a) })
+		default:
+			if at, ok := a.NextAt(); ok {
+				next = earliest(next, at)
+			}
+		}
+	}
+	reconciles, later := s.reconciles()
+	moves = append(moves, reconciles...)
+	for _, request := range s.wire.Requests() {
+		moves = append(moves, func() { s.answer(request) })
+	}
+	return moves, earliest(next, later)
+}
+
+func (s *scheduler) stateOf(a *actor.Actor) *actorState {
+	if s.actors[a] == nil {
+		s.actors[a] = &actorState{}
+	}
+	return s.actors[a]
+}
+
+// reconciles lists the reconciles that could start. Controllers take turns, so
+// that one that is always busy starves no other.
+func (s *scheduler) reconciles() (moves []func(), next time.Time) {
+	var all []host.Work
+	for _, p := range s.supervisor.processes {
+		work, due := p.Work()
+		if starts := p.Reconciling(); len(starts) > 0 {
+			if free := slices.MaxFunc(starts, time.Time.Compare).Add(turn); free.After(time.Now()) {
+				work, due = nil, free
+			}
+		}
+		all, next = append(all, work...), earliest(next, due)
+	}
+	slices.SortStableFunc(all, func(a, b host.Work) int { return a.LastStart().Compare(b.LastStart()) })
+	for _, work := range all {
+		moves = append(moves, func() { s.reconcile(work) })
+	}
+	return moves, next
+}
+
+func (s *scheduler) deliver(stream *fault.Stream) {
+	if !s.strikeWatch(stream) {
+		stream.Deliver()
+	}
+}
+
+func (s *scheduler) stepActor(a *actor.Actor) {
+	state := s.stateOf(a)
+	if state.lagsUntil = s.strikeActor(a); !state.lagsUntil.IsZero() {
+		return
+	}
+	item := s.Choices.Pick(a.Ready())
+	state.busy.Store(true)
+	go func() {
+		defer s.wake()
+		defer state.busy.Store(false)
+		defer func() { s.ownUp(recover()) }()
+		a.Step(s.ctx, item)
+	}()
+}
+
+func (s *scheduler) reconcile(work host.Work) {
+	if s.strikeProcess() {
+		return
+	}
+	const listOrders = 256
+	tick()
+	s.bubble.Wait()
+	work.Start(s.Choices.Pick(work.Len()), uint64(s.Choices.Pick(listOrders))) //nolint:gosec // It is not negative.
+}
+
+func (s *scheduler) answer(request *fault.Request) {
+	request.Release(s.strikeRequest(request))
+}
+
+// tick moves the clock on, so that no two reconciles see the same instant.
+func tick() { time.Sleep(time.Microsecond) }
+
+// earliest ignores zero times, which mean never.
+func earliest(times ...time.Time) (first time.Time) {
+	for _, t := range times {
+		if !t.IsZero() && (first.IsZero() || t.Before(first)) {
+			first = t
+		}
+	}
+	return first
+}

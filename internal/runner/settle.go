@@ -1,0 +1,137 @@
+package runner
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/history"
+)
+
+const (
+	// quietPeriod outlasts a work queue's longest back-off, of 1,000 seconds.
+	quietPeriod = 20 * time.Minute
+	// heldQuietPeriod is short, so that a held watch does not by itself run out
+	// the time that operators give their caches to catch up.
+	heldQuietPeriod = 30 * time.Second
+	// longestReconcile is how long a settle waits for one reconcile to return.
+	longestReconcile = 6 * time.Hour
+)
+
+// meter follows the history, to tell progress from heartbeats and from churn.
+type meter struct {
+	seen          int
+	objects, pods int // that exist now
+	mostPods      int
+	lastProgress  time.Time
+	// writes counts this step's substantial writes, and progress all of its
+	// writes that were progress. fruitless counts the moves since the last.
+	writes, progress, fruitless int
+}
+
+func (m *meter) beginStep() { m.lastProgress, m.writes, m.progress, m.fruitless = time.Now(), 0, 0, 0 }
+
+func (m *meter) read(h history.History) {
+	for ; m.seen < len(h); m.seen++ {
+		switch fact := h[m.seen].Fact.(type) {
+		case history.Fault:
+		case history.Write:
+			if !m.count(fact) {
+				continue
+			}
+		default:
+			continue
+		}
+		m.progress++
+		m.lastProgress, m.fruitless = time.Now(), 0
+	}
+}
+
+// count tells whether a write is progress. A built-in actor's status is, since
+// those have no heartbeats.
+func (m *meter) count(w history.Write) bool {
+	if history.Chatter(w.Key) {
+		return false
+	}
+	change := 0
+	if w.Before == nil {
+		change = 1
+	} else if w.After == nil {
+		change = -1
+	}
+	if m.objects += change; w.Key.Kind == "Pod" {
+		m.pods += change
+		m.mostPods = max(m.mostPods, m.pods)
+	}
+	if !w.Substantial() {
+		return !history.IsOperator(w.Actor)
+	}
+	if w.Actor != history.User && w.Actor != history.Installer {
+		m.writes++
+	}
+	return true
+}
+
+// churning is true past far more writes than rolling every pod takes. Pods made
+// without end would raise the bar for ever, so only so many count.
+func (m *meter) churning() bool {
+	const base, perPod, podsCounted, statusPerWrite = 1000, 30, 6000, 20
+	limit := base + perPod*min(m.mostPods, podsCounted)
+	return m.writes > limit || m.progress > statusPerWrite*limit || m.pods > 2*podsCounted
+}
+
+// throttle slows what spins: an operator that keeps busy to no effect, or writes
+// that never stop. Left alone, they would keep virtual time from passing. Every
+// so many moves it lets a growing stretch of time go by, and says so.
+func (s *scheduler) throttle(deadline time.Time) bool {
+	m := &s.meter
+	m.fruitless++
+	round := 10 + m.objects // enough moves for everything to have its turn
+	stretch := max(time.Since(m.lastProgress)/3, 10*time.Millisecond)
+	switch {
+	case m.churning():
+		if s.spins++; s.spins%round != 0 {
+			return false
+		}
+		stretch = time.Until(deadline) / 2
+	case m.fruitless < 8*round || m.fruitless%round != 0:
+		return false
+	}
+	time.Sleep(min(max(stretch, time.Millisecond), time.Until(deadline)))
+	return true
+}
+
+// settle runs until nothing has been written for a while. It is false if writes
+// never stop.
+func (s *scheduler) settle() bool {
+	s.meter.read(s.record.History())
+	s.meter.lastProgress = time.Now()
+	for {
+		if s.loop(s.quietAt, s.meter.churning) {
+			return false
+		}
+		quiet := s.meter.lastProgress
+		// A reconcile that has slept through it all may yet do something.
+		now := time.Now()
+		if !s.RunUntil(longestReconcile, func() bool { return !s.reconcilingSince(now.Add(-turn)) }) {
+			s.record.Record(history.Doubt{Text: "a reconcile did not return within " + longestReconcile.String() + " of virtual time"})
+			return true
+		}
+		if s.meter.lastProgress.Equal(quiet) {
+			return true
+		}
+	}
+}
+
+func (s *scheduler) quietAt() time.Time {
+	period := quietPeriod
+	if s.wire.Holding() {
+		period = heldQuietPeriod
+	}
+	return s.meter.lastProgress.Add(period + s.wire.LongestDelay())
+}
+
+func (s *scheduler) reconcilingSince(t time.Time) bool {
+	return slices.ContainsFunc(s.supervisor.processes, func(p *process) bool {
+		return slices.ContainsFunc(p.Reconciling(), t.After)
+	})
+}

@@ -1,0 +1,172 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rollcheck/rollcheck/internal/declare"
+	"github.com/rollcheck/rollcheck/internal/manifest"
+	"github.com/rollcheck/rollcheck/internal/step"
+	"github.com/rollcheck/rollcheck/internal/strict"
+)
+
+// Parse reads a scenario. The manifests that it names by path are read from
+// files, relative to file.
+func Parse(files manifest.Files, file string, data []byte) (*Scenario, error) {
+	p := &parser{files: files}
+	p.File, p.Name = file, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	if err := p.parse(data); err != nil {
+		return nil, strict.InFile(file, err)
+	}
+	return &p.Scenario, nil
+}
+
+type parser struct {
+	Scenario
+	files   manifest.Files
+	decoder strict.Decoder
+}
+
+func (p *parser) parse(data []byte) error {
+	root, err := strict.Parse(manifest.UTF8(data))
+	if err != nil {
+		return err
+	}
+	entries, err := p.decoder.Entries(root)
+	if err != nil {
+		return err
+	}
+	// The version comes first, since it decides what the rest means.
+	i := slices.IndexFunc(entries, func(e strict.Entry) bool { return e.Key.Value == "version" })
+	if i < 0 {
+		return strict.Errorf(root, `this is not a scenario, which has "version: %d" and "steps"`, FormatVersion)
+	}
+	var version int
+	if err := p.decoder.Decode(entries[i].Value, &version); err != nil {
+		return err
+	}
+	if version < 1 || version > FormatVersion {
+		return strict.Errorf(entries[i].Value, "this rollcheck reads scenarios of version %d, not %d; a newer one may", FormatVersion, version)
+	}
+	for _, e := range entries {
+		if err := p.field(e); err != nil {
+			return err
+		}
+	}
+	if len(p.Steps) == 0 {
+		return strict.Errorf(root, "the scenario has no steps")
+	}
+	return nil
+}
+
+func (p *parser) field(e strict.Entry) (err error) {
+	switch e.Key.Value {
+	case "version":
+	case "name":
+		err = p.decode(e.Value, &p.Name)
+	case "cluster":
+		err = p.decode(e.Value, &p.Cluster)
+	case "declare":
+		p.Declarations, err = list(e.Value, decodeItem[declare.Declaration](p))
+	case "waive":
+		p.Waivers, err = list(e.Value, decodeItem[declare.Waiver](p))
+	case "steps":
+		p.Steps, err = list(e.Value, p.step)
+	default:
+		known := []string{"version", "name", "cluster", "declare", "waive", "steps"}
+		err = &strict.Error{Line: e.Key.Line, Err: strict.Unknown("field", e.Key.Value, known)}
+	}
+	return err
+}
+
+func list[T any](n *yaml.Node, item func(*yaml.Node) (T, error)) (items []T, err error) {
+	if n.Kind != yaml.SequenceNode {
+		return nil, strict.Errorf(n, "expected a list here")
+	}
+	items = make([]T, len(n.Content))
+	for i, child := range n.Content {
+		if items[i], err = item(child); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+func decodeItem[T any](p *parser) func(*yaml.Node) (T, error) {
+	return func(n *yaml.Node) (item T, err error) {
+		err = p.decode(n, &item)
+		return item, err
+	}
+}
+
+// decode fills a value, reads any manifests that it names, and validates it.
+func (p *parser) decode(n *yaml.Node, into any) (err error) {
+	if err := p.decoder.Decode(n, into); err != nil {
+		return err
+	}
+	if apply, ok := into.(*step.Apply); ok && apply.Path != "" {
+		apply.Objects, err = p.files.Read(p.files.Beside(p.File, apply.Path))
+	}
+	if v, ok := into.(interface{ Validate() error }); ok && err == nil {
+		err = v.Validate()
+	}
+	if err != nil {
+		return &strict.Error{Line: n.Line, Err: err}
+	}
+	return nil
+}
+
+func (p *parser) step(n *yaml.Node) (Step, error) {
+	s := Step{Line: n.Line}
+	if strict.Resolve(n).Kind != yaml.MappingNode {
+		return s, strict.Errorf(n, `write a step as "kind: value", such as "release: v1" or "settle: true"`)
+	}
+	entries, err := p.decoder.Entries(n)
+	if err != nil {
+		return s, err
+	}
+	var settle *bool
+	for _, e := range entries {
+		switch {
+		case e.Key.Value == "settle":
+			err = p.decode(e.Value, &settle)
+		case s.Action != nil:
+			err = strict.Errorf(e.Key, `a step does one thing; indent %q further, or start a new step with "-"`, e.Key.Value)
+		default:
+			s.Action, err = p.action(e)
+		}
+		if err != nil {
+			return s, err
+		}
+	}
+	if s.Action == nil && (settle == nil || !*settle) {
+		return s, strict.Errorf(n, "this step does nothing")
+	}
+	if s.Action == nil {
+		s.Action = step.Settle{}
+	}
+	if s.Settle = !step.Observes(s.Action); settle != nil {
+		s.Settle = *settle
+	}
+	return s, nil
+}
+
+func (p *parser) action(e strict.Entry) (step.Action, error) {
+	action, err := step.New(e.Key.Value)
+	if err != nil {
+		return nil, &strict.Error{Line: e.Key.Line, Err: err}
+	}
+	if e.Value.ShortTag() == "!!null" {
+		return nil, strict.Errorf(e.Key, "%s needs a value", e.Key.Value)
+	}
+	err = p.decode(e.Value, action)
+	if mistake, ok := errors.AsType[*strict.Error](err); ok {
+		mistake.Err = fmt.Errorf("%s: %w", e.Key.Value, mistake.Err)
+	}
+	return action, err
+}

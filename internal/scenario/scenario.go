@@ -1,0 +1,76 @@
+// Package scenario reads scenario files.
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/cluster"
+	"github.com/rollcheck/rollcheck/internal/declare"
+	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/step"
+)
+
+// FormatVersion is the newest version of the file format. Every earlier one
+// must still load.
+const FormatVersion = 1
+
+// Scenario is a story in steps.
+type Scenario struct {
+	Name string
+	// File is where it was read from.
+	File         string
+	Cluster      Cluster
+	Declarations []declare.Declaration
+	Waivers      []declare.Waiver
+	Steps        []Step
+}
+
+// Step is an action, and whether the cluster settles after it.
+type Step struct {
+	step.Action
+	Settle bool
+	Line   int
+}
+
+// Cluster is the cluster that a scenario starts with.
+type Cluster struct {
+	Version    string         `json:"version,omitempty"`
+	Nodes      []cluster.Node `json:"nodes,omitempty"`
+	StartDelay string         `json:"startDelay,omitempty"`
+	BadImages  []string       `json:"badImages,omitempty"`
+}
+
+// Options returns the settings of such a simulated cluster.
+func (c Cluster) Options() (o cluster.Options, err error) {
+	o.Version, o.Nodes, o.BadImages = kinds.DefaultVersion, c.Nodes, c.BadImages
+	if c.Version != "" {
+		if o.Version, err = kinds.ParseVersion(c.Version); err != nil {
+			return o, err
+		}
+	}
+	if c.StartDelay != "" {
+		// A longer start would outlast the wait for the cluster to settle.
+		if o.StartDelay, err = time.ParseDuration(c.StartDelay); err != nil || o.StartDelay <= 0 || o.StartDelay > 15*time.Minute {
+			return o, fmt.Errorf("startDelay must be a duration above zero and up to 15m, not %q", c.StartDelay)
+		}
+	}
+	if o.Nodes == nil {
+		o.Nodes = cluster.DefaultNodes()
+	}
+	named := map[string]bool{"": true}
+	for _, node := range o.Nodes {
+		if named[node.Name] {
+			return o, errors.New("each node needs a name of its own")
+		}
+		named[node.Name] = true
+	}
+	return o, nil
+}
+
+// Validate checks that such a cluster can be made.
+func (c Cluster) Validate() error {
+	_, err := c.Options()
+	return err
+}

@@ -1,0 +1,102 @@
+package step
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// fieldManager owns the fields that steps write.
+const fieldManager = "rollcheck"
+
+// Client is the user's way to the cluster, over the wire as kubectl's is.
+type Client struct {
+	dynamic   dynamic.Interface
+	discovery discovery.DiscoveryInterface
+	resources map[schema.GroupVersionKind]metav1.APIResource
+	// versions remembers which API version the user wrote each kind in.
+	versions map[schema.GroupKind]string
+}
+
+// NewClient returns a client that sends its requests through transport.
+func NewClient(transport http.RoundTripper) (*Client, error) {
+	config := &rest.Config{Host: "http://cluster.invalid", QPS: -1, WarningHandler: rest.NoWarnings{}}
+	client := &http.Client{Transport: transport}
+	objects, err := dynamic.NewForConfigAndClient(config, client)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := discovery.NewDiscoveryClientForConfigAndClient(config, client)
+	return &Client{objects, groups, map[schema.GroupVersionKind]metav1.APIResource{}, map[schema.GroupKind]string{}}, err
+}
+
+// collection returns where objects of a kind are written.
+func (c *Client) collection(kind schema.GroupVersionKind, namespace string) (dynamic.ResourceInterface, error) {
+	if _, known := c.resources[kind]; !known {
+		list, err := c.discovery.ServerResourcesForGroupVersion(kind.GroupVersion().String())
+		if err != nil && !apierrors.IsNotFound(err) {
+			return nil, err
+		}
+		for i := 0; err == nil && i < len(list.APIResources); i++ {
+			if r := list.APIResources[i]; !strings.Contains(r.Name, "/") {
+				c.resources[kind.GroupVersion().WithKind(r.Kind)] = r
+			}
+		}
+	}
+	resource, known := c.resources[kind]
+	if !known {
+		return nil, fmt.Errorf("the cluster has no kind %s in %s; does a release step install its CRD first?", kind.Kind, kind.GroupVersion())
+	}
+	all := c.dynamic.Resource(kind.GroupVersion().WithResource(resource.Name))
+	if !resource.Namespaced {
+		return all, nil
+	}
+	if namespace == "" {
+		namespace = metav1.NamespaceDefault
+	}
+	return all.Namespace(namespace), nil
+}
+
+// write sends a request about an object.
+func (w *World) write(o kube.Object, send func(dynamic.ResourceInterface) error) error {
+	kind := o.GetObjectKind().GroupVersionKind()
+	if version, ok := w.API.versions[kind.GroupKind()]; ok {
+		kind.Version = version
+	}
+	collection, err := w.API.collection(kind, o.GetNamespace())
+	if err != nil {
+		return err
+	}
+	return w.persist(func() error { return send(collection) })
+}
+
+// persist retries for a minute what a person would: the operator's webhook may
+// be down for the moment.
+func (w *World) persist(send func() error) error {
+	for pause := time.Second; ; pause *= 2 {
+		err := send()
+		if pause > time.Minute/2 || !apierrors.IsInternalError(err) && !apierrors.IsConflict(err) {
+			return err
+		}
+		w.wait(pause)
+	}
+}
+
+func (w *World) patch(o kube.Object, patchType types.PatchType, patch []byte, subresource ...string) error {
+	return w.write(o, func(c dynamic.ResourceInterface) error {
+		options := metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict}
+		_, err := c.Patch(w.Context, o.GetName(), patchType, patch, options, subresource...)
+		return err
+	})
+}

@@ -1,0 +1,74 @@
+package step
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Patch edits an object with one of three kinds of patch.
+type Patch struct {
+	Object    ObjectRef       `json:"object"`
+	Merge     json.RawMessage `json:"merge,omitempty"`
+	JSON      json.RawMessage `json:"json,omitempty"`
+	Strategic json.RawMessage `json:"strategic,omitempty"`
+}
+
+func (p *Patch) body() (patchType types.PatchType, body []byte, given int) {
+	for t, b := range map[types.PatchType][]byte{
+		types.MergePatchType: p.Merge, types.JSONPatchType: p.JSON, types.StrategicMergePatchType: p.Strategic,
+	} {
+		if len(b) > 0 {
+			patchType, body, given = t, b, given+1
+		}
+	}
+	return patchType, body, given
+}
+
+func (p *Patch) Validate() error {
+	switch patchType, body, given := p.body(); {
+	case given != 1:
+		return errors.New("give exactly one of merge, json and strategic")
+	case patchType == types.JSONPatchType && body[0] != '[':
+		return errors.New("json takes a list of operations")
+	case patchType != types.JSONPatchType && body[0] != '{':
+		return errors.New("merge and strategic take the fields to change")
+	}
+	return p.Object.validate()
+}
+
+func (p *Patch) String() string { return "patch " + string(p.Object) }
+
+func (p *Patch) Do(w *World) error {
+	o, err := p.Object.find(w)
+	if err != nil {
+		return err
+	}
+	patchType, body, _ := p.body()
+	return w.patch(o, patchType, body)
+}
+
+// Scale writes the scale subresource.
+type Scale struct {
+	Object   ObjectRef `json:"object"`
+	Replicas *int      `json:"replicas"`
+}
+
+func (s *Scale) Validate() error {
+	if s.Replicas == nil || *s.Replicas < 0 {
+		return errors.New("give replicas, 0 or more")
+	}
+	return s.Object.validate()
+}
+
+func (s *Scale) String() string { return fmt.Sprintf("scale %s to %d", s.Object, *s.Replicas) }
+
+func (s *Scale) Do(w *World) error {
+	o, err := s.Object.find(w)
+	if err != nil {
+		return err
+	}
+	return w.patch(o, types.MergePatchType, fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, *s.Replicas), "scale")
+}

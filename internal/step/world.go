@@ -1,0 +1,69 @@
+package step
+
+import (
+	"context"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/fault"
+	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/inject"
+	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// World is what steps act on.
+type World struct {
+	// Context lasts as long as the run.
+	Context  context.Context //nolint:containedctx // A World is one run.
+	API      *Client
+	Record   *history.Recorder
+	Wire     *fault.Layer
+	Clock    Clock
+	Operator Supervisor
+	Machines Machines
+
+	// expected is the moment of the latest expect, and counted that of the
+	// block of expects before: disruptions are counted from there.
+	expected, counted int
+	// acted is whether any step has done something since the latest expect.
+	acted bool
+	// broken holds the pods and nodes that are to be mended in the end.
+	broken []breakage
+}
+
+// Clock lets the cluster and the operator run.
+type Clock interface {
+	// RunUntil runs them until done is true, or for at most limit.
+	RunUntil(limit time.Duration, done func() bool) bool
+}
+
+// Supervisor looks after the operator's processes.
+type Supervisor interface {
+	Switch(release string, overlap time.Duration) error
+	Crash() error
+	Restart() error
+	Resync() error
+}
+
+// Machines is the cluster, beyond its API.
+type Machines interface {
+	SetReady(pod kube.Key, ready bool) error
+	CrashContainer(pod kube.Key) error
+	LoseNode(name string) error
+	RestoreNode(name string) error
+	SetVersion(kinds.Version) error
+	Inject(inject.Injection) error
+}
+
+// Do performs an action.
+func (w *World) Do(a Action) error {
+	if !Observes(a) {
+		w.acted = true
+	}
+	if w.acted {
+		w.counted = w.expected
+	}
+	return a.Do(w)
+}
+
+func (w *World) wait(d time.Duration) { w.Clock.RunUntil(d, func() bool { return false }) }

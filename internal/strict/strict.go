@@ -1,0 +1,217 @@
+// Package strict decodes YAML into structs with JSON tags, and explains every
+// mistake by its line and the nearest thing that would have been right.
+package strict
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Aliases can make a small file expand without end. These bound the result.
+const (
+	maxValues = 2_000_000
+	maxBytes  = 64 << 20
+	maxDepth  = 200
+)
+
+// Error is a mistake on a line.
+type Error struct {
+	Line int
+	Err  error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf returns an Error at a node.
+func Errorf(at *yaml.Node, format string, args ...any) error {
+	return &Error{at.Line, fmt.Errorf(format, args...)}
+}
+
+// InFile puts a file's name, and the line if known, in front of an error.
+func InFile(name string, err error) error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return fmt.Errorf("%s:%d: %w", name, e.Line, e.Err)
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// Shorthand is a struct that may be written as the value of one field alone.
+type Shorthand interface{ ShorthandField() string }
+
+// Parse returns the one document in data. Empty documents do not count.
+func Parse(data []byte) (root *yaml.Node, err error) {
+	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errors.New("the file is empty")
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, err
+		case isNull(document.Content[0]):
+		case root != nil:
+			return nil, Errorf(document.Content[0], "a second document starts here, but the file may hold only one")
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+// Decoder decodes the nodes of one file, within one budget.
+type Decoder struct{ values, bytes, depth int }
+
+// Decode fills the value that into points to.
+func (d *Decoder) Decode(n *yaml.Node, into any) error {
+	value, err := d.value(n, reflect.TypeOf(into))
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(value)
+	if err == nil {
+		err = kjson.Unmarshal(text, into)
+	}
+	if err != nil {
+		return &Error{n.Line, err}
+	}
+	return nil
+}
+
+var anything = reflect.TypeFor[any]()
+
+// value turns a node into what JSON would have for a value of type t.
+func (d *Decoder) value(n *yaml.Node, t reflect.Type) (any, error) {
+	n = Resolve(n)
+	if err := d.enter(n); err != nil {
+		return nil, err
+	}
+	defer func() { d.depth-- }()
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+		t = anything
+	}
+	switch kind := t.Kind(); {
+	case isNull(n):
+		return nil, nil //nolint:nilnil // Null is a value.
+	case n.Kind == yaml.ScalarNode:
+		return d.scalar(n, t)
+	case n.Kind == yaml.SequenceNode && (kind == reflect.Slice || t == anything):
+		return d.sequence(n, t)
+	case n.Kind == yaml.MappingNode && (kind == reflect.Struct || kind == reflect.Map || t == anything):
+		return d.mapping(n, t)
+	}
+	return nil, Errorf(n, "expected %s here", describe(t))
+}
+
+func (d *Decoder) enter(n *yaml.Node) error {
+	d.values++
+	d.depth++
+	d.bytes += len(n.Value)
+	switch {
+	case d.depth > maxDepth:
+		return Errorf(n, "values nest more than %d deep", maxDepth)
+	case d.values > maxValues || d.bytes > maxBytes:
+		return Errorf(n, "with its aliases expanded, the file has over %d values or %d MiB", maxValues, maxBytes>>20)
+	}
+	return nil
+}
+
+func (d *Decoder) scalar(n *yaml.Node, t reflect.Type) (any, error) {
+	if short, ok := reflect.TypeAssert[Shorthand](reflect.New(t)); ok {
+		value, err := d.value(n, fieldsOf(t)[short.ShorthandField()])
+		return map[string]any{short.ShorthandField(): value}, err
+	}
+	// Taking the text keeps a version such as 1.30 from becoming 1.3.
+	if t.Kind() == reflect.String || t == anything && n.ShortTag() == "!!timestamp" {
+		return n.Value, nil
+	}
+	value := reflect.New(t)
+	if n.Decode(value.Interface()) != nil || t != anything && n.ShortTag() == "!!float" {
+		return nil, Errorf(n, "expected %s, not %.40q", describe(t), n.Value)
+	}
+	return value.Elem().Interface(), nil
+}
+
+func (d *Decoder) sequence(n *yaml.Node, t reflect.Type) (any, error) {
+	if t != anything {
+		t = t.Elem()
+	}
+	items := make([]any, len(n.Content))
+	for i, child := range n.Content {
+		var err error
+		if items[i], err = d.value(child, t); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+func (d *Decoder) mapping(n *yaml.Node, t reflect.Type) (any, error) {
+	entries, err := d.Entries(n)
+	if err != nil {
+		return nil, err
+	}
+	fields, values := fieldsOf(t), map[string]any{}
+	for _, e := range entries {
+		name, valueType := e.Key.Value, anything
+		switch {
+		case t.Kind() == reflect.Map:
+			valueType = t.Elem()
+		case t.Kind() != reflect.Struct:
+		case fields[name] == nil:
+			return nil, &Error{e.Key.Line, Unknown("field", name, slices.Collect(maps.Keys(fields)))}
+		default:
+			valueType = fields[name]
+		}
+		if values[name], err = d.value(e.Value, valueType); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func fieldsOf(t reflect.Type) map[string]reflect.Type {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	fields := map[string]reflect.Type{}
+	for f := range t.Fields() {
+		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
+		case name == "" && f.Anonymous:
+			maps.Copy(fields, fieldsOf(f.Type))
+		case name != "" && name != "-":
+			fields[name] = f.Type
+		}
+	}
+	return fields
+}
+
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Struct, reflect.Map:
+		return "fields and their values"
+	case reflect.Slice:
+		return "a list"
+	case reflect.String:
+		return "text"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Interface:
+		return "a value"
+	default:
+		return "a whole number"
+	}
+}
