@@ -1,7 +1,6 @@
 package fieldpath
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,13 @@ type Fields map[string]string
 
 // Order ends the path of the leaf that gives the order of a list's names.
 const Order = "[order]"
+
+// Flatten returns the fields of an object's content.
+func Flatten(content map[string]any) Fields {
+	f := Fields{}
+	f.Add("", content)
+	return f
+}
 
 // Add flattens a value under a path. Items that have distinct names are filed
 // by them, so that inserting one leaves the others' paths alone.
@@ -126,13 +132,6 @@ func (c Change) merelyResized() bool {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(with, name) })
 	}
 	return slices.Equal(shared(before, after), shared(after, before))
-}
-
-// Without returns a copy that lacks the paths that drop matches.
-func (f Fields) Without(drop func(path string) bool) Fields {
-	kept := maps.Clone(f)
-	maps.DeleteFunc(kept, func(path, _ string) bool { return drop(path) })
-	return kept
 }
 
 // Under tells whether a path is parent, or lies below it.

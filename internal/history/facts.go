@@ -29,6 +29,11 @@ func Operator(release string, n int) string {
 // IsOperator tells whether an actor is a process of the operator.
 func IsOperator(actor string) bool { return strings.HasPrefix(actor, operatorPrefix) }
 
+// IsProcessOf tells whether an actor is a process of one release.
+func IsProcessOf(actor, release string) bool {
+	return strings.HasPrefix(actor+" (", operatorPrefix+release+" (")
+}
+
 // Step is the start of a scenario's step.
 type Step struct {
 	// Number counts from 1. Line is in the scenario's file.

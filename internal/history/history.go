@@ -3,10 +3,12 @@
 package history
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -26,39 +28,50 @@ func (e Event) String() string { return fmt.Sprintf("%12s  %s", e.At, e.Fact) }
 // one hash did the same things at the same times.
 func (h History) Hash() string {
 	sum := sha256.New()
-	objects := json.NewEncoder(sum)
-	for _, e := range h {
-		if !reproducible(e.Fact) {
-			continue
-		}
-		fmt.Fprintln(sum, e)
-		if w, ok := e.Fact.(Write); ok {
-			_ = objects.Encode(w.After) // Stored objects encode, and a hash takes all it is given.
-		}
+	for _, e := range h.reproducible() {
+		sum.Write(e.whole())
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
-// Lines returns the facts that Hash covers, a line each.
-func (h History) Lines() (lines []string) {
-	for _, e := range h {
-		if reproducible(e.Fact) {
-			lines = append(lines, e.String())
+// FirstDifference says where two histories part, or is empty if they do not.
+func FirstDifference(a, b History) string {
+	a, b = a.reproducible(), b.reproducible()
+	for i := range min(len(a), len(b)) {
+		switch {
+		case a[i].String() != b[i].String():
+			return fmt.Sprintf("at %v, one run has %q and another %q", a[i].At, a[i].Fact, b[i].Fact)
+		case !bytes.Equal(a[i].whole(), b[i].whole()):
+			return fmt.Sprintf("at %v, %q wrote different contents", a[i].At, a[i].Fact)
 		}
 	}
-	return lines
+	if len(a) != len(b) {
+		return "one run went on after another had ended"
+	}
+	return ""
+}
+
+func (e Event) whole() []byte {
+	text := fmt.Appendln(nil, e)
+	if w, ok := e.Fact.(Write); ok {
+		object, _ := json.Marshal(w.After) // Stored objects encode.
+		text = append(text, object...)
+	}
+	return text
 }
 
 // reproducible leaves out what goroutines report without the scheduler's leave:
 // log lines, panics, and events, which client-go merges as they race.
-func reproducible(f Fact) bool {
-	switch f := f.(type) {
-	case Complaint, Panic:
+func (h History) reproducible() History {
+	return slices.DeleteFunc(slices.Clone(h), func(e Event) bool {
+		switch f := e.Fact.(type) {
+		case Complaint, Panic:
+			return true
+		case Write:
+			return f.Key.Kind == "Event"
+		case Refusal:
+			return f.Key.Kind == "Event"
+		}
 		return false
-	case Write:
-		return f.Key.Kind != "Event"
-	case Refusal:
-		return f.Key.Kind != "Event"
-	}
-	return true
+	})
 }

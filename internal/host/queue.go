@@ -20,13 +20,13 @@ type queue struct {
 	down    chan struct{}
 	shut    func()
 
-	mu      sync.Mutex
-	name    string
-	limiter workqueue.TypedRateLimiter[reconcile.Request]
-	waiting map[reconcile.Request]*item
-	running map[reconcile.Request]time.Time
-	idle    int // workers waiting in Get
-	looks   int // times that the scheduler has looked
+	mu        sync.Mutex
+	name      string
+	limiter   workqueue.TypedRateLimiter[reconcile.Request]
+	waiting   map[reconcile.Request]*item
+	running   map[reconcile.Request]time.Time
+	idle      int // workers waiting in Get
+	looks     int // times that the scheduler has looked
 	lastStart time.Time
 }
 

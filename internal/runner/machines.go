@@ -66,10 +66,6 @@ func (m *machines) Inject(i inject.Injection) error {
 		stage = apiserver.Defaulting
 	}
 	m.injections = append(m.injections, apiserver.Injection{Name: i.String(), Kinds: i.AffectedKinds(), Stage: stage, Mutate: i.Mutate})
-	m.API.SetInjections(m.injections)
-	if stage == apiserver.Defaulting {
-		// A new default comes with a new control plane, whose controllers resync.
-		m.Cluster.SetVersion(m.API.Version())
-	}
+	m.SetInjections(m.injections)
 	return nil
 }

@@ -22,12 +22,15 @@ type Release struct {
 	webhooks []kube.Key
 }
 
-// NewRelease compiles a release's install manifests. The workloads among them
-// are left out, since the program stands in for the operator's own pod.
+// ownPod has the API groups of what runs the operator's own pod, gives it
+// certificates and scrapes it. The program stands in for all that.
+var ownPod = []string{appsv1.GroupName, "cert-manager.io", "monitoring.coreos.com"}
+
+// NewRelease compiles a release's install manifests.
 func NewRelease(name string, program host.Program, manifests []*unstructured.Unstructured) (*Release, error) {
 	r := &Release{Name: name, program: program}
 	manifests = slices.DeleteFunc(slices.Clone(manifests), func(o *unstructured.Unstructured) bool {
-		return o.GroupVersionKind().Group == appsv1.GroupName
+		return slices.Contains(ownPod, o.GroupVersionKind().Group)
 	})
 	for _, o := range manifests {
 		if key := kube.KeyOf(o); key.Group == admissionregistrationv1.GroupName {
@@ -39,4 +42,11 @@ func NewRelease(name string, program host.Program, manifests []*unstructured.Uns
 		return nil, fmt.Errorf("install manifests: %w", err)
 	}
 	return r, nil
+}
+
+func named(releases []*Release, name string) *Release {
+	if i := slices.IndexFunc(releases, func(r *Release) bool { return r.Name == name }); i >= 0 {
+		return releases[i]
+	}
+	return nil
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/host"
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/memwire"
-	"github.com/rollcheck/rollcheck/internal/strict"
 )
 
 // A kubelet's timings, for the operator's pod.
@@ -49,12 +48,11 @@ type process struct {
 }
 
 func (s *supervisor) Switch(name string, overlap time.Duration) error {
-	i := slices.IndexFunc(s.Releases, func(r *Release) bool { return r.Name == name })
-	if i < 0 {
-		return strict.Unknown("release", name, nil)
+	old, release := s.release, named(s.Releases, name)
+	if release == nil {
+		return fmt.Errorf("there is no release %q", name)
 	}
 	s.retire(overlap)
-	old, release := s.release, s.Releases[i]
 	s.release = nil
 	if overlap == 0 {
 		s.scheduler.RunUntil(2*gracePeriod, func() bool { return len(s.processes) == 0 })

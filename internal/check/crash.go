@@ -1,0 +1,38 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// keepsExiting is how many exits in a row are no accident.
+const keepsExiting = 3
+
+func (j *judge) crashes() (found []Finding) {
+	reconciled, exits := false, 0
+	for at, e := range j.History {
+		switch fact := e.Fact.(type) {
+		case history.Panic:
+			f := j.finding(at, at, kube.Key{}, fmt.Sprintf("%s panicked: %s", fact.Actor, fact.Value))
+			f.cause, f.certain = strings.Join(fact.Stack, "\n"), true
+			for _, frame := range fact.Stack {
+				f.Notes = append(f.Notes, "in "+frame)
+			}
+			found = append(found, f)
+		case history.Reconcile:
+			reconciled = true
+		case history.Fault, history.Setting:
+			exits = 0
+		case history.Exited:
+			if exits++; exits == keepsExiting && reconciled {
+				f := j.finding(at, at, kube.Key{}, "the operator keeps exiting: "+fact.Reason)
+				f.cause, f.certain = fact.Reason, true
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,101 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rollcheck/rollcheck/internal/effective"
+	"github.com/rollcheck/rollcheck/internal/fieldpath"
+	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/timeline"
+)
+
+const defaultRevisionLimit = 10
+
+func isRevision(key kube.Key) bool {
+	return key.Group == appsv1.GroupName && (key.Kind == "ControllerRevision" || key.Kind == "ReplicaSet")
+}
+
+func (j *judge) revisionLeaks() (found []Finding) {
+	for _, rest := range j.Rests {
+		var owners []*timeline.Life
+		revisions := map[*timeline.Life][]*timeline.Life{}
+		for _, life := range j.Lives {
+			if !isRevision(life.Key) || !life.Live(rest) {
+				continue
+			}
+			if owner := j.Owner(life.At(rest)); owner != nil {
+				if revisions[owner] == nil {
+					owners = append(owners, owner)
+				}
+				revisions[owner] = append(revisions[owner], life)
+			}
+		}
+		for _, owner := range owners {
+			found = append(found, j.leakOf(owner, revisions[owner], rest)...)
+		}
+	}
+	return found
+}
+
+func (j *judge) leakOf(owner *timeline.Life, revisions []*timeline.Life, at int) []Finding {
+	limit := defaultRevisionLimit
+	if n, set := j.declaration(owner.Key).RevisionLimit.Number(owner.At(at), 0); set {
+		limit = int(n)
+	}
+	// A Deployment cleans up only once a rollout is complete.
+	if len(revisions) <= limit+1 || owner.Key.Kind == "Deployment" && (j.onHold(owner.Root, at) || !allAvailable(liveAt(j.PodsUnder(owner.Root), at), at)) {
+		return nil
+	}
+	mentioned := j.mentions(owner, at)
+	inUse := 0
+	// The revision written last is the one to come, even if no pod has it yet.
+	target := slices.MaxFunc(revisions, func(a, b *timeline.Life) int { return a.Since(at)[0].At - b.Since(at)[0].At })
+	for _, r := range revisions {
+		if r == target || isMentioned(r.At(at), mentioned) {
+			inUse++
+		}
+	}
+	if len(revisions) <= limit+inUse {
+		return nil
+	}
+	f := j.finding(at, revisions[len(revisions)-1].Created, owner.Key, fmt.Sprintf(
+		"%d %ss are kept, with a limit of %d and %d in use", len(revisions), target.Key.Kind, limit, inUse))
+	f.cause, f.certain = owner.Key.String(), true
+	return []Finding{f}
+}
+
+// mentions returns the strings by which pods and the owner's status may refer
+// to a revision.
+func (j *judge) mentions(owner *timeline.Life, at int) sets.Set[string] {
+	mentioned := sets.New[string]()
+	collectStrings(fieldpath.Content(owner.At(at))["status"], mentioned)
+	for _, pod := range j.PodsUnder(owner.Root) {
+		if p := pod.Pod(at); pod.Exists(at) {
+			mentioned.Insert(slices.Collect(maps.Values(p.Labels))...).Insert(slices.Collect(maps.Values(p.Annotations))...)
+			for _, ref := range p.OwnerReferences {
+				mentioned.Insert(ref.Name)
+			}
+		}
+	}
+	return mentioned
+}
+
+func isMentioned(revision kube.Object, mentioned sets.Set[string]) bool {
+	name := revision.GetName()
+	suffix := name[strings.LastIndex(name, "-")+1:]
+	if mentioned.Has(name) || mentioned.Has(suffix) && len(suffix) > 4 {
+		return true
+	}
+	for label, value := range revision.GetLabels() {
+		if mentioned.Has(value) && effective.LooksLikeDigest(fieldpath.Child(".metadata.labels", label), value) {
+			return true
+		}
+	}
+	return false
+}

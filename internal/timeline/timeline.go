@@ -1,0 +1,114 @@
+// Package timeline indexes a history: each object's life, who owns whom, what
+// the user's inputs were, and when the cluster was at rest. A moment is an
+// index into the history.
+package timeline
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// Never is the moment of what did not happen.
+const Never = math.MaxInt
+
+// Timeline is a history with its indexes.
+type Timeline struct {
+	history.History
+	// Lives and Pods are in order of creation. Leases and events have no life.
+	Lives, Pods []*Life
+	// Rests are the moments at which the cluster had settled with no fault.
+	Rests []int
+	Edits []*Edit
+
+	byUID    map[types.UID]*Life
+	byKey    map[kube.Key][]*Life
+	under    map[kube.Key][]*Life
+	roots    []kube.Key
+	settings []int
+}
+
+// New indexes a history.
+func New(h history.History) *Timeline {
+	t := &Timeline{History: h, byUID: map[types.UID]*Life{}, byKey: map[kube.Key][]*Life{}, under: map[kube.Key][]*Life{}}
+	for at, e := range h {
+		switch fact := e.Fact.(type) {
+		case history.Write:
+			t.note(at, fact)
+		case history.Setting:
+			t.settings = append(t.settings, at)
+		case history.Settled:
+			if fact.AtRest() {
+				t.Rests = append(t.Rests, at)
+			}
+		}
+	}
+	for _, life := range t.Lives {
+		life.Root = t.rootOf(life)
+	}
+	for _, pod := range t.Pods {
+		if t.under[pod.Root] == nil {
+			t.roots = append(t.roots, pod.Root)
+		}
+		t.under[pod.Root] = append(t.under[pod.Root], pod)
+	}
+	t.findEdits()
+	return t
+}
+
+// Of returns the life of an object, or nil if it has none.
+func (t *Timeline) Of(uid types.UID) *Life { return t.byUID[uid] }
+
+// Named returns the lives of every object that had a key.
+func (t *Timeline) Named(key kube.Key) []*Life { return t.byKey[key] }
+
+// Find returns the life of the object that had a key at a moment, or nil.
+func (t *Timeline) Find(key kube.Key, at int) *Life {
+	if i := slices.IndexFunc(t.byKey[key], func(l *Life) bool { return l.Exists(at) }); i >= 0 {
+		return t.byKey[key][i]
+	}
+	return nil
+}
+
+// Object returns the object that had a key at a moment, or nil.
+func (t *Timeline) Object(key kube.Key, at int) kube.Object {
+	if life := t.Find(key, at); life != nil {
+		return life.At(at)
+	}
+	return nil
+}
+
+// Roots returns the top-level objects that ever had a pod.
+func (t *Timeline) Roots() []kube.Key { return t.roots }
+
+// PodsUnder returns every pod that a top-level object ever had.
+func (t *Timeline) PodsUnder(root kube.Key) []*Life { return t.under[root] }
+
+// LastRest returns the latest rest before a moment, or -1.
+func (t *Timeline) LastRest(at int) int { return lastBefore(t.Rests, at) }
+
+// SettingAt returns the setting in force at a moment.
+func (t *Timeline) SettingAt(at int) (setting history.Setting) {
+	if i := lastBefore(t.settings, at+1); i >= 0 {
+		setting, _ = t.History[i].Fact.(history.Setting)
+	}
+	return setting
+}
+
+// WriteAt returns the write that a moment is.
+func (t *Timeline) WriteAt(at int) history.Write {
+	w, _ := t.History[at].Fact.(history.Write)
+	return w
+}
+
+func lastBefore(moments []int, at int) int {
+	if i := sort.SearchInts(moments, at); i > 0 {
+		return moments[i-1]
+	}
+	return -1
+}

@@ -1,0 +1,122 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/check"
+	"github.com/rollcheck/rollcheck/internal/effective"
+	"github.com/rollcheck/rollcheck/internal/fieldpath"
+	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// Expect stands in a Finding for an expect or await step that did not hold.
+const Expect Check = check.Expect
+
+// Finding is something that went wrong, for one cause.
+type Finding struct {
+	Check   Check  `json:"check"`
+	Summary string `json:"summary"`
+	// Objects are the top-level objects concerned, as "Kind namespace/name".
+	Objects []string `json:"objects,omitempty"`
+	// Pods are the pods concerned, as "namespace/name".
+	Pods []string `json:"pods,omitempty"`
+	// Step is the step after which it happened.
+	Step Step `json:"step"`
+	// From and To are the releases of the last switch before it.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Write is the first write to blame, if there is one.
+	Write *Write `json:"write,omitempty"`
+	// Diff has the fields that explain it.
+	Diff []Change `json:"diff,omitempty"`
+	// Moved is what else changed in stored objects, when only a hash did in pods.
+	Moved []Movement `json:"moved,omitempty"`
+	Notes []string   `json:"notes,omitempty"`
+	// Reason is the waiver's, in a waived finding.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Step is a step of a scenario. The one that ends all faults has no Line.
+type Step struct {
+	Number int    `json:"number"`
+	Text   string `json:"text"`
+	File   string `json:"file"`
+	Line   int    `json:"line,omitempty"`
+}
+
+// Write is a request that changed an object, or was refused.
+type Write struct {
+	// Actor is "user", "operator RELEASE" or a built-in controller.
+	Actor       string `json:"actor"`
+	Verb        string `json:"verb"`
+	Subresource string `json:"subresource,omitempty"`
+	Object      string `json:"object"`
+	// At is the virtual time since the run began, such as "20m2.5s".
+	At string `json:"at"`
+}
+
+// Change is a field that differs. Old or New is nil where it is unset. The
+// contents of Secrets are not given.
+type Change struct {
+	Path string  `json:"path"`
+	Old  *string `json:"old"`
+	New  *string `json:"new"`
+}
+
+// Movement is a change in a stored object.
+type Movement struct {
+	Object string `json:"object"`
+	// Against is the earlier revision that a new one is compared with.
+	Against string   `json:"against,omitempty"`
+	Diff    []Change `json:"diff"`
+}
+
+func present(p *plan, findings []check.Finding) (presented []Finding) {
+	for _, f := range findings {
+		out := Finding{
+			Check: Check(f.Check), Summary: f.Summary, Pods: f.Pods, From: f.From, To: f.To,
+			Step:  Step{Number: f.Step.Number, Text: f.Step.Text, File: p.story.File, Line: f.Step.Line},
+			Write: presentWrite(f.Write), Diff: presentDiff(f.Diff), Notes: f.Notes, Reason: f.Reason,
+		}
+		for _, key := range f.Objects {
+			out.Objects = append(out.Objects, key.String())
+		}
+		for _, m := range f.Moved {
+			moved := Movement{Object: m.Object.String(), Against: m.Against.Name, Diff: presentDiff(m.Diff)}
+			out.Moved = append(out.Moved, moved)
+		}
+		presented = append(presented, out)
+	}
+	return presented
+}
+
+func presentWrite(e *history.Event) *Write {
+	if e == nil {
+		return nil
+	}
+	var r kube.Request
+	switch fact := e.Fact.(type) {
+	case history.Write:
+		r = fact.Request
+	case history.Refusal:
+		r = fact.Request
+	}
+	return &Write{r.Actor, string(r.Verb), r.Subresource, r.Key.String(), e.At.Truncate(time.Millisecond).String()}
+}
+
+func presentDiff(changes []fieldpath.Change) (diff []Change) {
+	for _, c := range changes {
+		show := func(v fieldpath.Value) *string {
+			switch {
+			case !v.Set:
+				return nil
+			case effective.IsSecret(c.Path):
+				return new("(secret)")
+			}
+			return &v.Text
+		}
+		diff = append(diff, Change{c.Path, show(c.Old), show(c.New)})
+	}
+	return diff
+}

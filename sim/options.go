@@ -1,0 +1,108 @@
+package sim
+
+import (
+	"io"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/declare"
+)
+
+// Options say what runs, and how it is judged. With the zero Options, only
+// Kubernetes' own controllers run.
+type Options struct {
+	// Releases are those that the scenario may install.
+	Releases []*Release
+	// Declarations and Waivers are added to the scenario's own.
+	Declarations []Declaration
+	Waivers      []Waiver
+	// Checks narrows the checks. If it is empty, all run.
+	Checks []Check
+
+	// Seed decides the schedule, and any random faults. With 0, nothing unusual
+	// happens.
+	Seed uint64
+	// Choices, if not nil, decides in place of Seed, a byte for each choice. Zero
+	// bytes, and running out of them, mean nothing unusual.
+	Choices []byte
+	// Faults allows random faults of every kind, up to eight in each step: watches
+	// lag and expire, requests fail, replies are lost, built-in controllers lag,
+	// and the operator resyncs, restarts and crashes.
+	Faults bool
+
+	// Log receives the operator's log. If it is nil, the log is dropped.
+	Log io.Writer
+	// Patience is how much real time a run may spend stuck before it is given up
+	// as hung. Zero means 15 seconds.
+	Patience time.Duration
+}
+
+// Check is the name of a check. docs/checks.md defines them.
+type Check string
+
+// The checks.
+const (
+	SpuriousRollout Check = declare.SpuriousRollout
+	MissedRollout   Check = declare.MissedRollout
+	Unavailable     Check = declare.Unavailable
+	MixedRevision   Check = declare.MixedRevision
+	Unsettled       Check = declare.Unsettled
+	RevisionLeak    Check = declare.RevisionLeak
+	Bystander       Check = declare.Bystander
+	Crash           Check = declare.Crash
+)
+
+// Declaration is what an operator promises for one kind. A check that lacks its
+// declaration is listed in [Result.NotChecked].
+//
+// The fields from Replicas to RevisionLimit are each a constant, such as "1" or
+// "25%", or a JSONPath into the object, such as ".spec.replicas", which is read
+// at each moment. ".spec.strategy=OnDelete" is true when that field has that
+// text, and "A or B" is the first of the two that is set and not zero.
+type Declaration struct {
+	// Kind is "App", or "App.example.com".
+	Kind string
+	// GroupLabel is the pod label whose value says which pods restart together.
+	// If it is empty, all of an object's pods may, and budgets count pods.
+	GroupLabel string
+	// Atomic says that a ready group's members are all of one revision.
+	Atomic bool
+	// Replicas is how many groups or pods are wanted. If it is empty, as many as
+	// a fresh install has.
+	Replicas string
+	// MaxUnavailable and MinAvailable are the budget. Either may be empty.
+	MaxUnavailable, MinAvailable string
+	// Hold is true, or not zero, while no rollout is to be demanded.
+	Hold string
+	// Suspended is true while the pods may be removed.
+	Suspended string
+	// RevisionLimit is how many unused revisions are kept. If it is empty, 10.
+	RevisionLimit string
+	// RestartsOnConfig says that any change to a ConfigMap or Secret in use
+	// restarts the pods.
+	RestartsOnConfig bool
+}
+
+func (d Declaration) internal() declare.Declaration {
+	return declare.Declaration{
+		Kind: d.Kind, GroupLabel: d.GroupLabel, Atomic: d.Atomic, Replicas: declare.Value(d.Replicas),
+		MaxUnavailable: declare.Value(d.MaxUnavailable), MinAvailable: declare.Value(d.MinAvailable),
+		Hold: declare.Value(d.Hold), Suspended: declare.Value(d.Suspended),
+		RevisionLimit: declare.Value(d.RevisionLimit), RestartsOnConfig: d.RestartsOnConfig,
+	}
+}
+
+// Waiver accepts findings that are a design choice.
+type Waiver struct {
+	Check Check `json:"check"`
+	// Path, if set, must hold every field in the finding's diff.
+	Path string `json:"path,omitempty"`
+	// From and To, if set, are the releases of the last switch before it.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Reason is required.
+	Reason string `json:"reason"`
+}
+
+func (w Waiver) internal() declare.Waiver {
+	return declare.Waiver{Check: string(w.Check), Path: w.Path, From: w.From, To: w.To, Reason: w.Reason}
+}

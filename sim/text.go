@@ -1,0 +1,129 @@
+package sim
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// How much of a finding its text shows. The fields have it all.
+const (
+	podsShown      = 12
+	changesShown   = 10
+	movementsShown = 3
+	valueShown     = 100
+)
+
+// String reports the run: its verdict, then each finding as a review comment.
+func (r *Result) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %s (seed %d; %d pods, %d disruptions, %d faults)\n", r.Scenario, r.Verdict, r.Seed, r.Pods, r.Disruptions, r.Faults)
+	for _, f := range r.Findings {
+		fmt.Fprintf(&b, "\n%s\n", indent(f.String(), "  "))
+	}
+	var notes []string
+	for _, doubt := range r.Doubts {
+		notes = append(notes, "inconclusive: "+doubt)
+	}
+	for _, f := range r.Expected {
+		notes = append(notes, fmt.Sprintf("expected: %s: %s", f.Check, f.Summary))
+	}
+	for _, f := range r.Waived {
+		notes = append(notes, fmt.Sprintf("waived: %s: %s (%s)", f.Check, f.Summary, f.Reason))
+	}
+	for _, w := range r.UnusedWaivers {
+		notes = append(notes, fmt.Sprintf("a waiver matched nothing: %s (%s)", w.Check, w.Reason))
+	}
+	for _, skipped := range r.NotChecked {
+		notes = append(notes, "not checked: "+skipped)
+	}
+	if r.Replay != nil && r.Replay.Difference != "" {
+		notes = append(notes, fmt.Sprintf("the operator has randomness of its own, and %d of %d runs reproduced this: %s",
+			r.Replay.Reproduced, r.Replay.Runs, r.Replay.Difference))
+	}
+	if len(r.Findings) > 0 && len(notes) > 0 {
+		b.WriteString("\n")
+	}
+	for _, note := range notes {
+		fmt.Fprintln(&b, indent(note, "  "))
+	}
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// String reads as a review comment: what happened, to which pods, after which
+// step, by whose write, and in which fields.
+func (f Finding) String() string {
+	lines := []string{fmt.Sprintf("%s: %s", f.Check, f.Summary)}
+	row := func(label string, values ...string) {
+		for _, value := range values {
+			lines, label = append(lines, fmt.Sprintf("  %-7s %s", label, value)), ""
+		}
+	}
+	if len(f.Objects) > 0 {
+		row("object", strings.Join(f.Objects, ", "))
+	}
+	if len(f.Pods) > 0 {
+		row("pods", strings.Join(first(f.Pods, podsShown, func(name string) string { return strings.TrimPrefix(name, "default/") }), ", "))
+	}
+	row("after", f.Step.String())
+	if f.Write != nil {
+		row("write", f.Write.String())
+	}
+	row("diff", first(f.Diff, changesShown, Change.String)...)
+	row("moved", first(f.Moved, movementsShown, Movement.String)...)
+	row("note", f.Notes...)
+	return strings.Join(lines, "\n")
+}
+
+func (s Step) String() string {
+	if s.Line == 0 {
+		return "the last step, with all faults ended"
+	}
+	return fmt.Sprintf("step %d, %s (%s:%d)", s.Number, s.Text, s.File, s.Line)
+}
+
+func (w Write) String() string {
+	object := w.Object
+	if w.Subresource != "" {
+		object = w.Subresource + " of " + object
+	}
+	return fmt.Sprintf("%s %s, by %s at %s", w.Verb, object, w.Actor, w.At)
+}
+
+func (c Change) String() string { return c.Path + ": " + shown(c.Old) + " → " + shown(c.New) }
+
+func (m Movement) String() string {
+	heading := m.Object
+	if m.Against != "" {
+		heading += ", against " + m.Against
+	}
+	return strings.Join(append([]string{heading}, first(m.Diff, changesShown, Change.String)...), "\n            ")
+}
+
+// shown keeps a value to one short line, and lets no control character out.
+func shown(value *string) string {
+	if value == nil {
+		return "(unset)"
+	}
+	text := *value
+	if runes := []rune(text); len(runes) > valueShown {
+		text = string(runes[:valueShown]) + "…"
+	}
+	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+func first[T any](items []T, n int, text func(T) string) (texts []string) {
+	for _, item := range items[:min(len(items), n)] {
+		texts = append(texts, text(item))
+	}
+	if len(items) > n {
+		texts = append(texts, fmt.Sprint("and ", len(items)-n, " more"))
+	}
+	return texts
+}
+
+func indent(text, by string) string { return by + strings.ReplaceAll(text, "\n", "\n"+by) }
