@@ -1,0 +1,57 @@
+// Command rollcheck checks that a Kubernetes operator restarts the pods that it
+// should, and no others.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// exit is an error that a command has already reported, as its exit status.
+type exit int
+
+const (
+	exitFindings     exit = 1
+	exitInconclusive exit = 2
+)
+
+func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+func main() {
+	// Runs make much short-lived garbage and keep little.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:   "rollcheck",
+		Short: "Check that a Kubernetes operator restarts the pods that it should, and no others",
+		Long: "rollcheck runs a Kubernetes operator in a simulated cluster, and reports rollouts that are spurious, missed or unsafe.\n\n" +
+			"Exit status: 0 passed, 1 findings, 2 inconclusive or bad input.",
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.AddCommand(newRunCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if status, reported := errors.AsType[exit](err); reported || err == nil {
+		return int(status)
+	}
+	fmt.Fprintln(stderr, "rollcheck:", err)
+	return int(exitInconclusive)
+}
