@@ -30,9 +30,11 @@ type call struct {
 	manager string // owns the fields that the call sets
 	user    authenticationv1.UserInfo
 	dryRun  bool
-	// fieldValidation says what becomes of unknown and duplicate fields.
-	fieldValidation string
-	warnings        []string
+	// options are those of a create, update or patch, as the client gave them.
+	options metav1.UpdateOptions
+	// wholesale is set when the call deletes a collection.
+	wholesale bool
+	warnings  []string
 }
 
 func (s *Server) newCall(ctx context.Context, verb kube.Verb, t *resource.Type, namespace, name string) *call {
@@ -150,11 +152,14 @@ func (c *call) review(operation admissionv1.Operation, t *resource.Type, o, old 
 		Namespace: c.Key.Namespace, Name: c.Key.Name, Object: o, Old: old, DryRun: c.dryRun, User: c.user,
 		Convert: c.convert, Default: c.server.setDefaults, Warn: c.warn,
 	}
+	if c.Key.GroupKind == resource.Namespace {
+		r.Namespace = c.Key.Name
+	}
 	switch operation {
 	case admissionv1.Create:
-		r.Options = asOptions(&metav1.CreateOptions{FieldManager: c.manager}, "CreateOptions")
+		r.Options = asOptions(new(metav1.CreateOptions(c.options)), "CreateOptions")
 	case admissionv1.Update:
-		r.Options = asOptions(&metav1.UpdateOptions{FieldManager: c.manager}, "UpdateOptions")
+		r.Options = asOptions(new(c.options), "UpdateOptions")
 	}
 	if namespace := c.server.Get(kube.Key{GroupKind: resource.Namespace, Name: c.Key.Namespace}); namespace != nil {
 		r.NamespaceLabels = namespace.GetLabels()

@@ -2,6 +2,8 @@ package apiserver
 
 import (
 	"errors"
+	"reflect"
+	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -62,6 +64,7 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 	}
 
 	o = review.Object
+	c.dropRepeatedOwners(o)
 	setSystemFields(o, &metav1.ObjectMeta{UID: s.random.uid(), CreationTimestamp: now()})
 	if o.GetName() == "" && o.GetGenerateName() != "" {
 		o.SetName(c.generateName(o.GetGenerateName()))
@@ -97,6 +100,24 @@ func setSystemFields(o, from metav1.Object) {
 	o.SetDeletionTimestamp(nil)
 	o.SetDeletionGracePeriodSeconds(nil)
 	o.SetSelfLink("")
+}
+
+// dropRepeatedOwners removes each owner reference that equals an earlier one.
+func (c *call) dropRepeatedOwners(o kube.Object) {
+	owners := o.GetOwnerReferences()
+	if len(owners) < 2 {
+		return
+	}
+	var distinct []metav1.OwnerReference
+	for _, owner := range owners {
+		if !slices.ContainsFunc(distinct, func(earlier metav1.OwnerReference) bool { return reflect.DeepEqual(owner, earlier) }) {
+			distinct = append(distinct, owner)
+		}
+	}
+	if len(distinct) < len(owners) {
+		c.warn(".metadata.ownerReferences contains duplicate entries, which were dropped")
+		o.SetOwnerReferences(distinct)
+	}
 }
 
 func (c *call) generateName(prefix string) string {

@@ -35,14 +35,18 @@ func (c *call) delete(options metav1.DeleteOptions) (o kube.Object, gone bool, e
 		if err != nil {
 			return nil, err
 		}
-		if err := c.admitDelete(old, options); err != nil {
+		marked, resolved := c.mark(old, options), options
+		_, graceful := old.(*corev1.Pod)
+		if graceful {
+			resolved.GracePeriodSeconds = marked.GetDeletionGracePeriodSeconds()
+		}
+		if err := c.admitDelete(old, resolved); err != nil {
 			return nil, err
 		}
-		marked := c.mark(old, options)
 		if gone = !lingers(marked); !gone {
 			return c.commit(entry, marked)
 		}
-		if _, graceful := marked.(*corev1.Pod); graceful {
+		if graceful {
 			// Watchers see even a pod with no grace period marked before it goes.
 			if marked, err = c.commit(entry, marked); err != nil || c.dryRun {
 				return marked, err
@@ -85,6 +89,9 @@ func (c *call) admitDelete(old kube.Object, options metav1.DeleteOptions) error 
 	}
 	review := c.review(admissionv1.Delete, c.typ, nil, old)
 	review.Options = asOptions(&options, "DeleteOptions")
+	if c.wholesale {
+		review.Name = ""
+	}
 	return c.admit(review)
 }
 

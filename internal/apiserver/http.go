@@ -91,6 +91,9 @@ func (x *exchange) route(s *Server, path wire.Path) (err error) {
 	if path.Subresource != "" {
 		subs := t.Subresources()
 		i := slices.IndexFunc(subs, func(sub resource.Subresource) bool { return sub.Name == path.Subresource })
+		if i < 0 && t.Custom != nil {
+			return apierrors.NewNotFound(t.GroupResource(), path.Name)
+		}
 		if i < 0 {
 			return errNoSuchPath
 		}

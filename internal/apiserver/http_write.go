@@ -35,9 +35,9 @@ func invalidOptions(kind string, errs field.ErrorList) error {
 	return apierrors.NewInvalid(schema.GroupKind{Group: metav1.GroupName, Kind: kind}, "", errs)
 }
 
-func (x *exchange) setOptions(manager, fieldValidation string, dryRun []string) {
-	x.manager = cmp.Or(manager, program(x.r), x.manager)
-	x.fieldValidation, x.dryRun = fieldValidation, len(dryRun) > 0
+func (x *exchange) setOptions(options metav1.UpdateOptions) {
+	x.options, x.dryRun = options, len(options.DryRun) > 0
+	x.manager = cmp.Or(options.FieldManager, program(x.r), x.manager)
 }
 
 // readObject reads the options and the object of a POST or a PUT, which take
@@ -50,7 +50,7 @@ func (x *exchange) readObject(body wire.Body, optionsKind string) (kube.Object, 
 	if err := invalidOptions(optionsKind, metav1validation.ValidateUpdateOptions(&options)); err != nil {
 		return nil, err
 	}
-	x.setOptions(options.FieldManager, options.FieldValidation, options.DryRun)
+	x.setOptions(options)
 	o, err := x.decode(x.carried, body)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func (x *exchange) servePatch(body wire.Body) error {
 	if err := invalidOptions("PatchOptions", metav1validation.ValidatePatchOptions(&options, types.PatchType(body.Media))); err != nil {
 		return err
 	}
-	x.setOptions(options.FieldManager, options.FieldValidation, options.DryRun)
+	x.setOptions(metav1.UpdateOptions{FieldManager: options.FieldManager, FieldValidation: options.FieldValidation, DryRun: options.DryRun})
 	return x.replyWritten(x.patch(body, ptr.Deref(options.Force, false)))
 }
 
@@ -144,7 +144,7 @@ func (x *exchange) serveDelete(body wire.Body) error {
 }
 
 func (x *exchange) serveDeleteCollection(body wire.Body) error {
-	x.Verb = kube.Delete
+	x.Verb, x.wholesale = kube.Delete, true
 	options, err := x.readDeleteOptions(body)
 	if err != nil {
 		return err

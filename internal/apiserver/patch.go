@@ -68,7 +68,7 @@ func (c *call) decode(t *resource.Type, body wire.Body) (kube.Object, error) {
 		return nil, err
 	}
 	// Only a strict client pays for a second decoding, to find fields that are too new.
-	if sent := new(unstructured.Unstructured); c.fieldValidation == metav1.FieldValidationStrict && t.Unknown != nil && body.Media != wire.Protobuf {
+	if sent := new(unstructured.Unstructured); c.options.FieldValidation == metav1.FieldValidationStrict && t.Unknown != nil && body.Media != wire.Protobuf {
 		if _, err := body.Into(sent); err != nil {
 			return nil, err
 		}
@@ -86,8 +86,8 @@ func (c *call) decode(t *resource.Type, body wire.Body) (kube.Object, error) {
 // checkFields deals with unknown and duplicate fields as the client asked.
 func (c *call) checkFields(problems []error) error {
 	switch {
-	case len(problems) == 0 || c.fieldValidation == metav1.FieldValidationIgnore:
-	case c.fieldValidation == metav1.FieldValidationStrict:
+	case len(problems) == 0 || c.options.FieldValidation == metav1.FieldValidationIgnore:
+	case c.options.FieldValidation == metav1.FieldValidationStrict:
 		return runtime.NewStrictDecodingError(problems)
 	default:
 		for _, problem := range problems {

@@ -112,6 +112,7 @@ func (c *call) prepareUpdate(o, old kube.Object) (kube.Object, error) {
 		return nil, c.modified()
 	}
 	o.SetGeneration(old.GetGeneration())
+	c.dropRepeatedOwners(o)
 	switch c.Subresource {
 	case "status":
 		o = keepAllButStatus(o, old)

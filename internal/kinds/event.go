@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -26,6 +27,24 @@ var eventRules = rules[corev1.Event]{
 			"reportingComponent":             e.ReportingController,
 			"source":                         cmp.Or(e.Source.Component, e.ReportingController),
 			"type":                           e.Type,
+		}
+	},
+}
+
+var newEventRules = rules[eventsv1.Event]{
+	fields: func(e *eventsv1.Event) fields.Set {
+		about := &e.Regarding
+		return fields.Set{
+			"regarding.apiVersion":      about.APIVersion,
+			"regarding.fieldPath":       about.FieldPath,
+			"regarding.kind":            about.Kind,
+			"regarding.name":            about.Name,
+			"regarding.namespace":       about.Namespace,
+			"regarding.resourceVersion": about.ResourceVersion,
+			"regarding.uid":             string(about.UID),
+			"reason":                    e.Reason,
+			"reportingController":       e.ReportingController,
+			"type":                      e.Type,
 		}
 	},
 }

@@ -96,7 +96,7 @@ var table = []row{
 	{"apps/v1", "Deployment", "deployments deploy", workload | scale, 0, deploymentRules},
 	{"apps/v1", "ReplicaSet", "replicasets rs", workload | scale, 0, replicaSetRules},
 	{"apps/v1", "StatefulSet", "statefulsets sts", workload | scale, 0, statefulSetRules},
-	{"events.k8s.io/v1", "Event", "events ev", namespaced | putCreates, 0, nil},
+	{"events.k8s.io/v1", "Event", "events ev", namespaced | putCreates, 0, newEventRules},
 	{"autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers hpa", workload, 0, autoscalerRules},
 	{"autoscaling/v1", "HorizontalPodAutoscaler", "horizontalpodautoscalers hpa", workload, 0, autoscalerV1Rules},
 	{"batch/v1", "CronJob", "cronjobs cj", workload, 0, cronJobRules},

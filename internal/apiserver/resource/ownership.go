@@ -95,11 +95,12 @@ func (s *typeScheme) ConvertToVersion(o runtime.Object, target runtime.GroupVers
 		return o, nil
 	}
 	for _, t := range s.Equivalents {
-		if target == t.GroupVersion() {
+		if target == t.GroupVersion() && t.Group == s.Group {
 			return s.convert(o.(kube.Object), t)
 		}
 	}
-	// This error makes the manager forget an owner whose version is gone.
+	// This error makes the manager forget an owner whose version is gone, or
+	// who wrote an Event through the other group.
 	return nil, runtime.NewNotRegisteredErrForTarget(s.Resource, reflect.TypeOf(o), target)
 }
 
