@@ -47,7 +47,7 @@ var _ = Describe("The API server", Label("api"), Ordered, ContinueOnFailure, fun
 		createFixtures(ctx, actual)
 		createFixtures(ctx, sim)
 		var err error
-		pair, err = compare.NewPair(actual, sim)
+		pair, err = compare.NewPair(actual, sim, version)
 		Expect(err).NotTo(HaveOccurred())
 	})
 

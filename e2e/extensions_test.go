@@ -46,8 +46,10 @@ var _ = Describe("The API server, given written requests", Label("exchanges"), O
 
 		actual := startReal(ctx, version, controlplane.Options{}).Config()
 		sim := simulated(apiserver.New(apiserver.Options{
-			Version:  version,
-			Webhooks: func(registration.WebhookClientConfig) (http.RoundTripper, error) { return hooks.Client().Transport, nil },
+			Version: version,
+			Webhooks: func(registration.WebhookClientConfig) (http.RoundTripper, error) {
+				return hooks.Client().Transport, nil
+			},
 		}))
 		extend(ctx, actual, manifests)
 		extend(ctx, sim, manifests)

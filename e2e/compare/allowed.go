@@ -10,21 +10,26 @@ import (
 	"strings"
 
 	"github.com/rollcheck/rollcheck/e2e/generate"
+	"github.com/rollcheck/rollcheck/internal/kinds"
 )
 
 // This file is every difference that is allowed. docs/conformance.md lists the same.
 
-// aliases number the values that a server makes up, in order of appearance. So
-// the values may differ, but two that are equal on one server must be equal on
-// the other: an update that changes nothing must keep its resource version.
-type aliases map[string]string
+// A normaliser removes them from one server's replies. It numbers the values
+// that the server makes up, in order of appearance. So the values may differ,
+// but two that are equal on one server must be equal on the other: an update
+// that changes nothing must keep its resource version.
+type normaliser struct {
+	version kinds.Version
+	aliases map[string]string
+}
 
-func (a aliases) of(sort, value string) string {
+func (n normaliser) alias(sort, value string) string {
 	key := sort + " " + value
-	if a[key] == "" {
-		a[key] = fmt.Sprintf("<%s %d>", sort, len(a))
+	if n.aliases[key] == "" {
+		n.aliases[key] = fmt.Sprintf("<%s %d>", sort, len(n.aliases))
 	}
-	return a[key]
+	return n.aliases[key]
 }
 
 var (
@@ -37,7 +42,7 @@ var (
 )
 
 // normalise decodes a reply or an event, less what may differ.
-func (a aliases) normalise(text []byte) any {
+func (n normaliser) normalise(text []byte) any {
 	text = times.ReplaceAll(text, []byte(`"<time>"`))
 	text = suffixes.ReplaceAll(text, []byte("$1-<suffix>"))
 	text = addresses.ReplaceAll(text, []byte(`"<cluster IP>"`))
@@ -45,28 +50,31 @@ func (a aliases) normalise(text []byte) any {
 	if json.Unmarshal(text, &v) != nil {
 		return "<not JSON>"
 	}
-	return a.walk("", v)
+	return n.walk("", v)
 }
 
-func (a aliases) walk(key string, v any) any {
+func (n normaliser) walk(key string, v any) any {
 	switch v := v.(type) {
 	case generate.Object:
 		simplify(v)
+		if !n.version.AtLeast(34) {
+			dropUnset(v)
+		}
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			v[key] = a.walk(key, v[key])
+			v[key] = n.walk(key, v[key])
 		}
 	case []any:
 		if key == "managedFields" { // A server orders these by time.
 			slices.SortFunc(v, func(a, b any) int { return cmp.Compare(managerOf(a), managerOf(b)) })
 		}
 		for i := range v {
-			v[i] = a.walk("", v[i])
+			v[i] = n.walk("", v[i])
 		}
 	case string:
 		if key == "resourceVersion" {
-			return a.of("version", v)
+			return n.alias("version", v)
 		}
-		return uids.ReplaceAllStringFunc(v, func(uid string) string { return a.of("uid", uid) })
+		return uids.ReplaceAllStringFunc(v, func(uid string) string { return n.alias("uid", uid) })
 	case float64:
 		if (key == "nodePort" || key == "healthCheckNodePort") && v >= 30000 && v <= 32767 {
 			return "<node port>"
@@ -81,11 +89,11 @@ func managerOf(entry any) string {
 }
 
 func simplify(o generate.Object) {
-	// Servers before 1.34 write this in templates, as null.
-	if stamp, ok := o["creationTimestamp"]; ok && stamp == nil {
-		delete(o, "creationTimestamp")
-	}
 	kind, _ := o["kind"].(string)
+	if finalizers, ok := o["finalizers"].([]any); ok && o["deletionTimestamp"] != nil && o["namespace"] == nil {
+		// A real server shuffles those of a namespace that it deletes.
+		slices.SortFunc(finalizers, func(a, b any) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	}
 	if meta, ok := o["metadata"].(generate.Object); ok && strings.HasSuffix(kind, "List") {
 		// A list's version counts the writes to the whole cluster.
 		delete(meta, "resourceVersion")
@@ -98,6 +106,15 @@ func simplify(o generate.Object) {
 		if details, ok := o["details"].(generate.Object); ok {
 			delete(details, "causes") // sameBlame compares these.
 		}
+	}
+}
+
+// dropUnset removes the unset fields that servers before 1.34 write out, as
+// null or as an empty struct, and list in managedFields.
+func dropUnset(o generate.Object) {
+	maps.DeleteFunc(o, func(key string, v any) bool { return v == nil || key == "f:creationTimestamp" || key == "f:source" })
+	if _, owned := o["."]; owned && len(o) == 1 {
+		clear(o)
 	}
 }
 

@@ -15,16 +15,20 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/rollcheck/rollcheck/e2e/generate"
+	"github.com/rollcheck/rollcheck/internal/kinds"
 )
 
 // Pair is a real and a simulated API server.
-type Pair struct{ actual, simulated client }
+type Pair struct {
+	actual, simulated client
+	version           kinds.Version
+}
 
-// NewPair connects to both servers.
-func NewPair(actual, simulated *rest.Config) (*Pair, error) {
+// NewPair connects to both servers, which run the same version.
+func NewPair(actual, simulated *rest.Config, v kinds.Version) (*Pair, error) {
 	a, errA := newClient(actual)
 	s, errS := newClient(simulated)
-	return &Pair{a, s}, errors.Join(errA, errS)
+	return &Pair{a, s, v}, errors.Join(errA, errS)
 }
 
 // Result is what one script showed.
@@ -49,9 +53,13 @@ type Difference struct {
 // A side is one server's half of a script.
 type side struct {
 	client
+	normaliser
 	memory  generate.Memory
-	aliases aliases
 	watches []func(until string) ([]json.RawMessage, error)
+}
+
+func (p *Pair) newSide(c client) *side {
+	return &side{client: c, normaliser: normaliser{p.version, map[string]string{}}}
 }
 
 func (s *side) play(ctx context.Context, step generate.Step) (generate.Request, reply, error) {
@@ -72,7 +80,7 @@ const scriptTimeout = 2 * time.Minute
 func (p *Pair) Play(ctx context.Context, script generate.Script) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, scriptTimeout)
 	defer cancel()
-	actual, simulated := &side{client: p.actual, aliases: aliases{}}, &side{client: p.simulated, aliases: aliases{}}
+	actual, simulated := p.newSide(p.actual), p.newSide(p.simulated)
 	for _, s := range []*side{actual, simulated} {
 		for _, request := range script.Watches {
 			read, err := s.watch(ctx, request)
@@ -127,7 +135,7 @@ func compareReplies(actual, simulated *side, want, got reply) []string {
 	if want.code != got.code || !sameBlame(want.body, got.body) {
 		return []string{"real " + summary(want), "simulated " + summary(got)}
 	}
-	return diff("", actual.aliases.normalise(want.body), simulated.aliases.normalise(got.body))
+	return diff("", actual.normalise(want.body), simulated.normalise(got.body))
 }
 
 func summary(r reply) string {
@@ -139,7 +147,7 @@ func summary(r reply) string {
 func (s *side) events(watch int, until string) (events []any, err error) {
 	raw, err := s.watches[watch](until)
 	for _, event := range raw {
-		events = append(events, s.aliases.normalise(event))
+		events = append(events, s.normalise(event))
 	}
 	return events, err
 }

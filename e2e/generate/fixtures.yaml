@@ -12,6 +12,17 @@ metadata: {name: worker, namespace: conformance}
 imagePullSecrets: [{name: registry}]
 automountServiceAccountToken: false
 ---
+# A real server's own roles sort after the generated ones. These do the same on
+# both servers, so that the last page of a filtered list is the same page.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: zz}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: zz}
+roleRef: {kind: ClusterRole, name: zz}
+---
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata: {name: high}

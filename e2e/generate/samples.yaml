@@ -10,7 +10,8 @@ always: [
   SecretVolumeSource.secretName, EphemeralVolumeSource.volumeClaimTemplate, ImageVolumeSource.reference, PodDNSConfigOption.name,
   PodAffinityTerm.labelSelector, TopologySpreadConstraint.labelSelector, HostAlias.ip, ServiceSpec.ports, ServicePort.name,
   PersistentVolumeClaimSpec.accessModes, PersistentVolumeClaimSpec.resources, PersistentVolumeSpec.accessModes, PersistentVolumeSpec.capacity,
-  StorageOSVolumeSource.volumeName, StorageOSPersistentVolumeSource.volumeName, ControllerRevision.data, AggregationRule.clusterRoleSelectors,
+  StorageOSVolumeSource.volumeName, StorageOSPersistentVolumeSource.volumeName, ScaleIOVolumeSource.volumeName,
+  ScaleIOPersistentVolumeSource.volumeName, ControllerRevision.data, AggregationRule.clusterRoleSelectors,
 ]
 
 # Seldom valid, or seldom used.

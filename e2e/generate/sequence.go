@@ -252,7 +252,7 @@ func misdirect(g *generator, o Object) []Step {
 		g.request(http.MethodPut, o, g.id+"-other"),
 		g.request(http.MethodPost, with("namespace", "default")),
 		g.request(http.MethodPost, with("resourceVersion", "1")),
-		g.request(http.MethodPost, with("name", "")),
+		g.request(http.MethodPost, g.named(clone(samples.Smallest[g.kind.Kind]), "")),
 		g.request(http.MethodPost, with("typo", true)).with("fieldValidation", "Strict"),
 		g.request(http.MethodPost, o).with("dryRun", "Some"),
 		g.patch(types.ApplyPatchType, o, nameOf(o)),

@@ -11,11 +11,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/webhook"
 	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
+	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
@@ -30,6 +32,8 @@ type call struct {
 	manager string // owns the fields that the call sets
 	user    authenticationv1.UserInfo
 	dryRun  bool
+	// sentUID is the UID in the body of a PUT, which is a precondition.
+	sentUID types.UID
 	// options are those of a create, update or patch, as the client gave them.
 	options metav1.UpdateOptions
 	// wholesale is set when the call deletes a collection.
@@ -126,9 +130,9 @@ func (c *call) own(t *resource.Type, o, old kube.Object) error {
 	if old == nil {
 		old = t.New()
 	}
-	if _, err := manager.Update(old, o, c.manager); err != nil {
+	if _, err := manager.Update(old, o, c.manager); err != nil || kinds.LacksListKey(o, c.server.Version()) {
 		// An object that does not fit its schema is for validation to refuse.
-		o.SetManagedFields(old.GetManagedFields())
+		o.SetManagedFields(nil)
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	written, o, err := storage.RoundTrip(o, func(o kube.Object) { c.server.read(storage, o) })
+	written, o, err := storage.RoundTrip(o, func(o kube.Object) { c.server.setDefaults(storage, o) })
 	if err != nil {
 		return nil, err
 	}

@@ -87,14 +87,6 @@ func (s *Server) setDefaults(t *resource.Type, o kube.Object) {
 	}
 }
 
-// read does to o what happens between etcd and a client.
-func (s *Server) read(t *resource.Type, o kube.Object) {
-	s.setDefaults(t, o)
-	if t.Hide != nil {
-		t.Hide(o)
-	}
-}
-
 func (s *Server) rereadWhere(types *resource.Set, affected func(*resource.Type) bool) {
 	for _, t := range types.All() {
 		if t.Storage == t && affected(t) {
@@ -112,7 +104,7 @@ func (s *Server) reread(kind schema.GroupKind) {
 			return written
 		}
 		o := resource.Copy(written)
-		s.read(t, o)
+		s.setDefaults(t, o)
 		return o
 	})
 }

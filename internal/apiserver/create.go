@@ -84,6 +84,9 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 	if err := c.validate(o, nil); err != nil {
 		return nil, err
 	}
+	if err := s.plugins.ValidateCreate(t.GroupResource(), o); err != nil {
+		return nil, err
+	}
 	if err := c.approve(review); err != nil {
 		return nil, err
 	}
@@ -148,7 +151,7 @@ func (c *call) validate(o, old kube.Object) error {
 	case validName == nil:
 		validName = apivalidation.NameIsDNSSubdomain
 	}
-	if c.Subresource == "status" {
+	if c.Subresource == "status" && old != nil {
 		validContent = t.ValidateStatus
 	}
 	metadata := resource.Metadata(o)

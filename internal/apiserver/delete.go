@@ -55,6 +55,11 @@ func (c *call) delete(options metav1.DeleteOptions) (o kube.Object, gone bool, e
 				return marked, nil
 			}
 		}
+		if c.dryRun && len(old.GetFinalizers()) > 0 {
+			// A real server answers with an empty object if the dry run drops the last finalizer.
+			gone = false
+			return c.typ.New(), nil
+		}
 		dropped, err := c.drop(entry)
 		if err != nil || c.dryRun {
 			return dropped, err
@@ -71,6 +76,9 @@ func (c *call) admitDelete(old kube.Object, options metav1.DeleteOptions) error 
 	if p := options.Preconditions; p != nil {
 		// Unlike other conflicts, these name the kind.
 		conflict := func(format string, args ...any) error {
+			if c.Key.GroupKind == resource.Namespace {
+				return c.conflict(format, args...)
+			}
 			return apierrors.NewConflict(schema.GroupResource{Group: c.typ.Group, Resource: c.typ.GVK().Kind}, c.Key.Name, fmt.Errorf(format, args...))
 		}
 		if uid := old.GetUID(); ptr.Deref(p.UID, uid) != uid {
@@ -105,6 +113,9 @@ func lingers(o kube.Object) bool {
 // mark returns a copy of old as a delete with these options leaves it.
 func (c *call) mark(old kube.Object, options metav1.DeleteOptions) kube.Object {
 	o := resource.Copy(old)
+	if c.Key.GroupKind == resource.Namespace && old.GetDeletionTimestamp() != nil {
+		return o
+	}
 	requested := options.GracePeriodSeconds
 	if ptr.Deref(requested, 0) < 0 {
 		requested = new(int64(1))

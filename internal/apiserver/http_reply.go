@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
+	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/table"
 	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
 	"github.com/rollcheck/rollcheck/internal/kube"
@@ -28,9 +29,23 @@ func (x *exchange) table(items []kube.Object, listMeta metav1.ListMeta) *metav1.
 	return table.Of(x.carried, items, listMeta, metav1.IncludeObjectPolicy(x.r.URL.Query().Get("includeObject")))
 }
 
-func (x *exchange) replyObject(code int, o kube.Object) error { return x.reply(code, x.view(o)) }
+// shown returns o without what a reply leaves out.
+func (x *exchange) shown(o kube.Object) kube.Object {
+	if x.carried.Hide != nil {
+		o = resource.Copy(o)
+		x.carried.Hide(o, x.format.View == wire.Metadata)
+	}
+	return o
+}
+
+func (x *exchange) replyObject(code int, o kube.Object) error {
+	return x.reply(code, x.view(x.shown(o)))
+}
 
 func (x *exchange) replyList(items []kube.Object, listMeta metav1.ListMeta) error {
+	for i, o := range items {
+		items[i] = x.shown(o)
+	}
 	if x.format.View == wire.Metadata {
 		return x.reply(http.StatusOK, wire.MetadataList(items, listMeta))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
+	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
@@ -170,8 +172,7 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 		} else if uid := intent.GetUID(); uid != "" {
 			return nil, c.conflict("uid mismatch: the provided object specified UID %s, and no existing object was found", uid)
 		}
-		if t == resource.Scale && c.typ.Custom != nil && len(live.GetManagedFields()) == 0 {
-			// A real server trips over a custom resource whose replicas have no owner.
+		if t == resource.Scale && c.typ.Custom != nil && c.tripsCustomScale(live.GetManagedFields()) {
 			return nil, errors.New("failed to create manager for existing fields: request to convert CR to an invalid group/version: autoscaling/v1")
 		}
 		manager, err := c.fieldManager(t)
@@ -189,7 +190,18 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 		if err != nil {
 			return nil, err
 		}
+		if kinds.LacksListKey(o, c.server.Version()) {
+			return nil, errors.New(`failed to create typed patch object: associative list with keys has an element that omits key field "name"`)
+		}
 		c.server.setDefaults(t, o)
 		return o, c.place(o)
 	}
+}
+
+// tripsCustomScale tells whether a real server fails an apply to a custom
+// resource's scale: if its replicas have no owner, or this manager has applied them.
+func (c *call) tripsCustomScale(owners []metav1.ManagedFieldsEntry) bool {
+	return len(owners) == 0 || slices.ContainsFunc(owners, func(e metav1.ManagedFieldsEntry) bool {
+		return e.Manager == c.manager && e.Operation == metav1.ManagedFieldsOperationApply && e.Subresource == "scale"
+	})
 }

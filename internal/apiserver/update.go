@@ -20,13 +20,12 @@ type edit func(t *resource.Type, old kube.Object) (kube.Object, error)
 
 // replaceWith is the edit of a PUT.
 func (c *call) replaceWith(sent kube.Object) edit {
+	c.sentUID = sent.GetUID()
 	return func(t *resource.Type, old kube.Object) (kube.Object, error) {
-		var stored types.UID
 		if old != nil {
-			stored = old.GetUID()
-		}
-		if uid := sent.GetUID(); uid != "" && uid != stored {
-			return nil, c.conflict("Precondition failed: UID in precondition: %s, UID in object meta: %s", uid, stored)
+			if err := c.checkUID(old.GetUID()); err != nil {
+				return nil, err
+			}
 		}
 		o := resource.Copy(sent)
 		if err := c.place(o); err != nil {
@@ -36,12 +35,23 @@ func (c *call) replaceWith(sent kube.Object) edit {
 	}
 }
 
+func (c *call) checkUID(stored types.UID) error {
+	if c.sentUID != "" && c.sentUID != stored {
+		return c.conflict("Precondition failed: UID in precondition: %s, UID in object meta: %s", c.sentUID, stored)
+	}
+	return nil
+}
+
 // update applies an edit to the object, or to its subresource. With mayCreate,
 // an object that is missing is created.
 func (c *call) update(propose edit, mayCreate bool) (o kube.Object, created bool, err error) {
 	o, err = retry(c, func(entry *store.Entry) (kube.Object, error) {
 		if created = entry == nil; created {
-			if !mayCreate || c.Subresource != "" {
+			mayCreate := mayCreate && (c.Subresource == "" || c.typ.CreateOnUpdate)
+			if err := c.checkUID(""); err != nil && (mayCreate || !c.server.Version().MissingBeatsPrecondition()) {
+				return nil, err
+			}
+			if !mayCreate {
 				return nil, c.notFound()
 			}
 			o, err := propose(c.typ, nil)
@@ -54,10 +64,6 @@ func (c *call) update(propose edit, mayCreate bool) (o kube.Object, created bool
 		old, err := c.convert(entry.Object, c.typ)
 		if err != nil {
 			return nil, err
-		}
-		if c.typ.Hide != nil {
-			old = resource.Copy(entry.Written)
-			c.server.setDefaults(c.typ, old)
 		}
 		if c.Subresource == "scale" {
 			return c.rescale(entry, old, propose)

@@ -110,6 +110,15 @@ var daemonSetRules = rules[appsv1.DaemonSet]{
 		}
 		defaultPodSpec(&s.Template.Spec, v)
 	},
+	// Inside a real server, that annotation is a field of the spec.
+	hide: func(ds *appsv1.DaemonSet, metadataOnly bool) {
+		if metadataOnly {
+			delete(ds.Annotations, appsv1.DeprecatedTemplateGeneration)
+		}
+	},
+	prepareStatus: func(ds, old *appsv1.DaemonSet, _ Version) {
+		ds.Annotations[appsv1.DeprecatedTemplateGeneration] = old.Annotations[appsv1.DeprecatedTemplateGeneration]
+	},
 	prepare:  prepareDaemonSet,
 	validate: validateDaemonSet,
 	validateStatus: func(c *checker, ds, _ *appsv1.DaemonSet) {

@@ -103,6 +103,8 @@ func (c *checker) metric(p *field.Path, m *autoscalingv2.MetricSpec) {
 		target(p.Child("pods"), m.Pods.Target)
 	case m.Type == autoscalingv2.ObjectMetricSourceType && m.Object != nil:
 		c.missing(m.Object.Metric.Name == "", p.Child("object", "metric", "name"))
+		c.missing(m.Object.DescribedObject.Kind == "", p.Child("object", "describedObject", "kind"))
+		c.missing(m.Object.DescribedObject.Name == "", p.Child("object", "describedObject", "name"))
 		target(p.Child("object"), m.Object.Target)
 	case m.Type == autoscalingv2.ExternalMetricSourceType && m.External != nil:
 		c.missing(m.External.Metric.Name == "", p.Child("external", "metric", "name"))

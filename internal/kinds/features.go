@@ -71,8 +71,15 @@ const (
 
 // Changes that had no gate. Source: the conformance suite, on either side of each.
 const (
-	podGeneration         feature = 33
-	serviceFieldSelectors feature = 31
+	podGeneration feature = 33
+	// The name of an image pull secret, which is its list's key, has a default.
+	pullSecretKeyDefaulted feature = 31
+	// A pod's AppArmor fields are copied to annotations between these two.
+	appArmorFields           feature = 30
+	appArmorAnnotationsEnded feature = 34
+	gatedConditionTimed      feature = 31
+	qosClassKept             feature = 32
+	serviceFieldSelectors    feature = 31
 	// A regular container's restartPolicy is dropped, where it was refused.
 	restartPolicyDropped feature = 34
 	// Before these, a mistake showed only when the controller made a pod.
@@ -85,6 +92,10 @@ const (
 // resource's status, and ignored, is left out of managedFields too. Source:
 // k8s.io/apiextensions-apiserver v0.35 and v0.36.
 func (v Version) CustomStatusOwnsNoMetadata() bool { return v.AtLeast(36) }
+
+// MissingBeatsPrecondition tells whether a PUT with a UID, to an object that is
+// gone, fails as NotFound. It was a Conflict. Source: the conformance suite.
+func (v Version) MissingBeatsPrecondition() bool { return v.AtLeast(34) }
 
 // A fieldRow says when fields of one type arrived. A version before known
 // cannot decode them. A later one that lacks the feature drops them from a
@@ -108,7 +119,6 @@ var fieldRows = []fieldRow{
 	fieldsOf[corev1.EphemeralContainerCommon](29, inPlacePodVerticalScaling, "ResizePolicy"),
 	fieldsOf[corev1.LifecycleHandler](29, podLifecycleSleepAction, "Sleep"),
 	fieldsOf[corev1.LoadBalancerIngress](29, loadBalancerIPMode, "IPMode"),
-	fieldsOf[corev1.PersistentVolumeClaimSpec](29, volumeAttributesClass, "VolumeAttributesClassName"),
 	fieldsOf[corev1.PersistentVolumeClaimStatus](29, recoverVolumeExpansionFailure, "AllocatedResources", "AllocatedResourceStatuses"),
 	fieldsOf[corev1.PersistentVolumeClaimStatus](29, volumeAttributesClass, "CurrentVolumeAttributesClassName", "ModifyVolumeStatus"),
 	fieldsOf[corev1.PersistentVolumeSpec](29, volumeAttributesClass, "VolumeAttributesClassName"),

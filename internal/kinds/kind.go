@@ -37,8 +37,8 @@ type Kind struct {
 	// normalises, in place. It runs whenever an object is decoded: on requests,
 	// after a mutating webhook, and on stored objects after a version change.
 	Default func(o kube.Object)
-	// Hide clears, in place, what is stored but never shown to a client.
-	Hide func(o kube.Object)
+	// Hide clears, in place, what is stored but left out of a reply.
+	Hide func(o kube.Object, metadataOnly bool)
 	// Prepare runs after mutating admission and before validation, on writes
 	// to the main resource. On a create, old is nil, o has its name and UID,
 	// and Prepare resets status.

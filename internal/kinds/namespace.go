@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -56,6 +57,7 @@ var nodeRules = rules[corev1.Node]{
 			s.PodCIDR = s.PodCIDRs[0]
 		}
 	},
+	prepare:  func(n, _ *corev1.Node, _ Version) { n.Spec.ConfigSource = nil }, //nolint:staticcheck // A server drops it because it is deprecated.
 	validate: validateNode,
 	fields: func(n *corev1.Node) fields.Set {
 		return fields.Set{"spec.unschedulable": strconv.FormatBool(n.Spec.Unschedulable)}
@@ -63,6 +65,9 @@ var nodeRules = rules[corev1.Node]{
 }
 
 func validateNode(c *checker, n, old *corev1.Node) {
+	for i, cidr := range n.Spec.PodCIDRs {
+		c.add(validation.IsValidCIDRForLegacyField(specPath.Child("podCIDRs").Index(i), cidr, false, nil)...)
+	}
 	taints := seen[string]{}
 	for i, taint := range n.Spec.Taints {
 		p := field.NewPath("metadata", "taints").Index(i)

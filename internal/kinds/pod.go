@@ -1,7 +1,7 @@
 package kinds
 
 import (
-	"reflect"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,12 +11,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	resourcehelper "k8s.io/component-helpers/resource"
+	"k8s.io/utils/ptr"
 )
 
 var podRules = rules[corev1.Pod]{
 	defaults:        defaultPod,
 	prepare:         preparePod,
-	prepareStatus:   func(p, old *corev1.Pod, _ Version) { fill(&p.Status.QOSClass, old.Status.QOSClass) },
+	prepareStatus:   preparePodStatus,
 	validate:        validatePod,
 	validateStatus:  validatePodStatus,
 	generation:      func(p *corev1.Pod) any { return &p.Spec },
@@ -115,9 +116,15 @@ func preparePod(p, old *corev1.Pod, v Version) {
 	p.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: qosClass(&p.Spec)}
 	if len(p.Spec.SchedulingGates) > 0 {
 		p.Status.Conditions = []corev1.PodCondition{{
-			Type: corev1.PodScheduled, Status: corev1.ConditionFalse, LastTransitionTime: now(),
+			Type: corev1.PodScheduled, Status: corev1.ConditionFalse,
 			Reason: corev1.PodReasonSchedulingGated, Message: "Scheduling is blocked due to non-empty scheduling gates",
 		}}
+		if v.has(gatedConditionTimed) {
+			p.Status.Conditions[0].LastTransitionTime = now()
+		}
+	}
+	if v.has(appArmorFields) {
+		syncAppArmor(p, v)
 	}
 	for _, term := range affinityTerms(p.Spec.Affinity) {
 		mergeLabelKeys(term.LabelSelector, p.Labels, term.MatchLabelKeys, metav1.LabelSelectorOpIn)
@@ -126,6 +133,49 @@ func preparePod(p, old *corev1.Pod, v Version) {
 	if v.has(topologySpreadSelectorMerge) {
 		for _, spread := range p.Spec.TopologySpreadConstraints {
 			mergeLabelKeys(spread.LabelSelector, p.Labels, spread.MatchLabelKeys, metav1.LabelSelectorOpIn)
+		}
+	}
+}
+
+// syncAppArmor keeps each container's profile and its deprecated annotation alike.
+func syncAppArmor(p *corev1.Pod, v Version) {
+	const localhost = corev1.DeprecatedAppArmorBetaProfileNamePrefix
+	annotations := map[corev1.AppArmorProfileType]string{
+		corev1.AppArmorProfileTypeLocalhost:      localhost,
+		corev1.AppArmorProfileTypeRuntimeDefault: corev1.DeprecatedAppArmorBetaProfileRuntimeDefault,
+		corev1.AppArmorProfileTypeUnconfined:     corev1.DeprecatedAppArmorBetaProfileNameUnconfined,
+	}
+	for c := range containers(&p.Spec) {
+		key := corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix + c.Name
+		own := ptr.Deref(c.SecurityContext, corev1.SecurityContext{}).AppArmorProfile
+		profile := cmp.Or(own, p.Spec.SecurityContext.AppArmorProfile)
+		value, annotated := p.Annotations[key]
+		if !annotated && profile != nil && !v.has(appArmorAnnotationsEnded) {
+			metav1.SetMetaDataAnnotation(&p.ObjectMeta, key, annotations[profile.Type]+ptr.Deref(profile.LocalhostProfile, ""))
+		}
+		for kind, prefix := range annotations {
+			file, ok := strings.CutPrefix(value, prefix)
+			meant := &corev1.AppArmorProfile{Type: kind}
+			if prefix == localhost {
+				meant.LocalhostProfile = &file
+			}
+			if ok && own == nil && !same(meant, profile) {
+				fillPtr(&c.SecurityContext, corev1.SecurityContext{})
+				c.SecurityContext.AppArmorProfile = meant
+			}
+		}
+	}
+}
+
+// preparePodStatus restores what an older kubelet would leave out.
+func preparePodStatus(p, old *corev1.Pod, v Version) {
+	if v.has(qosClassKept) {
+		fill(&p.Status.QOSClass, old.Status.QOSClass)
+	}
+	fill(&p.Status.ObservedGeneration, old.Status.ObservedGeneration)
+	for i, condition := range p.Status.Conditions {
+		if j := slices.IndexFunc(old.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type }); j >= 0 {
+			fill(&p.Status.Conditions[i].ObservedGeneration, old.Status.Conditions[j].ObservedGeneration)
 		}
 	}
 }
@@ -178,116 +228,4 @@ func qosClass(s *corev1.PodSpec) corev1.PodQOSClass {
 		return corev1.PodQOSGuaranteed
 	}
 	return corev1.PodQOSBurstable
-}
-
-func validatePod(c *checker, p, old *corev1.Pod) {
-	if old != nil && same(&p.Spec, &old.Spec) {
-		return
-	}
-	s := &p.Spec
-	c.podSpec(specPath, s, true)
-	if old != nil {
-		c.podSpecUpdate(s, &old.Spec)
-		return
-	}
-	c.forbidden(len(s.EphemeralContainers) > 0, specPath.Child("ephemeralContainers"), "cannot be set on create; use the ephemeralcontainers updates instead")
-	c.forbidden(s.NodeName != "" && len(s.SchedulingGates) > 0, specPath.Child("nodeName"), "cannot be set until all schedulingGates have been cleared")
-}
-
-func (c *checker) podSpecUpdate(s, old *corev1.PodSpec) {
-	const resized = "pod updates may not add or remove containers"
-	if c.forbidden(len(s.Containers) != len(old.Containers), specPath.Child("containers"), resized) ||
-		c.forbidden(len(s.InitContainers) != len(old.InitContainers), specPath.Child("initContainers"), resized) {
-		return
-	}
-	if was, is := old.ActiveDeadlineSeconds, s.ActiveDeadlineSeconds; was != nil &&
-		c.invalid(is == nil || *is > *was, specPath.Child("activeDeadlineSeconds"), is, "may only be lowered once it is set") {
-		return
-	}
-	for _, kept := range old.Tolerations {
-		found := slices.ContainsFunc(s.Tolerations, func(t corev1.Toleration) bool {
-			t.TolerationSeconds = kept.TolerationSeconds
-			return t == kept
-		})
-		if c.forbidden(!found, specPath.Child("tolerations"), "existing toleration can not be modified except its tolerationSeconds") {
-			break
-		}
-	}
-	for i, gate := range s.SchedulingGates {
-		c.forbidden(!slices.Contains(old.SchedulingGates, gate), specPath.Child("schedulingGates").Index(i).Child("name"),
-			"only deletion is allowed, but found new scheduling gate '"+gate.Name+"'")
-	}
-
-	// With the changes that are allowed undone, the rest must be as it was.
-	rest := s.DeepCopy()
-	for i := range rest.Containers {
-		rest.Containers[i].Image = old.Containers[i].Image
-	}
-	for i := range rest.InitContainers {
-		rest.InitContainers[i].Image = old.InitContainers[i].Image
-	}
-	rest.ActiveDeadlineSeconds, rest.Tolerations, rest.SchedulingGates = old.ActiveDeadlineSeconds, old.Tolerations, old.SchedulingGates
-	if len(old.SchedulingGates) > 0 {
-		c.narrowedPlacement(rest, old)
-	}
-	if !same(rest, old) {
-		c.forbidden(true, specPath, "pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,"+
-			"`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),"+
-			"`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative); this one changes "+changedFields(rest, old))
-	}
-}
-
-// narrowedPlacement checks that a gated pod's choice of nodes only narrowed,
-// and undoes the change in s.
-func (c *checker) narrowedPlacement(s, old *corev1.PodSpec) {
-	kept := true
-	for key, value := range old.NodeSelector {
-		now, ok := s.NodeSelector[key]
-		kept = kept && ok && now == value
-	}
-	c.invalid(!kept, specPath.Child("nodeSelector"), s.NodeSelector, "only additions to spec.nodeSelector are allowed (no mutations or deletions)")
-	s.NodeSelector = old.NodeSelector
-
-	path := specPath.Child("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
-	terms, oldTerms := requiredNodeTerms(s.Affinity), requiredNodeTerms(old.Affinity)
-	if len(oldTerms) > 0 && !c.invalid(len(terms) != len(oldTerms), path, terms, "no additions/deletions to non-empty NodeSelectorTerms list are allowed") {
-		extends := func(list, start []corev1.NodeSelectorRequirement) bool {
-			return len(list) >= len(start) && same(list[:len(start)], start)
-		}
-		for i, was := range oldTerms {
-			c.invalid(!extends(terms[i].MatchExpressions, was.MatchExpressions) || !extends(terms[i].MatchFields, was.MatchFields),
-				path.Index(i), terms[i], "only additions are allowed (no mutations or deletions)")
-		}
-	}
-	fillPtr(&s.Affinity, corev1.Affinity{})
-	if old.Affinity != nil {
-		s.Affinity.NodeAffinity = old.Affinity.NodeAffinity
-	} else if s.Affinity.NodeAffinity = nil; *s.Affinity == (corev1.Affinity{}) {
-		s.Affinity = nil
-	}
-}
-
-func requiredNodeTerms(a *corev1.Affinity) []corev1.NodeSelectorTerm {
-	if a == nil || a.NodeAffinity == nil || a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
-		return nil
-	}
-	return a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
-}
-
-func changedFields(s, old *corev1.PodSpec) string {
-	var names []string
-	for f, value := range reflect.ValueOf(*s).Fields() {
-		if !same(value.Interface(), reflect.ValueOf(*old).FieldByIndex(f.Index).Interface()) {
-			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-			names = append(names, "spec."+name)
-		}
-	}
-	return strings.Join(names, ", ")
-}
-
-func validatePodStatus(c *checker, p, old *corev1.Pod) {
-	c.optional(statusPath.Child("nominatedNodeName"), p.Status.NominatedNodeName, dnsSubdomain)
-	for i, condition := range p.Status.Conditions {
-		c.matches(statusPath.Child("conditions").Index(i).Child("Type"), string(condition.Type), qualifiedName)
-	}
 }

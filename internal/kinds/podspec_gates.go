@@ -5,32 +5,20 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
 // closeGates does to a pod spec what closed feature gates do beyond dropping
 // their fields, and so must run before dropDisabled. old has the stored spec,
 // if there is one, whose use of a feature keeps it open.
 func closeGates(s *corev1.PodSpec, old []*corev1.PodSpec, v Version) {
-	closed := func(f feature, uses func(*corev1.Container) bool) bool {
-		return !v.has(f) && !slices.ContainsFunc(old, func(s *corev1.PodSpec) bool {
-			return slices.ContainsFunc(slices.Collect(containers(s)), uses)
-		})
-	}
+	masked := !v.has(procMountType) && !slices.ContainsFunc(old, unmasksProc)
 	for c := range containers(s) {
-		if c.SecurityContext != nil && c.SecurityContext.ProcMount != nil && closed(procMountType, unmasksProc) {
+		if masked && c.SecurityContext != nil && c.SecurityContext.ProcMount != nil {
 			c.SecurityContext.ProcMount = new(corev1.DefaultProcMount)
 		}
-		hooks := c.Lifecycle
-		if hooks == nil {
-			continue
-		}
-		noSleep := closed(podLifecycleSleepAction, sleeps)
-		for _, h := range []**corev1.LifecycleHandler{&hooks.PostStart, &hooks.PreStop} {
-			if noSleep && *h != nil && (*h).Sleep != nil && **h == (corev1.LifecycleHandler{Sleep: (*h).Sleep}) {
-				*h = nil
-			}
-		}
-		if hooks.PostStart == nil && hooks.PreStop == nil && (noSleep || hooks.StopSignal != nil) {
+		if hooks := c.Lifecycle; hooks != nil && hooks.StopSignal != nil && hooks.PostStart == nil && hooks.PreStop == nil {
 			c.Lifecycle = nil
 		}
 	}
@@ -49,13 +37,13 @@ func closeGates(s *corev1.PodSpec, old []*corev1.PodSpec, v Version) {
 	}
 }
 
-func unmasksProc(c *corev1.Container) bool {
-	return c.SecurityContext != nil && ptr.Deref(c.SecurityContext.ProcMount, "") == corev1.UnmaskedProcMount
-}
-
-func sleeps(c *corev1.Container) bool {
-	hooks := c.Lifecycle
-	return hooks != nil && (hooks.PostStart != nil && hooks.PostStart.Sleep != nil || hooks.PreStop != nil && hooks.PreStop.Sleep != nil)
+func unmasksProc(s *corev1.PodSpec) bool {
+	for c := range containers(s) {
+		if c.SecurityContext != nil && ptr.Deref(c.SecurityContext.ProcMount, "") == corev1.UnmaskedProcMount {
+			return true
+		}
+	}
+	return false
 }
 
 func isSidecar(c *corev1.Container) bool {
@@ -74,4 +62,15 @@ func dropImageVolumes(s *corev1.PodSpec) {
 		}
 	}
 	s.Volumes = slices.DeleteFunc(s.Volumes, isImage)
+}
+
+// LacksListKey tells whether an object has a list item that this version's
+// schema cannot identify, so that the server cannot track who owns its fields.
+func LacksListKey(o kube.Object, v Version) bool {
+	if v.has(pullSecretKeyDefaulted) {
+		return false
+	}
+	return slices.ContainsFunc(PodSpecs(o), func(s *corev1.PodSpec) bool {
+		return slices.Contains(s.ImagePullSecrets, corev1.LocalObjectReference{})
+	})
 }

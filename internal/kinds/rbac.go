@@ -23,7 +23,13 @@ var clusterRoleRules = rules[rbacv1.ClusterRole]{
 	validName: pathSegmentName,
 	validate: func(c *checker, role, _ *rbacv1.ClusterRole) {
 		c.policyRules(role.Rules, false)
-		c.missing(role.AggregationRule != nil && len(role.AggregationRule.ClusterRoleSelectors) == 0, field.NewPath("aggregationRule", "clusterRoleSelectors"))
+		if rule := role.AggregationRule; rule != nil {
+			p := field.NewPath("aggregationRule", "clusterRoleSelectors")
+			c.missing(len(rule.ClusterRoleSelectors) == 0, p)
+			for i := range rule.ClusterRoleSelectors {
+				c.selector(p.Index(i), &rule.ClusterRoleSelectors[i])
+			}
+		}
 	},
 }
 

@@ -17,7 +17,7 @@ import (
 type rules[T any] struct {
 	validName      func(v Version) func(name string, prefix bool) []string
 	defaults       func(o *T, v Version)
-	hide           func(o *T)
+	hide           func(o *T, metadataOnly bool)
 	prepare        func(o, old *T, v Version)
 	prepareStatus  func(o, old *T, v Version)
 	validate       func(c *checker, o, old *T)
@@ -68,7 +68,7 @@ func (r rules[T]) bind(k *Kind, v Version) {
 	k.Prepare, k.PrepareStatus = preparer(r.prepare), preparer(r.prepareStatus)
 	k.Validate, k.ValidateStatus = validator(r.validate), validator(r.validateStatus)
 	if r.hide != nil {
-		k.Hide = func(o kube.Object) { r.hide(typed(o)) }
+		k.Hide = func(o kube.Object, metadataOnly bool) { r.hide(typed(o), metadataOnly) }
 	}
 	if r.validName != nil {
 		k.ValidName = r.validName(v)

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,11 +28,15 @@ func defaultClaimSpec(s *corev1.PersistentVolumeClaimSpec) {
 }
 
 // prepareClaim keeps dataSource and dataSourceRef alike.
-func prepareClaim(claim, old *corev1.PersistentVolumeClaim, _ Version) {
+func prepareClaim(claim, old *corev1.PersistentVolumeClaim, v Version) {
 	if old == nil {
 		claim.Status = corev1.PersistentVolumeClaimStatus{}
 	}
 	s := &claim.Spec
+	// These two gates close for claims only, not for claim templates.
+	if !v.has(volumeAttributesClass) && (old == nil || old.Spec.VolumeAttributesClassName == nil) {
+		s.VolumeAttributesClassName = nil
+	}
 	if s.DataSourceRef != nil && ptr.Deref(s.DataSourceRef.Namespace, "") != "" {
 		s.DataSourceRef = nil
 	}
@@ -77,7 +82,9 @@ func (c *checker) claimSpec(p *field.Path, s *corev1.PersistentVolumeClaimSpec) 
 	c.size(p.Child("resources").Key("storage"), s.Resources.Requests)
 	c.optional(p.Child("storageClassName"), ptr.Deref(s.StorageClassName, ""), dnsSubdomain)
 	oneOf(c, p.Child("volumeMode"), s.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
-	c.optional(p.Child("volumeAttributesClassName"), ptr.Deref(s.VolumeAttributesClassName, ""), dnsSubdomain)
+	if c.has(volumeAttributesClass) {
+		c.optional(p.Child("volumeAttributesClassName"), ptr.Deref(s.VolumeAttributesClassName, ""), dnsSubdomain)
+	}
 	source, ref := s.DataSource, localRef(s.DataSourceRef)
 	c.dataSource(p.Child("dataSource"), source)
 	c.dataSource(p.Child("dataSourceRef"), ref)
@@ -166,6 +173,10 @@ func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
 	c.nfs(specPath, s.NFS)
 	if s.CSI != nil {
 		c.csiDriver(specPath, s.CSI.Driver)
+		c.secretRef(specPath.Child("csi", "controllerPublishSecretRef"), s.CSI.ControllerPublishSecretRef)
+		c.secretRef(specPath.Child("csi", "controllerExpandSecretRef"), s.CSI.ControllerExpandSecretRef)
+		c.secretRef(specPath.Child("csi", "nodePublishSecretRef"), s.CSI.NodePublishSecretRef)
+		c.secretRef(specPath.Child("csi", "nodeExpandSecretRef"), s.CSI.NodeExpandSecretRef)
 	}
 	c.ifSet(specPath.Child("volumeAttributesClassName"), s.VolumeAttributesClassName, dnsSubdomain)
 	c.missing(s.VolumeAttributesClassName != nil && s.CSI == nil, specPath.Child("csi"))
@@ -188,6 +199,13 @@ func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
 	}
 }
 
+func (c *checker) secretRef(p *field.Path, ref *corev1.SecretReference) {
+	if ref != nil {
+		c.required(p.Child("name"), ref.Name, dnsSubdomain)
+		c.required(p.Child("namespace"), ref.Namespace, dnsLabel)
+	}
+}
+
 var storageClassRules = rules[storagev1.StorageClass]{
 	defaults: func(class *storagev1.StorageClass, _ Version) {
 		fillPtr(&class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete)
@@ -197,8 +215,16 @@ var storageClassRules = rules[storagev1.StorageClass]{
 		c.required(field.NewPath("provisioner"), class.Provisioner, qualifiedName)
 		oneOf(c, field.NewPath("reclaimPolicy"), class.ReclaimPolicy, "", "Delete", "Retain")
 		oneOf(c, field.NewPath("volumeBindingMode"), class.VolumeBindingMode, storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
+		for i, term := range class.AllowedTopologies {
+			p := field.NewPath("allowedTopologies").Index(i).Child("matchLabelExpressions")
+			c.invalid(slices.ContainsFunc(class.AllowedTopologies[:i], func(t corev1.TopologySelectorTerm) bool { return same(t, term) }), p, term, "duplicate term")
+			for j, r := range term.MatchLabelExpressions {
+				c.matches(p.Index(j).Child("key"), r.Key, qualifiedName)
+				c.missing(len(r.Values) == 0, p.Index(j).Child("values"))
+			}
+		}
 		if old != nil {
-			immutable(c, field.NewPath("parameters"), class.Parameters, old.Parameters)
+			c.forbidden(!reflect.DeepEqual(class.Parameters, old.Parameters), field.NewPath("parameters"), "updates to parameters are forbidden.")
 			immutable(c, field.NewPath("provisioner"), class.Provisioner, old.Provisioner)
 			immutable(c, field.NewPath("reclaimPolicy"), class.ReclaimPolicy, old.ReclaimPolicy)
 			immutable(c, field.NewPath("volumeBindingMode"), class.VolumeBindingMode, old.VolumeBindingMode)

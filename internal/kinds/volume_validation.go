@@ -22,7 +22,7 @@ func (c *checker) volumes(list *field.Path, volumes []corev1.Volume) seen[string
 }
 
 // anySource checks a struct whose every field is a type of volume: one is set,
-// and has the fields that its JSON never omits.
+// and has the fields that its JSON never omits, and any volumeName.
 func (c *checker) anySource(p *field.Path, sources any) {
 	var members []member
 	all := reflect.ValueOf(sources).Elem()
@@ -34,6 +34,7 @@ func (c *checker) anySource(p *field.Path, sources any) {
 		members = append(members, member{name, true})
 		for f, value := range all.Field(i).Elem().Fields() {
 			key, _, optional := strings.Cut(f.Tag.Get("json"), ",")
+			optional = optional && key != "volumeName"
 			if kind := value.Kind(); !optional && (kind == reflect.String || kind == reflect.Slice) && name != "projected" {
 				c.missing(value.Len() == 0, p.Child(name, key))
 			}

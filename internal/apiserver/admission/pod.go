@@ -11,6 +11,7 @@ import (
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
@@ -141,20 +142,39 @@ func keepPriority(pod, old *corev1.Pod) {
 	pod.Spec.PreemptionPolicy = cmp.Or(pod.Spec.PreemptionPolicy, old.Spec.PreemptionPolicy)
 }
 
+// runtimeClass returns a copy of the pod's class, which is empty if it names none.
+func (p Plugins) runtimeClass(pod *corev1.Pod) (*nodev1.RuntimeClass, error) {
+	name := pod.Spec.RuntimeClassName
+	if name == nil {
+		return &nodev1.RuntimeClass{}, nil
+	}
+	stored, ok := p.Cluster.Get(kube.Key{GroupKind: schema.GroupKind{Group: nodev1.GroupName, Kind: "RuntimeClass"}, Name: *name}).(*nodev1.RuntimeClass)
+	if !ok {
+		return nil, fmt.Errorf("pod rejected: RuntimeClass %q not found", *name)
+	}
+	return stored.DeepCopy(), nil
+}
+
+// ValidateCreate judges a new object that is otherwise valid.
+func (p Plugins) ValidateCreate(gr schema.GroupResource, o kube.Object) error {
+	pod, ok := o.(*corev1.Pod)
+	if !ok || pod.Spec.Overhead == nil {
+		return nil
+	}
+	if class, err := p.runtimeClass(pod); err != nil || class.Overhead == nil || !equality.Semantic.DeepEqual(pod.Spec.Overhead, class.Overhead.PodFixed) {
+		return apierrors.NewForbidden(gr, pod.Name, errors.New("pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead"))
+	}
+	return nil
+}
+
 func (p Plugins) applyRuntimeClass(pod *corev1.Pod) error {
-	class := &nodev1.RuntimeClass{}
-	if name := pod.Spec.RuntimeClassName; name != nil {
-		stored, ok := p.Cluster.Get(kube.Key{GroupKind: schema.GroupKind{Group: nodev1.GroupName, Kind: "RuntimeClass"}, Name: *name}).(*nodev1.RuntimeClass)
-		if !ok {
-			return fmt.Errorf("pod rejected: RuntimeClass %q not found", *name)
-		}
-		class = stored.DeepCopy()
+	class, err := p.runtimeClass(pod)
+	if err != nil {
+		return err
 	}
-	overhead := ptr.Deref(class.Overhead, nodev1.Overhead{}).PodFixed
-	if len(pod.Spec.Overhead) > 0 && !equality.Semantic.DeepEqual(pod.Spec.Overhead, overhead) {
-		return errors.New("pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead")
+	if class.Overhead != nil && pod.Spec.Overhead == nil {
+		pod.Spec.Overhead = class.Overhead.PodFixed
 	}
-	pod.Spec.Overhead = overhead
 	if class.Scheduling == nil {
 		return nil
 	}
