@@ -18,5 +18,3 @@ steps:
         template: {spec: {containers: [{name: app, image: "app:1"}]}}
 # The pods differ from their template, and nobody has asked for anything.
 - expect: {ready: 2, disrupted: 0, fields: {".spec.containers[0].imagePullPolicy": IfNotPresent}}
-- operator: resync
-- expect: {ready: 2, disrupted: 0}

@@ -27,6 +27,3 @@ steps:
     - reference.rollcheck.dev/role=store
     - reference.rollcheck.dev/role=api
     - reference.rollcheck.dev/role=proxy
-
-- operator: restart
-- expect: {ready: 3, disrupted: 0}

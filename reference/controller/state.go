@@ -127,7 +127,7 @@ func (p *Parts) groupsOf(s *State, pods []*corev1.Pod) []Group {
 			g.Outdated = g.Outdated || !p.UpToDate(s, pod)
 			g.Retiring = g.Retiring || retiring.Has(pod.UID)
 		}
-		g.Available = len(g.Pods) > 0 && up >= groupSize(g.Pods[0])
+		g.Available = up > 0 && up >= groupSize(slices.Concat(g.Pods, g.Terminating)[0])
 		groups = append(groups, g)
 	}
 	return groups
