@@ -54,7 +54,7 @@ var _ = Describe("The API server, given written requests", Label("exchanges"), O
 		extend(ctx, actual, manifests)
 		extend(ctx, sim, manifests)
 		var err error
-		pair, err = compare.NewPair(actual, sim)
+		pair, err = compare.NewPair(actual, sim, version)
 		Expect(err).NotTo(HaveOccurred())
 	})
 
