@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
@@ -17,7 +16,7 @@ func (j *judge) crashes() (found []Finding) {
 		switch fact := e.Fact.(type) {
 		case history.Panic:
 			f := j.finding(at, at, kube.Key{}, fmt.Sprintf("%s panicked: %s", fact.Actor, fact.Value))
-			f.cause, f.certain = strings.Join(fact.Stack, "\n"), true
+			f.cause, f.certain = fmt.Sprint(fact.Value, fact.Stack[:min(len(fact.Stack), 1)]), true
 			for _, frame := range fact.Stack {
 				f.Notes = append(f.Notes, "in "+frame)
 			}

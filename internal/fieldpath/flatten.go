@@ -13,6 +13,8 @@ type Fields map[string]string
 // Order ends the path of the leaf that gives the order of a list's names.
 const Order = "[order]"
 
+const empty = "{}"
+
 // Flatten returns the fields of an object's content.
 func Flatten(content map[string]any) Fields {
 	f := Fields{}
@@ -26,7 +28,7 @@ func (f Fields) Add(path string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
 		if len(value) == 0 {
-			f[path] = "{}"
+			f[path] = empty
 		}
 		for name, child := range value {
 			f.Add(Child(path, name), child)
@@ -118,7 +120,15 @@ func Diff(before, after Fields) (changes []Change) {
 		}
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
-	return slices.DeleteFunc(changes, Change.merelyResized)
+	all := slices.Clone(changes)
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.merelyResized() || c.merelyEmptied(all) })
+}
+
+// merelyEmptied is true of an empty object that stands in for fields that came
+// or went, which have changes of their own.
+func (c Change) merelyEmptied(all []Change) bool {
+	return (c.Old.Text == empty || c.New.Text == empty) &&
+		slices.ContainsFunc(all, func(o Change) bool { return o.Path != c.Path && Under(o.Path, c.Path) })
 }
 
 // merelyResized is true of an Order that differs only by items that came or

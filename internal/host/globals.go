@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand"
 	"os"
+	"path"
 	"runtime"
 	"strings"
 	"sync"
@@ -65,14 +66,14 @@ func (p *Process) recordPanic(value any) {
 }
 
 func panicStack() (stack []string) {
-	const shown = 6
+	const shown = 5
 	callers := make([]uintptr, 64)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
 	for panicking, more := false, true; more && len(stack) < shown; {
 		var f runtime.Frame
 		f, more = frames.Next()
 		if panicking && !strings.HasPrefix(f.Function, "runtime.") {
-			stack = append(stack, fmt.Sprintf("%s (%s:%d)", f.Function[strings.LastIndex(f.Function, "/")+1:], f.File, f.Line))
+			stack = append(stack, fmt.Sprintf("%s (%s:%d)", path.Base(f.Function), path.Base(f.File), f.Line))
 		}
 		panicking = panicking || f.Function == "runtime.gopanic"
 	}
