@@ -86,7 +86,7 @@ func (s *scheduler) throttle(deadline time.Time) bool {
 	m := &s.meter
 	m.fruitless++
 	round := 10 + m.objects // enough moves for everything to have its turn
-	stretch := max(time.Since(m.lastProgress)/3, 10*time.Millisecond)
+	stretch := max(time.Since(m.lastProgress), 10*time.Millisecond)
 	switch {
 	case m.churning():
 		if s.spins++; s.spins%round != 0 {
