@@ -1,0 +1,2 @@
+resources:
+- bases/data.example.com_keystores.yaml

@@ -1,0 +1,7 @@
+namespace: keystore-system
+namePrefix: keystore-
+resources:
+- ../crd
+- ../rbac
+- ../manager
+- ../webhook

@@ -1,0 +1,5 @@
+resources:
+- service_account.yaml
+- role.yaml
+- role_binding.yaml
+- leader_election.yaml

@@ -1,0 +1,2 @@
+resources:
+- data_v1_keystore.yaml
