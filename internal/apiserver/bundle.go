@@ -108,6 +108,9 @@ func (s *Server) installDefinition(ctx context.Context, d bundledDefinition) err
 	_, err := retry(c, func(entry *store.Entry) (kube.Object, error) {
 		o := new(*d.object)
 		if entry == nil {
+			if err := c.checkNamesFree(o); err != nil {
+				return nil, err
+			}
 			setSystemFields(o, &metav1.ObjectMeta{UID: s.random.uid(), CreationTimestamp: now()})
 			o.Generation = 1
 			crd.Establish(o, nil)
@@ -123,7 +126,7 @@ func (s *Server) installDefinition(ctx context.Context, d bundledDefinition) err
 				return nil, apierrors.NewInvalid(crd.GroupKind, o.Name, errs)
 			}
 		}
-		if !s.store.Swap(c.Request, entry, o) {
+		if s.store.Swap(c.Request, entry, &store.Entry{Key: c.Key, Written: o, Object: o}) == 0 {
 			return nil, errRaced
 		}
 		s.define(o.Name, d.compiled)

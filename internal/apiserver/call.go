@@ -3,6 +3,7 @@ package apiserver
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -76,7 +77,9 @@ func (c *call) report(err error) error {
 		return nil
 	}
 	status := *wire.StatusOf(err)
-	if !c.dryRun && c.Verb != kube.Get && c.Verb != kube.List && c.Verb != kube.Watch {
+	read := c.Verb == kube.Get || c.Verb == kube.List || c.Verb == kube.Watch
+	// What is not modelled has been reported as that, and is no fault of the actor.
+	if !read && !c.dryRun && status.Code != http.StatusNotImplemented {
 		c.server.observer.Refused(kube.Refusal{Request: c.Request, Status: status})
 	}
 	return &apierrors.StatusError{ErrStatus: status}
@@ -130,10 +133,16 @@ func (c *call) own(t *resource.Type, o, old kube.Object) error {
 	if old == nil {
 		old = t.New()
 	}
-	if _, err := manager.Update(old, o, c.manager); err != nil || kinds.LacksListKey(o, c.server.Version()) {
-		// An object that does not fit its schema is for validation to refuse.
-		o.SetManagedFields(nil)
+	compared := o
+	// A status write owns nothing in the spec, so comparing that would be wasted.
+	if c.Subresource == "status" && len(t.Equivalents) == 1 {
+		compared, old = resource.WithoutSpec(o), resource.WithoutSpec(old)
 	}
+	if _, err := manager.Update(old, compared, c.manager); err != nil || kinds.LacksListKey(o, c.server.Version()) {
+		// An object that does not fit its schema is for validation to refuse.
+		compared.SetManagedFields(nil)
+	}
+	resource.CopyManagedFields(o, compared)
 	return nil
 }
 

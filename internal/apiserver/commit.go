@@ -3,6 +3,7 @@ package apiserver
 import (
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/store"
@@ -56,25 +57,26 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 			return nil, err
 		}
 	}
-	if !c.server.store.SwapShown(c.Request, old, written, o) {
+	if c.server.store.Swap(c.Request, old, &store.Entry{Key: c.Key, Written: written, Object: o}) == 0 {
 		return nil, errRaced
 	}
 	c.server.reconfigure(c.Key)
 	return c.convert(o, c.typ)
 }
 
-// drop removes an object from the store, and returns it as it last was.
+// drop removes an object from the store. It returns the object as it last was,
+// at the revision of its removal.
 func (c *call) drop(old *store.Entry) (kube.Object, error) {
-	if !c.dryRun {
-		if !c.server.store.Swap(c.Request, old, nil) {
-			return nil, errRaced
-		}
-		c.server.reconfigure(c.Key)
-		if err := c.releaseDefinition(c.typ); err != nil {
-			return nil, err
-		}
+	last, err := c.convert(old.Object, c.typ)
+	if err != nil || c.dryRun {
+		return last, err
 	}
-	return c.convert(old.Object, c.typ)
+	revision := c.server.store.Swap(c.Request, old, nil)
+	if revision == 0 {
+		return nil, errRaced
+	}
+	c.server.reconfigure(c.Key)
+	return resource.WithVersion(last, strconv.FormatUint(revision, 10)), c.releaseDefinition(c.typ)
 }
 
 // The default limits of etcd, and of the API server's client for it.

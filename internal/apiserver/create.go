@@ -8,18 +8,12 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/validate/content"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/admission"
-	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
-
-var metadataPath = field.NewPath("metadata")
 
 func now() metav1.Time { return metav1.NewTime(time.Now().Truncate(time.Second)) }
 
@@ -76,10 +70,8 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 	if t.NewGeneration != nil {
 		o.SetGeneration(1)
 	}
-	if t.Prepare != nil {
-		t.Prepare(o, nil)
-	} else if t.Status && t.GVK().Kind != "Node" {
-		resource.CopyField(o, t.New(), "Status")
+	if err := c.prepare(o, nil); err != nil {
+		return nil, err
 	}
 	if err := c.validate(o, nil); err != nil {
 		return nil, err
@@ -139,38 +131,4 @@ func (c *call) alreadyExists() error {
 		err.ErrStatus.Message = "object is being deleted: " + err.ErrStatus.Message
 	}
 	return err
-}
-
-// validate judges a prepared object. On a create, old is nil.
-func (c *call) validate(o, old kube.Object) error {
-	t := c.typ
-	validName, validContent := t.ValidName, t.Validate
-	switch {
-	case old != nil:
-		validName = anyPathSegment
-	case validName == nil:
-		validName = apivalidation.NameIsDNSSubdomain
-	}
-	if c.Subresource == "status" && old != nil {
-		validContent = t.ValidateStatus
-	}
-	metadata := resource.Metadata(o)
-	errs := apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, validName, metadataPath)
-	if old != nil {
-		errs = append(errs, apivalidation.ValidateObjectMetaAccessorUpdate(metadata, resource.Metadata(old), metadataPath)...)
-	}
-	if validContent != nil {
-		errs = append(errs, validContent(o, old)...)
-	}
-	if len(errs) > 0 {
-		return apierrors.NewInvalid(t.GroupKind(), o.GetName(), errs)
-	}
-	return nil
-}
-
-func anyPathSegment(name string, prefix bool) []string {
-	if prefix {
-		return content.IsPathSegmentPrefix(name)
-	}
-	return content.IsPathSegmentName(name)
 }

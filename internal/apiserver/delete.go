@@ -3,7 +3,6 @@ package apiserver
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -60,11 +59,7 @@ func (c *call) delete(options metav1.DeleteOptions) (o kube.Object, gone bool, e
 			gone = false
 			return c.typ.New(), nil
 		}
-		dropped, err := c.drop(entry)
-		if err != nil || c.dryRun {
-			return dropped, err
-		}
-		return resource.WithVersion(dropped, strconv.FormatUint(c.server.store.Revision(), 10)), nil
+		return c.drop(entry)
 	})
 	if err == nil && c.Key.GroupKind == crd.GroupKind && !c.dryRun {
 		err = c.emptyDefinition()

@@ -54,6 +54,21 @@ func TestUnenforcedRulesAreNamedWhenTheyWouldApply(t *testing.T) {
 	}
 }
 
+func TestConflictingDefinitionIsNamed(t *testing.T) {
+	c := newCluster(t, apiserver.Options{})
+	c.install(widgets)
+	rival := strings.ReplaceAll(widgets, "widgets", "rivals")
+	for _, err := range []error{
+		c.server.Install(c.ctx, must(bundle(rival))),
+		errOf(c.dynamic.Resource(definitionsResource).Create(c.ctx, parse(rival), create)),
+	} {
+		if err == nil || !strings.Contains(err.Error(), "rivals.example.com with widgets.example.com") {
+			t.Errorf("a second definition of Widget: got %v", err)
+		}
+	}
+	equal(t, "refusals", c.refusals, nil)
+}
+
 func TestAccessReviewsAllow(t *testing.T) {
 	c := newCluster(t, apiserver.Options{})
 	review := must(c.AuthorizationV1().SelfSubjectAccessReviews().Create(c.ctx, &authorizationv1.SelfSubjectAccessReview{}, create))

@@ -131,8 +131,8 @@ func (c *call) prepareUpdate(o, old kube.Object) (kube.Object, error) {
 		if t.Status {
 			resource.CopyField(o, old, "Status")
 		}
-		if t.Prepare != nil {
-			t.Prepare(o, old)
+		if err := c.prepare(o, old); err != nil {
+			return nil, err
 		}
 		if t.NewGeneration != nil && t.NewGeneration(o, old) {
 			o.SetGeneration(old.GetGeneration() + 1)

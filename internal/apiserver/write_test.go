@@ -1,6 +1,7 @@
 package apiserver_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -201,22 +202,50 @@ func TestEventsShowInBothGroups(t *testing.T) {
 	})
 }
 
+func TestServicesShareNoAddress(t *testing.T) {
+	c := newCluster(t, apiserver.Options{})
+	add := func(spec corev1.ServiceSpec, nodePort int32) (*corev1.Service, error) {
+		spec.Type, spec.Ports = corev1.ServiceTypeNodePort, []corev1.ServicePort{{Port: 80, NodePort: nodePort}}
+		return c.CoreV1().Services("default").Create(c.ctx, &corev1.Service{ObjectMeta: metav1.ObjectMeta{GenerateName: "s"}, Spec: spec}, create)
+	}
+	// With this many, addresses and ports drawn at random would collide.
+	const services = 800
+	var last corev1.ServiceSpec
+	addresses, ports := map[string]bool{}, map[int32]bool{}
+	for range services {
+		last = must(add(corev1.ServiceSpec{}, 0)).Spec
+		addresses[last.ClusterIP], ports[last.Ports[0].NodePort] = true, true
+	}
+	equal(t, "addresses", len(addresses), services)
+	equal(t, "ports", len(ports), services)
+	refused(t, "taken address", errOf(add(corev1.ServiceSpec{ClusterIP: last.ClusterIP}, 0)), metav1.StatusReasonInvalid)
+	refused(t, "taken port", errOf(add(corev1.ServiceSpec{}, last.Ports[0].NodePort)), metav1.StatusReasonInvalid)
+}
+
 func BenchmarkNew(b *testing.B) {
 	for b.Loop() {
 		apiserver.New(apiserver.Options{})
 	}
 }
 
-// BenchmarkPodLifecycle counts the client's share of each request too.
+// BenchmarkPodLifecycle creates, updates, reads and deletes one pod among others.
+// It counts the client's share of each request too.
 func BenchmarkPodLifecycle(b *testing.B) {
-	c := newCluster(b, apiserver.Options{})
-	b.ReportAllocs()
-	for b.Loop() {
-		pod := must(c.pods.Create(c.ctx, newPod("a"), create))
-		pod.Labels["revision"] = "2"
-		must(c.pods.Update(c.ctx, pod, update))
-		must(c.pods.Get(c.ctx, "a", get))
-		ok(c.pods.Delete(c.ctx, "a", remove))
-		c.writes = c.writes[:0]
+	for _, others := range []int{0, 5000} {
+		b.Run(fmt.Sprintf("among %d", others), func(b *testing.B) {
+			c := newCluster(b, apiserver.Options{})
+			for i := range others {
+				c.createPods(fmt.Sprint("other-", i))
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				pod := must(c.pods.Create(c.ctx, newPod("a"), create))
+				pod.Labels["revision"] = "2"
+				must(c.pods.Update(c.ctx, pod, update))
+				must(c.pods.Get(c.ctx, "a", get))
+				ok(c.pods.Delete(c.ctx, "a", remove))
+				c.writes = c.writes[:0]
+			}
+		})
 	}
 }

@@ -178,7 +178,7 @@ func dropAllocations(s, old *corev1.ServiceSpec) {
 }
 
 // allocate gives a service its address and ports, on an IPv4 cluster. They
-// follow from its UID, and nothing stops two services from sharing one.
+// follow from its UID, and the API server moves any that another service holds.
 func allocate(svc *corev1.Service, oneFamily bool) {
 	s := &svc.Spec
 	if !hasClusterIP(s) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,9 +23,9 @@ type message interface {
 	Unmarshal([]byte) error
 }
 
-// ShallowCopy returns a copy of u in which top-level fields, and the fields of
+// shallowCopyUnstructured returns a copy of u in which top-level fields, and the fields of
 // metadata, can be replaced.
-func ShallowCopy(u *unstructured.Unstructured) *unstructured.Unstructured {
+func shallowCopyUnstructured(u *unstructured.Unstructured) *unstructured.Unstructured {
 	out := maps.Clone(u.Object)
 	if metadata, ok := out["metadata"].(map[string]any); ok {
 		out["metadata"] = maps.Clone(metadata)
@@ -32,11 +33,38 @@ func ShallowCopy(u *unstructured.Unstructured) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: out}
 }
 
+func shallowCopy(o kube.Object) kube.Object {
+	if u, ok := o.(*unstructured.Unstructured); ok {
+		return shallowCopyUnstructured(u)
+	}
+	value := reflect.New(reflect.TypeOf(o).Elem())
+	value.Elem().Set(reflect.ValueOf(o).Elem())
+	return value.Interface().(kube.Object)
+}
+
+// WithVersion returns o at another resource version. The two share the rest.
+func WithVersion(o kube.Object, resourceVersion string) kube.Object {
+	o = shallowCopy(o)
+	o.SetResourceVersion(resourceVersion)
+	return o
+}
+
+// WithoutSpec returns o with no spec. The two share the rest.
+func WithoutSpec(o kube.Object) kube.Object {
+	o = shallowCopy(o)
+	if u, ok := o.(*unstructured.Unstructured); ok {
+		delete(u.Object, "spec")
+	} else if spec := reflect.ValueOf(o).Elem().FieldByName("Spec"); spec.IsValid() {
+		spec.SetZero()
+	}
+	return o
+}
+
 // CopyField gives o a deep copy of a top-level field of from, which is named as
 // in Go: "Spec" or "Status". It does nothing if the kind has no such field.
 func CopyField(o, from kube.Object, name string) {
 	if u, ok := o.(*unstructured.Unstructured); ok {
-		key := string(bytes.ToLower([]byte(name)))
+		key := strings.ToLower(name)
 		if value, ok := from.(*unstructured.Unstructured).Object[key]; ok {
 			u.Object[key] = runtime.DeepCopyJSONValue(value)
 		} else {
@@ -51,9 +79,9 @@ func CopyField(o, from kube.Object, name string) {
 	}
 }
 
-// Persist returns o as it comes back from etcd. For a built-in kind that is a
+// persist returns o as it comes back from etcd. For a built-in kind that is a
 // new object, with times in whole seconds and no empty lists or maps.
-func (t *Type) Persist(o kube.Object) (kube.Object, error) {
+func (t *Type) persist(o kube.Object) (kube.Object, error) {
 	if t.Custom != nil {
 		return o, nil
 	}
@@ -66,16 +94,16 @@ func (t *Type) Persist(o kube.Object) (kube.Object, error) {
 }
 
 // RoundTrip returns o as etcd holds it, and as it is after read has changed it.
-// The two are one object unless read makes a difference, and then writing back
-// what was read is no no-op.
+// The two are one object unless read adds or drops something. Writing back what
+// was read then counts as a change, as on a real server.
 func (t *Type) RoundTrip(o kube.Object, read func(kube.Object)) (written, shown kube.Object, err error) {
-	if shown, err = t.Persist(o); err != nil {
+	if shown, err = t.persist(o); err != nil {
 		return nil, nil, err
 	}
 	if read(shown); t.Custom != nil || shown.(message).Size() == o.(message).Size() {
 		return shown, shown, nil
 	}
-	written, err = t.Persist(o)
+	written, err = t.persist(o)
 	return written, shown, err
 }
 
@@ -121,7 +149,7 @@ func sizeBound(value any) int {
 // managedFields alone are no change.
 func Unchanged(o, old kube.Object) bool {
 	if u, ok := o.(*unstructured.Unstructured); ok {
-		a, b := ShallowCopy(u), ShallowCopy(old.(*unstructured.Unstructured))
+		a, b := shallowCopyUnstructured(u), shallowCopyUnstructured(old.(*unstructured.Unstructured))
 		a.SetManagedFields(nil)
 		b.SetManagedFields(nil)
 		return reflect.DeepEqual(a.Object["metadata"], b.Object["metadata"]) &&
@@ -162,8 +190,10 @@ func CopyManagedFields(o, from kube.Object) {
 	if u, ok := from.(*unstructured.Unstructured); ok {
 		// The accessors would convert every field set to a struct and back.
 		if entries, found, _ := unstructured.NestedFieldNoCopy(u.Object, "metadata", "managedFields"); found {
-			o.(*unstructured.Unstructured).Object["metadata"].(map[string]any)["managedFields"] = entries
-			return
+			if metadata, ok := o.(*unstructured.Unstructured).Object["metadata"].(map[string]any); ok {
+				metadata["managedFields"] = entries
+				return
+			}
 		}
 	}
 	o.SetManagedFields(from.GetManagedFields())

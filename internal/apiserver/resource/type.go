@@ -110,18 +110,3 @@ func (t *Type) Adopt(o runtime.Object) (kube.Object, error) {
 
 // Copy returns a deep copy of o.
 func Copy(o kube.Object) kube.Object { return o.DeepCopyObject().(kube.Object) }
-
-// WithVersion returns o at another resource version. The two share all but
-// their metadata, so neither may be modified.
-func WithVersion(o kube.Object, resourceVersion string) kube.Object {
-	var out kube.Object
-	if u, ok := o.(*unstructured.Unstructured); ok {
-		out = ShallowCopy(u)
-	} else {
-		value := reflect.New(reflect.TypeOf(o).Elem())
-		value.Elem().Set(reflect.ValueOf(o).Elem())
-		out = value.Interface().(kube.Object)
-	}
-	out.SetResourceVersion(resourceVersion)
-	return out
-}

@@ -19,8 +19,8 @@ type Entry struct {
 	Key kube.Key
 	// Written is the object as etcd would hold it.
 	Written kube.Object
-	// Object is what a read gives. It differs from Written when defaults have
-	// changed since the write.
+	// Object is what a read gives. It differs from Written where reading fills
+	// a default, as it does once defaults have changed.
 	Object kube.Object
 }
 
@@ -121,39 +121,36 @@ func (s *Store) Dependents(uid types.UID) []kube.Object {
 	return found
 }
 
-// Swap replaces the entry old by o, and stamps o with the new revision. A nil
-// old creates and a nil o removes. It returns false, and changes nothing, if
-// old is no longer what the store holds.
-func (s *Store) Swap(request kube.Request, old *Entry, o kube.Object) bool {
-	return s.SwapShown(request, old, o, o)
-}
-
-// SwapShown is Swap for an object that is written one way and reads as o.
-func (s *Store) SwapShown(request kube.Request, old *Entry, written, o kube.Object) bool {
+// Swap replaces the entry old by next, whose objects it stamps with the revision
+// that it returns. A nil old creates and a nil next removes. It returns zero, and
+// changes nothing, if old is no longer what the store holds.
+func (s *Store) Swap(request kube.Request, old, next *Entry) uint64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := request.Key
 	t := s.table(key.GroupKind)
 	if t.get(key) != old {
-		return false
+		return 0
 	}
 	s.revision++
-	write := kube.Write{Request: request, Revision: s.revision, After: o}
+	write := kube.Write{Request: request, Revision: s.revision}
 	if old != nil {
 		write.Before = old.Object
 		s.disown(key, old.Object)
 	}
-	if o == nil {
+	if next == nil {
 		t.remove(key)
 	} else {
-		o.SetResourceVersion(strconv.FormatUint(s.revision, 10))
-		written.SetResourceVersion(o.GetResourceVersion())
-		t.put(&Entry{Key: key, Written: written, Object: o})
-		s.own(key, o)
+		version := strconv.FormatUint(s.revision, 10)
+		next.Written.SetResourceVersion(version)
+		next.Object.SetResourceVersion(version)
+		write.After = next.Object
+		t.put(next)
+		s.own(key, next.Object)
 	}
 	t.record(write)
 	s.wrote(write)
-	return true
+	return s.revision
 }
 
 // Reread models a restart of the part of a server that holds a kind. From now

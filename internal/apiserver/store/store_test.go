@@ -17,9 +17,10 @@ var podKind = schema.GroupKind{Kind: "Pod"}
 
 func put(s *Store, namespace, name string, owner types.UID) kube.Request {
 	request := kube.Request{Key: kube.Key{GroupKind: podKind, Namespace: namespace, Name: name}}
-	s.Swap(request, s.Get(request.Key), &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
 		Namespace: namespace, Name: name, OwnerReferences: []metav1.OwnerReference{{UID: owner}},
-	}})
+	}}
+	s.Swap(request, s.Get(request.Key), &Entry{Key: request.Key, Written: pod, Object: pod})
 	return request
 }
 
@@ -53,7 +54,7 @@ func TestSwapRefusesAStaleEntry(t *testing.T) {
 	request := put(s, "a", "a", "one")
 	stale := s.Get(request.Key)
 	put(s, "a", "a", "two")
-	if s.Swap(request, stale, nil) || s.Swap(request, nil, &corev1.Pod{}) || s.Revision() != 2 {
+	if s.Swap(request, stale, nil) != 0 || s.Swap(request, nil, stale) != 0 || s.Revision() != 2 {
 		t.Error("a swap went through against an entry that the store no longer holds")
 	}
 }

@@ -105,7 +105,8 @@ func (c *Chain) ask(ctx context.Context, h *hook, r *Request) (*consent, error) 
 	}
 	response, err := c.review(ctx, h, request)
 	if err != nil {
-		if h.failsOpen() {
+		// A request that has itself ended must not slip past its webhooks.
+		if h.failsOpen() && ctx.Err() == nil {
 			return nil, nil
 		}
 		return nil, apierrors.NewInternalError(fmt.Errorf("failed calling webhook %q: %w", h.Name, err))

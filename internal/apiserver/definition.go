@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -15,6 +16,19 @@ import (
 
 // cleanupFinalizer keeps a deleted definition until its last object is gone.
 const cleanupFinalizer = apiextensionsv1.CustomResourceCleanupFinalizer
+
+// checkNamesFree refuses a definition of a kind or a resource that is served
+// already. A real server would store it, and never establish it.
+func (c *call) checkNamesFree(d *apiextensionsv1.CustomResourceDefinition) error {
+	types := c.server.types.Load()
+	for _, t := range types.All() {
+		mine := t.Custom != nil && t.Custom.Definition == types.Definition(d.Name)
+		if !mine && t.Group == d.Spec.Group && (t.GVK().Kind == d.Spec.Names.Kind || t.Resource == d.Spec.Names.Plural) {
+			return c.server.notModelled(c.ctx, fmt.Sprintf("definitions whose names conflict (%s with %s)", d.Name, t.GroupResource()))
+		}
+	}
+	return nil
+}
 
 // dyingDefinition returns t's definition if that is being deleted, or else nil.
 func (s *Server) dyingDefinition(t *resource.Type) kube.Object {

@@ -1,0 +1,72 @@
+package apiserver
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+var metadataPath = field.NewPath("metadata")
+
+// prepare does what the kind does to an admitted object. On a create, old is nil.
+func (c *call) prepare(o, old kube.Object) error {
+	switch o := o.(type) {
+	case *corev1.Service:
+		return c.prepareService(o, old)
+	case *apiextensionsv1.CustomResourceDefinition:
+		if err := c.checkNamesFree(o); err != nil {
+			return err
+		}
+	}
+	if t := c.typ; t.Prepare != nil {
+		t.Prepare(o, old)
+	} else if old == nil && t.Status && t.GVK().Kind != "Node" {
+		resource.CopyField(o, t.New(), "Status")
+	}
+	return nil
+}
+
+// validate judges a prepared object. On a create, old is nil.
+func (c *call) validate(o, old kube.Object) error {
+	t := c.typ
+	validName, validContent := t.ValidName, t.Validate
+	switch {
+	case old != nil:
+		validName = anyPathSegment
+	case validName == nil:
+		validName = apivalidation.NameIsDNSSubdomain
+	}
+	if c.Subresource == "status" && old != nil {
+		validContent = t.ValidateStatus
+	}
+	metadata := resource.Metadata(o)
+	errs := apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, validName, metadataPath)
+	if old != nil {
+		errs = append(errs, apivalidation.ValidateObjectMetaAccessorUpdate(metadata, resource.Metadata(old), metadataPath)...)
+	}
+	// Labels and annotations are checked in map order.
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	if validContent != nil {
+		errs = append(errs, validContent(o, old)...)
+	}
+	if len(errs) > 0 {
+		return apierrors.NewInvalid(t.GroupKind(), o.GetName(), errs)
+	}
+	return nil
+}
+
+func anyPathSegment(name string, prefix bool) []string {
+	if prefix {
+		return content.IsPathSegmentPrefix(name)
+	}
+	return content.IsPathSegmentName(name)
+}
