@@ -228,6 +228,19 @@ func BenchmarkNew(b *testing.B) {
 	}
 }
 
+// BenchmarkPodStatus is the most frequent write of a run: the kubelet's.
+func BenchmarkPodStatus(b *testing.B) {
+	c := newCluster(b, apiserver.Options{})
+	pod := c.run("a", corev1.ConditionTrue)
+	b.ReportAllocs()
+	for b.Loop() {
+		pod = pod.DeepCopy()
+		pod.Status.Message = pod.ResourceVersion
+		pod = must(c.server.UpdateStatus(c.ctx, pod)).(*corev1.Pod)
+		c.writes = c.writes[:0]
+	}
+}
+
 // BenchmarkPodLifecycle creates, updates, reads and deletes one pod among others.
 // It counts the client's share of each request too.
 func BenchmarkPodLifecycle(b *testing.B) {

@@ -5,22 +5,15 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/client-go/applyconfigurations"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/rollcheck/rollcheck/internal/apiserver/crd"
 	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
-
-var builtinMerger = sync.OnceValue(func() managedfields.TypeConverter {
-	return applyconfigurations.NewTypeConverter(Scheme)
-})
 
 // A write owns nothing in the part of an object that it cannot change.
 var (
@@ -61,22 +54,12 @@ func (t *Type) unowned(subresource string, v kinds.Version) fieldpath.Filter {
 // for writes to a subresource, or to the main resource for "". It calls convert
 // when an owner wrote in another version.
 func (t *Type) FieldManager(subresource string, v kinds.Version, convert func(kube.Object, *Type) (kube.Object, error)) (*managedfields.FieldManager, error) {
-	var merger managedfields.TypeConverter
-	switch {
-	case t.Custom != nil:
-		merger = t.Custom.Definition.Merger
-	case t == Scale || t.GroupKind() == crd.GroupKind:
-		// client-go has no schema for these two.
-		merger = managedfields.NewDeducedTypeConverter()
-	default:
-		merger = builtinMerger()
-	}
 	var ignored map[fieldpath.APIVersion]fieldpath.Filter
 	if t.Status {
 		ignored = map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(t.GroupVersion().String()): t.unowned(subresource, v)}
 	}
 	s := &typeScheme{t, convert}
-	return managedfields.NewDefaultFieldManager(merger, s, s, s, t.GVK(), t.GroupVersion(), subresource, ignored)
+	return managedfields.NewDefaultFieldManager(t.merger(), s, s, s, t.GVK(), t.GroupVersion(), subresource, ignored)
 }
 
 // typeScheme is as much of a runtime.Scheme as a field manager uses.
