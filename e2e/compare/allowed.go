@@ -76,7 +76,7 @@ func (n normaliser) walk(key string, v any) any {
 		}
 		return uids.ReplaceAllStringFunc(v, func(uid string) string { return n.alias("uid", uid) })
 	case float64:
-		if (key == "nodePort" || key == "healthCheckNodePort") && v >= 30000 && v <= 32767 {
+		if (key == "nodePort" || key == "healthCheckNodePort") && v >= 30000 && v < 33000 { // A dry run's are just past the range.
 			return "<node port>"
 		}
 	}

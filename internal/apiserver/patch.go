@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -42,7 +42,11 @@ func (c *call) patch(body wire.Body, force bool) (o kube.Object, created bool, e
 		}
 	}
 	if apply == nil {
-		return nil, false, wire.UnsupportedMedia(body.Media)
+		refusal := wire.UnsupportedMedia(body.Media)
+		if c.typ.Custom == nil {
+			refusal.ErrStatus.Details = &metav1.StatusDetails{} // as a real server's router has them
+		}
+		return nil, false, refusal
 	}
 	return c.update(func(t *resource.Type, old kube.Object) (kube.Object, error) {
 		document, err := wire.MarshalJSON(old)
@@ -172,8 +176,9 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 		} else if uid := intent.GetUID(); uid != "" {
 			return nil, c.conflict("uid mismatch: the provided object specified UID %s, and no existing object was found", uid)
 		}
-		if t == resource.Scale && c.typ.Custom != nil && c.tripsCustomScale(live.GetManagedFields()) {
-			return nil, errors.New("failed to create manager for existing fields: request to convert CR to an invalid group/version: autoscaling/v1")
+		customScale := t == resource.Scale && c.typ.Custom != nil
+		if customScale && len(live.GetManagedFields()) == 0 {
+			return nil, errCustomScale
 		}
 		manager, err := c.fieldManager(t)
 		if err != nil {
@@ -190,6 +195,9 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 		if err != nil {
 			return nil, err
 		}
+		if customScale && o.(*autoscalingv1.Scale).Spec != old.(*autoscalingv1.Scale).Spec {
+			return nil, errCustomScale
+		}
 		if kinds.LacksListKey(o, c.server.Version()) {
 			return nil, errors.New(`failed to create typed patch object: associative list with keys has an element that omits key field "name"`)
 		}
@@ -198,10 +206,6 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 	}
 }
 
-// tripsCustomScale tells whether a real server fails an apply to a custom
-// resource's scale: if its replicas have no owner, or this manager has applied them.
-func (c *call) tripsCustomScale(owners []metav1.ManagedFieldsEntry) bool {
-	return len(owners) == 0 || slices.ContainsFunc(owners, func(e metav1.ManagedFieldsEntry) bool {
-		return e.Manager == c.manager && e.Operation == metav1.ManagedFieldsOperationApply && e.Subresource == "scale"
-	})
-}
+// A real server fails an apply to a custom resource's scale if it would change
+// the replicas, or if they have no owner.
+var errCustomScale = errors.New("failed to convert object to proper version: request to convert CR to an invalid group/version: autoscaling/v1")

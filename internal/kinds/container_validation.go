@@ -21,7 +21,7 @@ func (c *checker) containers(spec *field.Path, s *corev1.PodSpec, volumes seen[s
 		names.once(c, p.Child("name"), container.Name)
 		c.missing(container.Image == "", p.Child("image"))
 		c.invalid(isPod && strings.TrimSpace(container.Image) != container.Image, p.Child("image"), container.Image, "must not have leading or trailing whitespace")
-		c.containerPorts(p.Child("ports"), container.Ports, hostPorts, isPod && s.HostNetwork)
+		c.containerPorts(p.Child("ports"), container.Ports, hostPorts, s.HostNetwork)
 		c.mounts(p.Child("volumeMounts"), container, volumes)
 		c.container(p, container, s)
 	}

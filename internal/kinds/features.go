@@ -73,11 +73,12 @@ const (
 const (
 	podGeneration feature = 33
 	// The name of an image pull secret, which is its list's key, has a default.
-	pullSecretKeyDefaulted feature = 31
+	pullSecretKeyDefaulted feature = 30
 	// A pod's AppArmor fields are copied to annotations between these two.
 	appArmorFields           feature = 30
 	appArmorAnnotationsEnded feature = 34
 	gatedConditionTimed      feature = 31
+	volumeGatesClosed        feature = 31
 	qosClassKept             feature = 32
 	serviceFieldSelectors    feature = 31
 	// A regular container's restartPolicy is dropped, where it was refused.
@@ -121,7 +122,6 @@ var fieldRows = []fieldRow{
 	fieldsOf[corev1.LoadBalancerIngress](29, loadBalancerIPMode, "IPMode"),
 	fieldsOf[corev1.PersistentVolumeClaimStatus](29, recoverVolumeExpansionFailure, "AllocatedResources", "AllocatedResourceStatuses"),
 	fieldsOf[corev1.PersistentVolumeClaimStatus](29, volumeAttributesClass, "CurrentVolumeAttributesClassName", "ModifyVolumeStatus"),
-	fieldsOf[corev1.PersistentVolumeSpec](29, volumeAttributesClass, "VolumeAttributesClassName"),
 	fieldsOf[corev1.PodAffinityTerm](29, matchLabelKeysInPodAffinity, "MatchLabelKeys", "MismatchLabelKeys"),
 	fieldsOf[corev1.PodSpec](29, dynamicResourceAllocation, "ResourceClaims"),
 	fieldsOf[corev1.PodSpec](29, userNamespacesSupport, "HostUsers"),
@@ -130,7 +130,7 @@ var fieldRows = []fieldRow{
 	fieldsOf[corev1.ResourceRequirements](29, dynamicResourceAllocation, "Claims"),
 	fieldsOf[corev1.VolumeProjection](29, clusterTrustBundleProjection, "ClusterTrustBundle"),
 
-	fieldsOf[batchv1.JobSpec](30, jobManagedBy, "ManagedBy"),
+	fieldsOf[batchv1.JobSpec](30, ungated, "ManagedBy"),
 	fieldsOf[batchv1.JobSpec](30, jobSuccessPolicy, "SuccessPolicy"),
 	fieldsOf[corev1.ContainerStatus](30, recursiveReadOnlyMounts, "VolumeMounts"),
 	fieldsOf[corev1.NodeStatus](30, recursiveReadOnlyMounts, "RuntimeHandlers"),

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"maps"
 	"math"
 	"strconv"
 
@@ -49,9 +50,8 @@ func defaultJob(j *batchv1.Job, v Version) {
 		}
 	}
 	fillPtr(&s.PodReplacementPolicy, batchv1.TerminatingOrFailed)
-	// The two share one map, so that the job also gets the generated labels.
 	if len(j.Labels) == 0 && s.Template.Labels != nil {
-		j.Labels = s.Template.Labels
+		j.Labels = maps.Clone(s.Template.Labels)
 	}
 	defaultPodSpec(&s.Template.Spec, v)
 }
@@ -64,9 +64,13 @@ func generatedLabels(j *batchv1.Job) [][2]string {
 	}
 }
 
-func prepareJob(j, old *batchv1.Job, _ Version) {
+func prepareJob(j, old *batchv1.Job, v Version) {
 	if old != nil {
 		return
+	}
+	// An update that sets it is refused, whatever the gate says.
+	if !v.has(jobManagedBy) {
+		j.Spec.ManagedBy = nil
 	}
 	j.Status = batchv1.JobStatus{}
 	if *j.Spec.ManualSelector {

@@ -79,6 +79,7 @@ func validateNode(c *checker, n, old *corev1.Node) {
 	if old != nil {
 		const why = `node updates may not change it except from "" to valid`
 		c.forbidden(len(old.Spec.PodCIDRs) > 0 && !slices.Equal(n.Spec.PodCIDRs, old.Spec.PodCIDRs), specPath.Child("podCIDRs"), why)
+		c.forbidden(n.Spec.DoNotUseExternalID != old.Spec.DoNotUseExternalID, specPath.Child("externalID"), "may not be updated") //nolint:staticcheck // Deprecated, but still stored.
 		c.forbidden(old.Spec.ProviderID != "" && n.Spec.ProviderID != old.Spec.ProviderID, specPath.Child("providerID"), why)
 	}
 }

@@ -6,9 +6,13 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 func validatePod(c *checker, p, old *corev1.Pod) {
+	if old != nil {
+		c.appArmorKept(p.Annotations, old.Annotations)
+	}
 	if old != nil && same(&p.Spec, &old.Spec) {
 		return
 	}
@@ -20,6 +24,18 @@ func validatePod(c *checker, p, old *corev1.Pod) {
 	}
 	c.forbidden(len(s.EphemeralContainers) > 0, specPath.Child("ephemeralContainers"), "cannot be set on create; use the ephemeralcontainers updates instead")
 	c.forbidden(s.NodeName != "" && len(s.SchedulingGates) > 0, specPath.Child("nodeName"), "cannot be set until all schedulingGates have been cleared")
+}
+
+func (c *checker) appArmorKept(annotations, old map[string]string) {
+	var changed field.ErrorList
+	for _, side := range []map[string]string{annotations, old} {
+		for key := range side {
+			if strings.HasPrefix(key, corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix) && annotations[key] != old[key] {
+				changed = append(changed, field.Forbidden(metaPath.Child("annotations").Key(key), "may not add, remove or update AppArmor annotations"))
+			}
+		}
+	}
+	c.sorted(changed)
 }
 
 func (c *checker) podSpecUpdate(s, old *corev1.PodSpec) {

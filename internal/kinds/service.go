@@ -145,9 +145,6 @@ func dropAllocations(s, old *corev1.ServiceSpec) {
 		if s.ClusterIP == old.ClusterIP {
 			s.ClusterIP, s.ClusterIPs = "", nil
 		}
-		if ptr.Equal(s.InternalTrafficPolicy, old.InternalTrafficPolicy) {
-			s.InternalTrafficPolicy = nil
-		}
 		if slices.Equal(s.IPFamilies, old.IPFamilies) {
 			s.IPFamilies = nil
 		}

@@ -143,7 +143,10 @@ var volumeRules = rules[corev1.PersistentVolume]{
 			defaultScaleIO(&s.ScaleIO.StorageMode, &s.ScaleIO.FSType)
 		}
 	},
-	prepare: func(pv, old *corev1.PersistentVolume, _ Version) {
+	prepare: func(pv, old *corev1.PersistentVolume, v Version) {
+		if v.has(volumeGatesClosed) && !v.has(volumeAttributesClass) && (old == nil || old.Spec.VolumeAttributesClassName == nil) {
+			pv.Spec.VolumeAttributesClassName = nil
+		}
 		if old == nil {
 			pv.Status = corev1.PersistentVolumeStatus{Phase: corev1.VolumePending, LastPhaseTransitionTime: new(now())}
 		}
@@ -178,8 +181,11 @@ func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
 		c.secretRef(specPath.Child("csi", "nodePublishSecretRef"), s.CSI.NodePublishSecretRef)
 		c.secretRef(specPath.Child("csi", "nodeExpandSecretRef"), s.CSI.NodeExpandSecretRef)
 	}
-	c.ifSet(specPath.Child("volumeAttributesClassName"), s.VolumeAttributesClassName, dnsSubdomain)
-	c.missing(s.VolumeAttributesClassName != nil && s.CSI == nil, specPath.Child("csi"))
+	class, classPath := s.VolumeAttributesClassName, specPath.Child("volumeAttributesClassName")
+	if c.has(volumeAttributesClass) || old != nil && old.Spec.VolumeAttributesClassName != nil {
+		c.ifSet(classPath, class, dnsSubdomain)
+		c.missing(class != nil && s.CSI == nil, specPath.Child("csi"))
+	}
 	c.missing(s.Local != nil && s.NodeAffinity == nil, specPath.Child("nodeAffinity"))
 	if p := specPath.Child("nodeAffinity", "required"); s.NodeAffinity != nil && !c.missing(s.NodeAffinity.Required == nil, p) {
 		c.nodeSelector(p, s.NodeAffinity.Required)
@@ -193,7 +199,7 @@ func validateVolume(c *checker, pv, old *corev1.PersistentVolume) {
 	}
 	c.forbidden(!same(source, &old.Spec.PersistentVolumeSource), specPath.Child("persistentvolumesource"), "spec.persistentvolumesource is immutable after creation")
 	immutable(c, field.NewPath("volumeMode"), s.VolumeMode, old.Spec.VolumeMode)
-	c.forbidden(old.Spec.VolumeAttributesClassName != nil && s.VolumeAttributesClassName == nil, specPath.Child("volumeAttributesClassName"), "update from non-nil value to nil is forbidden")
+	c.forbidden(!ptr.Equal(class, old.Spec.VolumeAttributesClassName) && (class == nil || !c.has(volumeAttributesClass)), classPath, "may not be removed, nor changed while its feature gate is off")
 	if old.Spec.NodeAffinity != nil {
 		immutable(c, field.NewPath("nodeAffinity"), s.NodeAffinity, old.Spec.NodeAffinity)
 	}

@@ -32,6 +32,9 @@ func (c *checker) anySource(p *field.Path, sources any) {
 		}
 		name, _, _ := strings.Cut(all.Type().Field(i).Tag.Get("json"), ",")
 		members = append(members, member{name, true})
+		if name == "gcePersistentDisk" {
+			name = "persistentDisk" // as a real server calls it
+		}
 		for f, value := range all.Field(i).Elem().Fields() {
 			key, _, optional := strings.Cut(f.Tag.Get("json"), ",")
 			optional = optional && key != "volumeName"

@@ -155,11 +155,14 @@ func Unchanged(o, old kube.Object) bool {
 		return reflect.DeepEqual(a.Object["metadata"], b.Object["metadata"]) &&
 			crd.SameBeyondMetadata(a.Object, b.Object) && sameOwners(o, old)
 	}
-	if o.(message).Size() != old.(message).Size() || !sameOwners(o, old) {
+	if !sameOwners(o, old) {
 		return false
 	}
 	o = WithVersion(o, old.GetResourceVersion())
 	o.SetManagedFields(old.GetManagedFields())
+	if o.(message).Size() != old.(message).Size() {
+		return false
+	}
 	a, errA := o.(message).Marshal()
 	b, errB := old.(message).Marshal()
 	return errA == nil && errB == nil && bytes.Equal(a, b)

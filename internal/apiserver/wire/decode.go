@@ -6,7 +6,6 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -50,13 +49,9 @@ func ReadBody(r *http.Request) (Body, error) {
 }
 
 // UnsupportedMedia is the error for a body in a form that cannot be read.
-func UnsupportedMedia(media string) error {
-	err := Failure(http.StatusUnsupportedMediaType, metav1.StatusReasonUnsupportedMediaType,
+func UnsupportedMedia(media string) *apierrors.StatusError {
+	return Failure(http.StatusUnsupportedMediaType, metav1.StatusReasonUnsupportedMediaType,
 		fmt.Sprintf("the body of the request was in an unknown format for this resource: %s", media))
-	if !strings.HasPrefix(media, "application/") {
-		err.ErrStatus.Details = &metav1.StatusDetails{} // a real server's router refuses these, with empty details
-	}
-	return err
 }
 
 // Object decodes an object of type t, without defaults. It also returns the
