@@ -21,7 +21,7 @@ import (
 	"github.com/rollcheck/rollcheck/sim"
 )
 
-var seeds = flag.Int("seeds", 12, "how many seeds TestDeterminism compares")
+var seeds = flag.Int("seeds", 12, "how many seeds TestDeterminism compares; the tests for false alarms run a sixth as many")
 
 const childMark = "ROLLCHECK_PRINT_HASHES"
 

@@ -133,7 +133,7 @@ func TestHabitsThatMustWork(t *testing.T) {
 		}),
 		"polls without pause, and never stops": inBackground(func(_ context.Context, mgr ctrl.Manager) error {
 			for {
-				_ = mgr.GetAPIReader().List(context.Background(), &corev1.ServiceList{}) //nolint:contextcheck // That is the habit.
+				_ = mgr.GetAPIReader().List(context.Background(), &corev1.ServiceList{})
 			}
 		}),
 		"has its own request type": ownRequestType,

@@ -16,7 +16,7 @@ func Test(t *testing.T, path string, seeds int, o Options) {
 	}
 	for n := range max(seeds, 0) + 1 {
 		run := o
-		run.Seed += uint64(n) //nolint:gosec // It is not negative.
+		run.Seed += uint64(n)
 		run.Faults = o.Faults || n%2 == 1
 		if !t.Run(fmt.Sprintf("%s/seed=%d", s.Name(), run.Seed), func(t *testing.T) { testRun(t, s, run, n == 0) }) {
 			return

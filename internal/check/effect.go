@@ -109,7 +109,9 @@ func (j *judge) isReal(c fieldpath.Change) bool {
 	digest := false
 	for _, v := range []fieldpath.Value{c.Old, c.New} {
 		if v.Set && effective.LooksLikeDigest(c.Path, v.Text) {
-			if j.written().Has(v.Text) {
+			// A short value, such as "2", may be in the inputs by chance.
+			const distinctive = 6
+			if j.written().Has(v.Text) && (len(v.Text) >= distinctive || j.written().Has(effective.MetadataKey(c.Path))) {
 				return true
 			}
 			digest = true
@@ -159,6 +161,7 @@ func (j *judge) stringsOf(key kube.Key, at int) sets.Set[string] {
 	return found
 }
 
+// collectStrings adds values as they are, and keys as paths.
 func collectStrings(value any, into sets.Set[string]) {
 	switch value := value.(type) {
 	case string:
@@ -168,7 +171,8 @@ func collectStrings(value any, into sets.Set[string]) {
 			collectStrings(item, into)
 		}
 	case map[string]any:
-		for _, item := range value {
+		for key, item := range value {
+			into.Insert(fieldpath.Child("", key))
 			collectStrings(item, into)
 		}
 	}

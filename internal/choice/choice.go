@@ -15,7 +15,7 @@ func FromSeed(seed uint64) *Stream {
 	if seed == 0 {
 		return &Stream{}
 	}
-	return &Stream{random: rand.New(rand.NewPCG(seed, ^seed))} //nolint:gosec // Replay needs a seeded source.
+	return &Stream{random: rand.New(rand.NewPCG(seed, ^seed))}
 }
 
 // FromBytes returns a stream that spends one byte a choice, and chooses zero

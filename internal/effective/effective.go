@@ -57,6 +57,11 @@ func Of(pod *corev1.Pod, get func(kube.Key) kube.Object) *Pod {
 // IsMetadata tells whether a path is that of a label or an annotation.
 func IsMetadata(path string) bool { return fieldpath.Under(path, ".metadata") }
 
+// MetadataKey returns the last part of the path of a label or an annotation.
+func MetadataKey(path string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(path, labelsPath), annotationsPath)
+}
+
 var (
 	digestName = regexp.MustCompile(`(?i)(hash|checksum|digest|revision|generation|fingerprint|sha\d+)[^/]*$`)
 	// Hexadecimal, or the alphabet that Kubernetes encodes hashes in.

@@ -108,7 +108,7 @@ func (protobufCodec) failure(status *metav1.Status) []byte {
 	event, _ := (&metav1.WatchEvent{
 		Type: string(watch.Error), Object: runtime.RawExtension{Raw: append([]byte(protobufMagic), object...)},
 	}).Marshal()
-	return append(binary.BigEndian.AppendUint32(nil, uint32(len(event))), event...) //nolint:gosec // A status is small.
+	return append(binary.BigEndian.AppendUint32(nil, uint32(len(event))), event...)
 }
 
 // field returns a length-delimited field of a protobuf message, or nil.

@@ -109,7 +109,7 @@ func (x orderedIndexer) ordered(objects []any) []any {
 		return cmp.Or(cmp.Compare(first.Namespace, second.Namespace), cmp.Compare(first.Name, second.Name))
 	})
 	if order := x.process.listOrder.Load(); order != 0 {
-		shuffler := rand.New(rand.NewPCG(order, uint64(len(objects)))) //nolint:gosec // Replay needs a seeded source.
+		shuffler := rand.New(rand.NewPCG(order, uint64(len(objects))))
 		shuffler.Shuffle(len(objects), func(i, j int) { objects[i], objects[j] = objects[j], objects[i] })
 	}
 	return objects

@@ -29,7 +29,7 @@ type Files struct{ FS fs.FS }
 // ReadFile returns a file's contents.
 func (f Files) ReadFile(name string) ([]byte, error) {
 	if f.FS == nil {
-		return os.ReadFile(name) //nolint:gosec // Reading the files that the user names is the job.
+		return os.ReadFile(name)
 	}
 	return fs.ReadFile(f.FS, path.Clean(name))
 }

@@ -114,7 +114,7 @@ func (r *run) perform(s *scenario.Scenario) error {
 }
 
 func (r *run) assemble(ctx context.Context, cluster scenario.Cluster) (err error) {
-	host.Seed(int64(r.Seed)) //nolint:gosec // Any bits will do.
+	host.Seed(int64(r.Seed))
 	r.scheduler = newScheduler(ctx, r)
 	r.supervisor = &supervisor{run: r, started: map[string]int{}}
 	if r.machines, err = newMachines(r, cluster); err != nil {

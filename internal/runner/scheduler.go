@@ -21,7 +21,7 @@ const turn = time.Minute
 // makes the one that the choice stream picks. The first is the ordinary one.
 type scheduler struct {
 	*run
-	ctx    context.Context //nolint:containedctx // A scheduler is one run.
+	ctx    context.Context
 	woken  chan struct{}
 	actors map[*actor.Actor]*actorState
 	meter  meter
@@ -211,7 +211,7 @@ func (s *scheduler) reconcile(work host.Work) {
 	const listOrders = 256
 	tick()
 	s.bubble.Wait()
-	work.Start(s.Choices.Pick(work.Len()), uint64(s.Choices.Pick(listOrders))) //nolint:gosec // It is not negative.
+	work.Start(s.Choices.Pick(work.Len()), uint64(s.Choices.Pick(listOrders)))
 }
 
 func (s *scheduler) answer(request *fault.Request) {

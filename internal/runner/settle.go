@@ -23,12 +23,18 @@ type meter struct {
 	objects, pods int // that exist now
 	mostPods      int
 	lastProgress  time.Time
-	// writes counts this step's substantial writes, and progress all of its
-	// writes that were progress. fruitless counts the moves since the last.
-	writes, progress, fruitless int
+	tally
 }
 
-func (m *meter) beginStep() { m.lastProgress, m.writes, m.progress, m.fruitless = time.Now(), 0, 0, 0 }
+// tally counts what has happened since the user last acted.
+type tally struct {
+	// writes counts substantial writes, and rewrites those that create nothing.
+	writes, rewrites int
+	// progress counts all that was progress, and fruitless the moves since the last.
+	progress, fruitless int
+}
+
+func (m *meter) beginStep() { m.lastProgress, m.tally = time.Now(), tally{} }
 
 func (m *meter) read(h history.History) {
 	for ; m.seen < len(h); m.seen++ {
@@ -65,8 +71,11 @@ func (m *meter) count(w history.Write) bool {
 	if !w.Substantial() {
 		return !history.IsOperator(w.Actor)
 	}
-	if w.Actor != history.User && w.Actor != history.Installer {
-		m.writes++
+	if m.writes++; w.Before != nil {
+		m.rewrites++
+	}
+	if w.Actor == history.User || w.Actor == history.Installer {
+		m.tally = tally{}
 	}
 	return true
 }
@@ -74,9 +83,14 @@ func (m *meter) count(w history.Write) bool {
 // churning is true past far more writes than rolling every pod takes. Pods made
 // without end would raise the bar for ever, so only so many count.
 func (m *meter) churning() bool {
-	const base, perPod, podsCounted, statusPerWrite = 1000, 30, 6000, 20
-	limit := base + perPod*min(m.mostPods, podsCounted)
-	return m.writes > limit || m.progress > statusPerWrite*limit || m.pods > 2*podsCounted
+	const (
+		perPod, podsCounted    = 30, 6000
+		writes, statusPerWrite = 1000, 20
+		rewrites, perObject    = 100, 5
+	)
+	forPods := perPod * min(m.mostPods, podsCounted)
+	return m.writes > writes+forPods || m.rewrites > rewrites+perObject*m.objects+forPods ||
+		m.progress > statusPerWrite*(writes+forPods) || m.pods > 2*podsCounted
 }
 
 // throttle slows what spins: an operator that keeps busy to no effect, or writes

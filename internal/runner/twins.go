@@ -70,6 +70,10 @@ func installTwice(ctx context.Context, s scenario.Scenario, config Config) (*twi
 	if err != nil {
 		return nil, err
 	}
+	if last, _ := first[len(first)-1].Fact.(history.Settled); !last.Quiet {
+		// It failed or never settled, so there is nothing to compare.
+		return twin.New(first, first)
+	}
 	options, err := s.Cluster.Options()
 	if err != nil {
 		return nil, err

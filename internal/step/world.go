@@ -14,7 +14,7 @@ import (
 // World is what steps act on.
 type World struct {
 	// Context lasts as long as the run.
-	Context  context.Context //nolint:containedctx // A World is one run.
+	Context  context.Context
 	API      *Client
 	Record   *history.Recorder
 	Wire     *fault.Layer

@@ -105,7 +105,7 @@ func (d *Decoder) value(n *yaml.Node, t reflect.Type) (any, error) {
 	}
 	switch kind := t.Kind(); {
 	case isNull(n):
-		return nil, nil //nolint:nilnil // Null is a value.
+		return nil, nil
 	case n.Kind == yaml.ScalarNode:
 		return d.scalar(n, t)
 	case n.Kind == yaml.SequenceNode && (kind == reflect.Slice || t == anything):

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -25,7 +26,7 @@ func portable(o kube.Object) map[string]any {
 	return content
 }
 
-// unassigned takes back what the API server assigned as it created an object.
+// unassigned takes back what the API server assigned as it stored an object.
 func unassigned(o kube.Object) kube.Object {
 	switch o := o.(type) {
 	case *corev1.Service:
@@ -33,6 +34,10 @@ func unassigned(o kube.Object) kube.Object {
 			o = o.DeepCopy()
 			o.Spec.ClusterIP, o.Spec.ClusterIPs = "", nil
 		}
+		return o
+	case *appsv1.DaemonSet:
+		o = o.DeepCopy()
+		delete(o.Annotations, appsv1.DeprecatedTemplateGeneration)
 		return o
 	case *batchv1.Job:
 		if o.Spec.ManualSelector == nil || !*o.Spec.ManualSelector {

@@ -1,0 +1,46 @@
+# `make help` lists the targets.
+
+TOOLS := $(CURDIR)/.tools
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),$(TOOLS)/bin/golangci-lint)
+# The examples are modules of their own, as users' operators are.
+EXAMPLES := examples/kubebuilder examples/kubebuilder/test/rollout
+FUZZ_TIME ?= 10m
+
+# Runs make much short-lived garbage and keep little.
+export GOGC ?= 400
+
+.PHONY: test build vet lint generate fuzz seeds nightly help
+
+test: ## Run the tests that need only Go.
+	go test ./...
+	go -C examples/kubebuilder/test/rollout test ./...
+
+build: ## Build bin/rollcheck.
+	go build -o bin/rollcheck ./cmd/rollcheck
+
+vet: ## Type-check everything, the cluster suites and the examples too.
+	@set -ex; for module in . $(EXAMPLES); do go -C $$module build ./...; go -C $$module vet -tags e2e ./...; done
+
+lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code.
+	@set -ex; for module in . $(EXAMPLES); do (cd $$module && GOGC=100 $(GOLANGCI_LINT) run --config $(CURDIR)/.golangci.yml ./...); done
+
+$(TOOLS)/bin/golangci-lint:
+	GOBIN=$(TOOLS)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+
+generate: ## Regenerate the reference operator's deep copies and manifests.
+	go generate ./...
+
+fuzz: ## Search schedules and faults on the reference operator (FUZZ_TIME=10m).
+	go test ./fuzz -run '^$$' -fuzz FuzzSchedules -fuzztime $(FUZZ_TIME)
+
+seeds: ## Run the catalogue under 200 seeds, and compare 1,000 histories across processes.
+	go test -count 1 -timeout 0 ./scenarios -seeds 200
+	go test -count 1 -timeout 0 ./sim -seeds 1000
+
+nightly: seeds fuzz conformance-all conformance-mutants ## Run everything that is too long for a pull request.
+
+help: ## List the targets.
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22
+
+include e2e/conformance.mk
