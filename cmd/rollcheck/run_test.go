@@ -21,18 +21,18 @@ func TestExitStatus(t *testing.T) {
 		status int
 		text   string
 	}{
-		"run ignores-mounts --seeds 3 --faults":                     {0, "3 seeds"},
-		"run ignores-mounts --flaw ignores-mounts":                  {1, "missed-rollout"},
-		"run testdata/no-pods.yaml":                                 {2, "no pod was created"},
+		"run ignores-mounts --seeds 3 --faults":                           {0, "3 seeds"},
+		"run ignores-mounts --flaw ignores-mounts":                        {1, "missed-rollout"},
+		"run testdata/no-pods.yaml":                                       {2, "no pod was created"},
 		"run testdata/no-pods.yaml deep-derivative --flaw ignores-mounts": {1, "1 with findings, 1 inconclusive"},
-		"run ignores-mount":                                         {2, `did you mean "ignores-mounts"?`},
-		"run absent.yaml":                                           {2, "absent.yaml: no such file"},
-		"run --flaw nonsense":                                       {2, "deep-equal"},
-		"run --check crush":                                         {2, `did you mean "crash"?`},
-		"run --faults":                                              {2, "seed 0 injects no faults"},
-		"run --seeds 0":                                             {2, "1 or more"},
-		"run --output xml":                                          {2, "choose from json, text"},
-		"walk":                                                      {2, "unknown command"},
+		"run ignores-mount":                                               {2, `did you mean "ignores-mounts"?`},
+		"run absent.yaml":                                                 {2, "absent.yaml: no such file"},
+		"run --flaw nonsense":                                             {2, "deep-equal"},
+		"run --check crush":                                               {2, `did you mean "crash"?`},
+		"run --faults":                                                    {2, "seed 0 injects no faults"},
+		"run --seeds 0":                                                   {2, "1 or more"},
+		"run --output xml":                                                {2, "choose from json, text"},
+		"walk":                                                            {2, "unknown command"},
 	} {
 		if status, stdout, stderr := command(t, line); status != want.status || !strings.Contains(stdout+stderr, want.text) {
 			t.Errorf("%s: want status %d and %q, got %d:\n%s%s", line, want.status, want.text, status, stdout, stderr)

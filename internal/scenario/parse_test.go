@@ -66,7 +66,9 @@ steps:
 - expect: {finding: crash}
 `
 
-func parse(text []byte) (*scenario.Scenario, error) { return scenario.Parse(files, "cases/s.yaml", text) }
+func parse(text []byte) (*scenario.Scenario, error) {
+	return scenario.Parse(files, "cases/s.yaml", text)
+}
 
 func TestVersionOneLoads(t *testing.T) {
 	s, err := parse([]byte(versionOne))
@@ -114,37 +116,37 @@ func TestMistakes(t *testing.T) {
 		bomb += "    " + string(name) + ": &" + string(name) + " [" + strings.Repeat("*"+string(name-1)+", ", 10) + "]\n"
 	}
 	for text, want := range map[string]string{
-		"":                        "s.yaml: the file is empty",
-		"kind: Pod":               "s.yaml:1: this is not a scenario",
-		"version: 2\nfuture: x":   "s.yaml:1: this rollcheck reads scenarios of version 1, not 2",
-		"version: 1":              "has no steps",
-		"version: 1\nstep: []":    `s.yaml:2: unknown field "step"; did you mean "steps"?`,
-		"version: 1\nversion: 1":  `s.yaml:2: "version" is given already, on line 1`,
-		"version: 1\n---\na: b":   "s.yaml:3: a second document",
-		start + "- realease: v1":  `s.yaml:3: unknown step "realease"; did you mean "release"?`,
-		start + "- settle":        `s.yaml:3: write a step as "kind: value"`,
-		start + "- settle: false": "does nothing",
-		start + "- kill:":         "kill needs a value",
-		start + "- advance: 5":    "advance: expected a duration",
-		start + "- cluster: 1.12": "1.12",
-		start + "- delete: a":     "name the object as Kind/name",
-		start + "- expect: {}":    "asserts nothing",
-		start + "- apply: no.yml": "cases/no.yml",
-		start + "- apply: {a: b}": "needs apiVersion and kind",
+		"":                         "s.yaml: the file is empty",
+		"kind: Pod":                "s.yaml:1: this is not a scenario",
+		"version: 2\nfuture: x":    "s.yaml:1: this rollcheck reads scenarios of version 1, not 2",
+		"version: 1":               "has no steps",
+		"version: 1\nstep: []":     `s.yaml:2: unknown field "step"; did you mean "steps"?`,
+		"version: 1\nversion: 1":   `s.yaml:2: "version" is given already, on line 1`,
+		"version: 1\n---\na: b":    "s.yaml:3: a second document",
+		start + "- realease: v1":   `s.yaml:3: unknown step "realease"; did you mean "release"?`,
+		start + "- settle":         `s.yaml:3: write a step as "kind: value"`,
+		start + "- settle: false":  "does nothing",
+		start + "- kill:":          "kill needs a value",
+		start + "- advance: 5":     "advance: expected a duration",
+		start + "- cluster: 1.12":  "1.12",
+		start + "- delete: a":      "name the object as Kind/name",
+		start + "- expect: {}":     "asserts nothing",
+		start + "- apply: no.yml":  "cases/no.yml",
+		start + "- apply: {a: b}":  "needs apiVersion and kind",
 		start + "- apply: &a [*a]": "nest more than",
 		bomb:                       "with its aliases expanded",
 
-		start + "- kill: a\n  drain: b":                            "s.yaml:4: a step does one thing",
-		start + "- scale:\n    object: A/a\n    replica: 1":        `s.yaml:5: scale: unknown field "replica"; did you mean "replicas"?`,
-		start + "- scale: {object: A/a, replicas: many}":           `expected a whole number, not "many"`,
-		start + "- scale: {object: A/a, replicas: 1.5}":            "expected a whole number",
-		start + "- patch: {object: A/a, json: {}}":                 "takes a list",
-		start + "- expect: {finding: spurious}":                    "unknown check",
-		start + "- expect: {of: App, ready: 1}":                    "are about pods",
-		start + "- fail: {as: lost}":                               "choose from crash, error, lost-reply",
-		start + "- inject: {default: {pod: {hostUser: true}}}":     `unknown field "hostUser"`,
-		start + "- inject: {sidecar: {name: a, imag: b}}":          `did you mean "image"?`,
-		start + "- kill: a\nwaive: [{check: crash}]":               "s.yaml:4: the waiver of \"crash\" needs a reason",
+		start + "- kill: a\n  drain: b":                               "s.yaml:4: a step does one thing",
+		start + "- scale:\n    object: A/a\n    replica: 1":           `s.yaml:5: scale: unknown field "replica"; did you mean "replicas"?`,
+		start + "- scale: {object: A/a, replicas: many}":              `expected a whole number, not "many"`,
+		start + "- scale: {object: A/a, replicas: 1.5}":               "expected a whole number",
+		start + "- patch: {object: A/a, json: {}}":                    "takes a list",
+		start + "- expect: {finding: spurious}":                       "unknown check",
+		start + "- expect: {of: App, ready: 1}":                       "are about pods",
+		start + "- fail: {as: lost}":                                  "choose from crash, error, lost-reply",
+		start + "- inject: {default: {pod: {hostUser: true}}}":        `unknown field "hostUser"`,
+		start + "- inject: {sidecar: {name: a, imag: b}}":             `did you mean "image"?`,
+		start + "- kill: a\nwaive: [{check: crash}]":                  "s.yaml:4: the waiver of \"crash\" needs a reason",
 		start + "- kill: a\ncluster: {nodes: [{name: a}, {name: a}]}": "a name of its own",
 	} {
 		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
