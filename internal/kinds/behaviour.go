@@ -12,6 +12,11 @@ type Behaviour struct {
 	SemanticRevisions bool
 	// ParallelAwaitsAvailable: a Parallel StatefulSet's update waits out minReadySeconds.
 	ParallelAwaitsAvailable bool
+	// EagerReplacement: a StatefulSet tries to replace a finished pod before it
+	// is gone, and gets no further until it is.
+	EagerReplacement bool
+	// BrokenDaemonsCount: a DaemonSet's old pods that are down use up its maxUnavailable.
+	BrokenDaemonsCount bool
 	// ControlledClaims: a retention policy's owner references are controller references.
 	ControlledClaims bool
 	// TerminatingReplicas: Deployments and ReplicaSets count terminating pods.
@@ -33,20 +38,23 @@ var behaviours = []struct {
 	change func(*Behaviour)
 }{
 	{Version{oldestMinor, 0}, func(b *Behaviour) {
-		b.NullTimestamps = true
+		b.NullTimestamps, b.EagerReplacement = true, true
 		b.NodeGracePeriod = 40 * time.Second
 		b.VolumeConflict = "node(s) had volume node affinity conflict"
 	}},
 	// Source: the rollout conformance specs, on either side.
+	{Version{30, 0}, func(b *Behaviour) { b.EagerReplacement = false }},
+	{Version{30, 0}, func(b *Behaviour) { b.BrokenDaemonsCount = true }},
 	{Version{31, 0}, func(b *Behaviour) { b.InterimJobConditions = true }},
 	{Version{31, 0}, func(b *Behaviour) { b.ControlledClaims = true }},
-	{Version{35, 0}, func(b *Behaviour) { b.ParallelAwaitsAvailable = true }},
+	{Version{34, 0}, func(b *Behaviour) { b.ParallelAwaitsAvailable = true }},
 	// Source: the default of kube-controller-manager --node-monitor-grace-period.
 	{Version{32, 0}, func(b *Behaviour) { b.NodeGracePeriod = 50 * time.Second }},
 	// Source: the text in the kube-scheduler programs.
 	{Version{33, 0}, func(b *Behaviour) { b.VolumeConflict = "node(s) didn't match PersistentVolume's node affinity" }},
 	// The cause of kubernetes/kubernetes#134773, and its fix: the gate
-	// StatefulSetSemanticRevisionComparison. Source: the version-change specs.
+	// StatefulSetSemanticRevisionComparison. Source: the version-change specs,
+	// and for the first fixed patch, the cherry-pick kubernetes/kubernetes#135087.
 	{Version{34, 0}, func(b *Behaviour) { b.NullTimestamps = false }},
 	{Version{34, 2}, func(b *Behaviour) { b.SemanticRevisions = true }},
 	// Source: the feature gates of these names.

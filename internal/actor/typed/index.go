@@ -55,6 +55,13 @@ func (x *Index[T]) Observe(w kube.Write) {
 	}
 }
 
+// Count tells how many objects are filed under a topic.
+func (x *Index[T]) Count(topic string) int {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return len(x.filed[topic])
+}
+
 // Keys returns the keys filed under a topic, sorted.
 func (x *Index[T]) Keys(topic string) []kube.Key {
 	x.mu.Lock()

@@ -81,7 +81,7 @@ func (p *pass) createRevision(ctx context.Context, data []byte, number int64) er
 func (p *pass) prune(ctx context.Context, old []*appsv1.ControllerRevision, pods []*corev1.Pod) error {
 	excess := max(0, len(old)-int(*p.ds.Spec.RevisionHistoryLimit))
 	unused := slices.DeleteFunc(old, func(r *appsv1.ControllerRevision) bool {
-		return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !gone(pod) && pod.Labels[hashLabel] == r.Labels[hashLabel] })
+		return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Labels[hashLabel] == r.Labels[hashLabel] })
 	})
 	return workload.Delete(ctx, p.client, unused[:min(excess, len(unused))]...)
 }

@@ -89,7 +89,7 @@ func (p *pass) roll() plan {
 			budget--
 		case !p.available(old):
 			replace(s)
-			if surge == 0 {
+			if surge == 0 && p.version().Behaviour().BrokenDaemonsCount {
 				budget--
 			}
 		default:

@@ -22,22 +22,44 @@ import (
 type Controller struct {
 	client kube.Client
 	sets   *workload.Family[*appsv1.Deployment, *appsv1.ReplicaSet]
-	// oldPods holds the Recreate rollouts that wait for a pod to stop.
-	oldPods actor.Waiters
+	// pods are filed under their ReplicaSet's key.
+	pods *typed.Index[*corev1.Pod]
+	// recreating holds the Deployments that wait for a ReplicaSet's pods to go.
+	recreating actor.Waiters
 }
 
 // New returns a controller, which must observe every write.
 func New(c kube.Client) *Controller {
 	selector := func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector }
-	return &Controller{client: c, sets: workload.NewFamily[*appsv1.Deployment, *appsv1.ReplicaSet](c, typed.Deployments, selector)}
+	return &Controller{
+		client: c,
+		sets:   workload.NewFamily[*appsv1.Deployment, *appsv1.ReplicaSet](c, typed.Deployments, selector),
+		pods: typed.NewIndex(func(pod *corev1.Pod) []string {
+			if set, ok := replicaSetOf(pod); ok {
+				return []string{set.String()}
+			}
+			return nil
+		}),
+	}
 }
 
-// Observe implements actor.Controller.
+// Observe implements actor.Controller. Like the real controller, it takes no
+// notice of a pod that stops, only of the last one's removal.
 func (c *Controller) Observe(w kube.Write) []kube.Key {
-	if pod, ok := w.Object().(*corev1.Pod); ok && w.After == nil {
-		return c.oldPods.Wake(kube.KeyOf(pod))
+	c.pods.Observe(w)
+	if pod, ok := w.Before.(*corev1.Pod); ok && w.After == nil {
+		if set, ok := replicaSetOf(pod); ok && c.pods.Count(set.String()) == 0 {
+			return c.recreating.Wake(set)
+		}
 	}
 	return c.sets.Observe(w)
+}
+
+func replicaSetOf(pod *corev1.Pod) (kube.Key, bool) {
+	if ref := metav1.GetControllerOfNoCopy(pod); typed.ReplicaSets.Names(ref) {
+		return typed.ReplicaSets.Key(pod.Namespace, ref.Name), true
+	}
+	return kube.Key{}, false
 }
 
 // pass is one sync of one Deployment.
@@ -53,7 +75,7 @@ type pass struct {
 
 // Sync implements actor.Controller.
 func (c *Controller) Sync(ctx context.Context, key kube.Key) (time.Duration, error) {
-	c.oldPods.Cancel(key)
+	c.recreating.Cancel(key)
 	stored := typed.Deployments.Get(c.client, key.Namespace, key.Name)
 	if stored == nil {
 		return 0, nil

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
-	"github.com/rollcheck/rollcheck/internal/controllers/workload"
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 )
@@ -106,13 +105,9 @@ func (p *pass) emptyOld(ctx context.Context) error {
 }
 
 func (p *pass) stillRuns(rs *appsv1.ReplicaSet) bool {
-	return rs.Status.Replicas > 0 || slices.ContainsFunc(workload.Controlled[*corev1.Pod](p.client, rs), func(pod *corev1.Pod) bool {
-		if podstatus.Finished(pod) {
-			return false
-		}
-		p.oldPods.Wait(kube.KeyOf(p.d), kube.KeyOf(pod))
-		return p.client.Get(kube.KeyOf(pod)) != nil
-	})
+	set := kube.KeyOf(rs)
+	p.recreating.Wait(kube.KeyOf(p.d), set)
+	return rs.Status.Replicas > 0 || slices.ContainsFunc(p.pods.Get(set.String()), func(pod *corev1.Pod) bool { return !podstatus.Finished(pod) })
 }
 
 // resize writes a ReplicaSet's size, and keeps the result in the pass.

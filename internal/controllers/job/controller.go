@@ -109,6 +109,7 @@ func (c *Controller) syncJob(ctx context.Context, stored *batchv1.Job) (time.Dur
 	}
 	p := &pass{Controller: c, job: stored.DeepCopy(), behaviour: c.version().Behaviour(), alarm: actor.NewAlarm()}
 	p.tally(pods)
+	p.countRunning()
 	if what := p.unmodelled(); what != "" {
 		c.client.Unmodelled(ctx, what)
 	}
@@ -117,8 +118,8 @@ func (c *Controller) syncJob(ctx context.Context, stored *batchv1.Job) (time.Dur
 		err = p.conclude(ctx, *outcome)
 	} else if stored.DeletionTimestamp == nil {
 		err = p.staff(ctx)
+		p.countRunning()
 	}
-	p.countRunning()
 
 	if !equality.Semantic.DeepEqual(p.job.Status, stored.Status) {
 		if _, statusErr := c.client.UpdateStatus(ctx, p.job); statusErr != nil {

@@ -59,21 +59,33 @@ func (p *pass) restartedTooOften() bool {
 	return p.job.Spec.Template.Spec.RestartPolicy == corev1.RestartPolicyOnFailure && restarts >= max(1, *p.job.Spec.BackoffLimit)
 }
 
-// conclude stops the Job's pods, and finishes it once all are counted.
+// conclude stops the Job's pods, which then count as failed, and finishes it:
+// once they are gone, or in older versions at once.
 func (p *pass) conclude(ctx context.Context, o outcome) error {
 	if p.behaviour.InterimJobConditions {
 		p.set(o.interim, corev1.ConditionTrue, o.reason, o.message)
 	}
-	if stopped := p.active; len(stopped) > 0 {
-		if err := workload.Delete(ctx, p.client, stopped...); err != nil {
-			return err
+	if err := workload.Delete(ctx, p.client, p.active...); err != nil {
+		return err
+	}
+	stopped := slices.Concat(p.terminating, p.active)
+	for _, pod := range stopped {
+		if o.final == batchv1.JobFailed && isTracked(pod) && !slices.Contains(p.counted, pod) {
+			p.record(pod)
 		}
-		p.active, p.terminating = nil, append(p.terminating, stopped...)
-		return nil
 	}
-	if len(p.counted) > 0 || p.behaviour.InterimJobConditions && len(p.terminating) > 0 {
-		return nil
+	// Deletion has changed them, so their finalizers wait for the next sync.
+	p.counted = slices.DeleteFunc(p.counted, func(pod *corev1.Pod) bool { return slices.Contains(p.active, pod) })
+
+	if p.behaviour.InterimJobConditions {
+		p.active, p.terminating = nil, stopped
+		if p.countRunning(); len(stopped) > 0 || len(p.counted) > 0 {
+			return nil
+		}
 	}
+	status := &p.job.Status
+	status.Active, status.Succeeded, status.Failed = 0, int32(p.succeeded()), int32(p.failed())
+	status.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{}
 	p.set(o.final, corev1.ConditionTrue, o.reason, o.message)
 	if o.final == batchv1.JobComplete {
 		p.job.Status.CompletionTime = new(metav1.Now().Rfc3339Copy())

@@ -53,7 +53,7 @@ func (p *pass) tally(pods []*corev1.Pod) {
 		}
 		if isTracked(pod) {
 			held[pod.UID] = true
-			p.record(pod, uncounted)
+			p.record(pod)
 		}
 	}
 	settle := func(uids *[]types.UID, count *int32) {
@@ -68,14 +68,15 @@ func (p *pass) tally(pods []*corev1.Pod) {
 	}
 }
 
-func (p *pass) record(pod *corev1.Pod, uncounted *batchv1.UncountedTerminatedPods) {
+func (p *pass) record(pod *corev1.Pod) {
+	uncounted := p.job.Status.UncountedTerminatedPods
 	p.counted = append(p.counted, pod)
 	switch {
 	case slices.Contains(uncounted.Succeeded, pod.UID) || slices.Contains(uncounted.Failed, pod.UID):
 	case p.indexed() && p.index(pod) < 0:
 	case pod.Status.Phase != corev1.PodSucceeded:
 		uncounted.Failed = append(uncounted.Failed, pod.UID)
-		p.streaks[p.job.UID] = streak{p.streaks[p.job.UID].failures + 1, p.alarm.Now()}
+		p.streaks[p.job.UID] = streak{p.streaks[p.job.UID].failures + 1, endOf(pod)}
 	case p.indexed():
 		p.completed[p.index(pod)] = true
 		delete(p.streaks, p.job.UID)
@@ -83,6 +84,23 @@ func (p *pass) record(pod *corev1.Pod, uncounted *batchv1.UncountedTerminatedPod
 		uncounted.Succeeded = append(uncounted.Succeeded, pod.UID)
 		delete(p.streaks, p.job.UID)
 	}
+}
+
+// endOf tells when a pod's last container exited, or else when it was deleted.
+func endOf(pod *corev1.Pod) time.Time {
+	var end time.Time
+	for _, c := range pod.Status.ContainerStatuses {
+		if t := c.State.Terminated; t != nil && t.FinishedAt.After(end) {
+			end = t.FinishedAt.Time
+		}
+	}
+	switch {
+	case !end.IsZero():
+		return end
+	case pod.DeletionTimestamp != nil:
+		return pod.DeletionTimestamp.Add(-time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)) * time.Second)
+	}
+	return pod.CreationTimestamp.Time
 }
 
 func (p *pass) countRunning() {

@@ -111,7 +111,7 @@ func (p *pass) countRevision(pod *corev1.Pod, n int32) {
 
 func (p *pass) writeStatus(ctx context.Context) error {
 	s, replicas := &p.status, *p.set.Spec.Replicas
-	if p.rolling() && s.UpdatedReplicas >= replicas && s.ReadyReplicas >= replicas {
+	if p.rolling() && s.Replicas == replicas && s.UpdatedReplicas == replicas && s.ReadyReplicas == replicas {
 		s.CurrentRevision, s.CurrentReplicas = s.UpdateRevision, s.UpdatedReplicas
 	}
 	if equality.Semantic.DeepEqual(s, &p.set.Status) {
@@ -119,6 +119,10 @@ func (p *pass) writeStatus(ctx context.Context) error {
 	}
 	_, err := typed.UpdateStatus(ctx, p.client, p.set, func(set *appsv1.StatefulSet) { set.Status = *s })
 	return err
+}
+
+func (p *pass) ordered() bool {
+	return p.set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
 }
 
 func (p *pass) rolling() bool {

@@ -3,6 +3,8 @@ package statefulset
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -11,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/controllers/workload"
+	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 )
 
@@ -27,13 +30,21 @@ func (p *pass) converge(ctx context.Context, pods []*corev1.Pod) error {
 			condemned = append(condemned, pod)
 		}
 	}
-	ordered := p.set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
-	for i, pod := range replicas {
-		if err := p.maintain(ctx, p.start()+i, pod); err != nil || ordered && !p.serving(pod) {
+	ordered := p.ordered()
+	// A Parallel set works in batches of 1, 2, 4 and so on, until one fails.
+	for from, size := 0, 1; from < len(replicas); {
+		var errs []error
+		for i := from; i < min(from+size, len(replicas)); i++ {
+			errs = append(errs, p.maintain(ctx, p.start()+i, replicas[i]))
+		}
+		if err := errors.Join(errs...); err != nil || ordered && !p.serving(replicas[from]) {
 			return err
 		}
+		if from += size; !ordered {
+			size = min(2*size, workload.Burst)
+		}
 	}
-	if err := p.scaleDown(ctx, condemned, ordered); err != nil || ordered && len(condemned) > 0 || !p.rolling() {
+	if err := p.scaleDown(ctx, condemned); err != nil || ordered && len(condemned) > 0 || !p.rolling() {
 		return err
 	}
 	strategy := ptr.Deref(p.set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
@@ -49,14 +60,15 @@ func (p *pass) maintain(ctx context.Context, ordinal int, pod *corev1.Pod) error
 	switch {
 	case pod == nil:
 		return p.createPod(ctx, ordinal)
-	case pod.DeletionTimestamp != nil:
-		return nil
 	case podstatus.Finished(pod):
-		return workload.Delete(ctx, p.client, pod)
+		return p.discard(ctx, pod)
 	case pod.Status.Phase == corev1.PodPending:
 		if err := p.createClaims(ctx, ordinal); err != nil {
 			return err
 		}
+	}
+	if p.ordered() && !p.serving(pod) {
+		return nil
 	}
 	if err := p.repairIdentity(ctx, ordinal, pod); err != nil {
 		return err
@@ -64,14 +76,27 @@ func (p *pass) maintain(ctx context.Context, ordinal int, pod *corev1.Pod) error
 	return p.ownClaims(ctx, pod, false)
 }
 
-func (p *pass) scaleDown(ctx context.Context, condemned []*corev1.Pod, ordered bool) error {
+// discard makes way for the successor of a finished pod.
+func (p *pass) discard(ctx context.Context, pod *corev1.Pod) error {
+	var err error
+	if !terminating(pod) {
+		err = p.replace(ctx, pod)
+	}
+	if err != nil || !p.behaviour.EagerReplacement {
+		return err
+	}
+	p.status.Replicas--
+	return fmt.Errorf("%s is not gone yet", kube.KeyOf(pod))
+}
+
+func (p *pass) scaleDown(ctx context.Context, condemned []*corev1.Pod) error {
 	slices.SortFunc(condemned, func(a, b *corev1.Pod) int { return cmp.Compare(p.ordinal(b), p.ordinal(a)) })
 	for _, pod := range condemned {
 		if err := p.ownClaims(ctx, pod, true); err != nil {
 			return err
 		}
 	}
-	if ordered && len(condemned) > 0 {
+	if p.ordered() && len(condemned) > 0 {
 		// The highest may go while unavailable only if no lower one is so too.
 		if !p.available(condemned[0]) && slices.ContainsFunc(condemned[1:], func(pod *corev1.Pod) bool { return !p.healthy(pod) }) {
 			return nil
