@@ -9,5 +9,5 @@ import "embed"
 
 // FS holds the catalogue.
 //
-//go:embed *.yaml
+//go:embed *.yaml kubernetes/*.yaml
 var FS embed.FS

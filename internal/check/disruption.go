@@ -149,7 +149,11 @@ func (j *judge) outnumbers(d disruption, family *twin.Family) bool {
 func (j *judge) edited(d disruption) bool {
 	built := j.builtAt(d.pod, d.at)
 	view := j.view(d.pod, d.at-1, built)
-	for _, e := range slices.Backward(j.EditsUpTo(d.at)) {
+	edits := j.EditsUpTo(d.at)
+	if earlier := j.EditsUpTo(built); j.undone(d, edits[len(earlier):]) {
+		edits = earlier
+	}
+	for _, e := range slices.Backward(edits) {
 		settings := []history.Setting{j.SettingAt(e.At)}
 		if now := j.SettingAt(d.at); now != settings[0] && e.At > j.LastRest(d.at) {
 			settings = append(settings, now) // It may be the new release that carries the edit out.
@@ -167,6 +171,20 @@ func (j *judge) edited(d disruption) bool {
 		}
 	}
 	return false
+}
+
+// undone tells whether edits cancel each other out, and all has since come to
+// rest with every pod ready. They are then no excuse for what happens later.
+func (j *judge) undone(d disruption, edits []*timeline.Edit) bool {
+	if len(edits) < 2 || slices.ContainsFunc(edits, func(e *timeline.Edit) bool { return e.Restarts == d.pod.Root }) {
+		return false
+	}
+	first, last := edits[0], edits[len(edits)-1]
+	if last.At > j.LastRest(d.at) || j.regularAt(d) != j.LastRest(d.at) {
+		return false
+	}
+	net := &timeline.Edit{At: first.At, Before: first.Before, After: last.After, AddsOrRemoves: true}
+	return len(j.effect(net, j.SettingAt(last.At), d.pod.Root).changed) == 0
 }
 
 // lacks tells whether a pod made after an edit was built from inputs before it:

@@ -45,6 +45,8 @@ func Of(pod *corev1.Pod, get func(kube.Key) kube.Object) *Pod {
 	for name, value := range pod.Labels {
 		p.Fields[fieldpath.Child(labelsPath, name)] = value
 	}
+	// A DaemonSet counts its edits here, so it tells of the past and not of the inputs.
+	delete(p.Fields, fieldpath.Child(labelsPath, "pod-template-generation"))
 	for name, value := range pod.Annotations {
 		p.Fields[fieldpath.Child(annotationsPath, name)] = value
 	}

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/history"
 )
 
@@ -32,6 +35,8 @@ type tally struct {
 	writes, rewrites int
 	// progress counts all that was progress, and fruitless the moves since the last.
 	progress, fruitless int
+	// collisions counts the hash collisions that Deployments have had.
+	collisions int32
 }
 
 func (m *meter) beginStep() { m.lastProgress, m.tally = time.Now(), tally{} }
@@ -68,6 +73,9 @@ func (m *meter) count(w history.Write) bool {
 		m.pods += change
 		m.mostPods = max(m.mostPods, m.pods)
 	}
+	if before, after, _ := typed.Deployments.Change(w.Write); before != nil && after != nil {
+		m.collisions += ptr.Deref(after.Status.CollisionCount, 0) - ptr.Deref(before.Status.CollisionCount, 0)
+	}
 	if !w.Substantial() {
 		return !history.IsOperator(w.Actor)
 	}
@@ -82,15 +90,17 @@ func (m *meter) count(w history.Write) bool {
 
 // churning is true past far more writes than rolling every pod takes. Pods made
 // without end would raise the bar for ever, so only so many count.
+// ReplicaSets made without end slow every sync, so they are caught early.
 func (m *meter) churning() bool {
 	const (
 		perPod, podsCounted    = 30, 6000
 		writes, statusPerWrite = 1000, 20
 		rewrites, perObject    = 100, 5
+		collisions             = 100
 	)
 	forPods := perPod * min(m.mostPods, podsCounted)
 	return m.writes > writes+forPods || m.rewrites > rewrites+perObject*m.objects+forPods ||
-		m.progress > statusPerWrite*(writes+forPods) || m.pods > 2*podsCounted
+		m.progress > statusPerWrite*(writes+forPods) || m.pods > 2*podsCounted || m.collisions > collisions
 }
 
 // throttle slows what spins: an operator that keeps busy to no effect, or writes
