@@ -45,6 +45,20 @@ func (s *Server) Namespaced(kind schema.GroupKind) (namespaced, known bool) {
 	return t != nil && t.Namespaced, t != nil
 }
 
+// Replicas returns what an object's scale subresource asks for. It is false if
+// there is no such object, or it has none.
+func (s *Server) Replicas(key kube.Key) (int32, bool) {
+	t, o := s.types.Load().ForKind(key.GroupKind), s.Get(key)
+	if t == nil || !t.Scale || o == nil {
+		return 0, false
+	}
+	scale, err := t.ScaleOf(o)
+	if err != nil {
+		return 0, false
+	}
+	return scale.Spec.Replicas, true
+}
+
 // Create stores a new object.
 func (s *Server) Create(ctx context.Context, o kube.Object) (kube.Object, error) {
 	c, o, err := s.callWith(ctx, kube.Create, o)

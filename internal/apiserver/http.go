@@ -146,6 +146,7 @@ var (
 )
 
 func (x *exchange) serve() error {
+	x.flagUnpublished()
 	switch x.Verb {
 	case kube.Get:
 		return x.serveGet()

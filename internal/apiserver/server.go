@@ -61,6 +61,9 @@ type Server struct {
 	types         atomic.Pointer[resource.Set]
 	webhooks      atomic.Pointer[webhook.Chain]
 	injections    atomic.Pointer[[]Injection]
+
+	// endpointsRead is set once a client has asked for any.
+	endpointsRead atomic.Bool
 }
 
 // serverActor makes the writes that a real API server makes of its own accord.

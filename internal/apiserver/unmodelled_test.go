@@ -1,6 +1,7 @@
 package apiserver_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,12 +13,22 @@ import (
 
 func TestUnmodelledRequestsAreNamed(t *testing.T) {
 	for path, want := range map[string]string{
-		"/api/v1/namespaces/default/pods/a/exec":               "the exec subresource of pods",
-		"/api/v1/namespaces/default/services/s:80/proxy/a/b/c": "the proxy subresource of services",
-		"/apis/authentication.k8s.io/v1/tokenreviews":          "the tokenreviews API",
-		"/apis/apiregistration.k8s.io/v1/apiservices":          "aggregated APIs (APIService)",
-		"/apis/monitoring.coreos.com/v1/servicemonitors":       "",
-		"/api/v1/namespaces/default/pods/a/nonsense":           "",
+		"/api/v1/namespaces/default/pods/a/exec":                             "the exec subresource of pods",
+		"/api/v1/namespaces/default/services/s:80/proxy/a/b/c":               "the proxy subresource of services",
+		"/api/v1/namespaces/default/pods/a/resize":                           "the resize subresource of pods",
+		"/api/v1/namespaces/default/pods/a/ephemeralcontainers":              "the ephemeralcontainers subresource of pods",
+		"/api/v1/namespaces/default/pods/a/portforward":                      "the portforward subresource of pods",
+		"/api/v1/namespaces/default/pods/a/attach":                           "the attach subresource of pods",
+		"/api/v1/namespaces/default/serviceaccounts/a/token":                 "the token subresource of serviceaccounts",
+		"/apis/certificates.k8s.io/v1/certificatesigningrequests/a/approval": "the approval subresource of certificatesigningrequests",
+		"/apis/authentication.k8s.io/v1/selfsubjectreviews":                  "the selfsubjectreviews API",
+		"/apis/authorization.k8s.io/v1/selfsubjectrulesreviews":              "the selfsubjectrulesreviews API",
+		"/api/v1/namespaces/default/bindings":                                "the bindings API",
+		"/api/v1/componentstatuses":                                          "the componentstatuses API",
+		"/apis/authentication.k8s.io/v1/tokenreviews":                        "the tokenreviews API",
+		"/apis/apiregistration.k8s.io/v1/apiservices":                        "aggregated APIs (APIService)",
+		"/apis/monitoring.coreos.com/v1/servicemonitors":                     "",
+		"/api/v1/namespaces/default/pods/a/nonsense":                         "",
 	} {
 		c := newCluster(t, apiserver.Options{})
 		err := c.CoreV1().RESTClient().Post().AbsPath(path).Do(c.ctx).Error()
@@ -27,6 +38,15 @@ func TestUnmodelledRequestsAreNamed(t *testing.T) {
 			refused(t, path, err, metav1.StatusReasonNotFound)
 		} else if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error that names %s", path, err, want)
+		}
+	}
+}
+
+func TestUnmodelledPathsAreNamed(t *testing.T) {
+	for _, path := range []string{"/metrics", "/.well-known/openid-configuration", "/openid/v1/jwks"} {
+		c := newCluster(t, apiserver.Options{})
+		if err := c.CoreV1().RESTClient().Get().AbsPath(path).Do(c.ctx).Error(); err == nil || !strings.Contains(err.Error(), "does not model the API server's "+path) {
+			t.Errorf("%s: got %v", path, err)
 		}
 	}
 }
@@ -52,6 +72,26 @@ func TestUnenforcedRulesAreNamedWhenTheyWouldApply(t *testing.T) {
 			t.Errorf("observed %q and warned %q, want both to name %s", c.unmodelled, c.warnings, want)
 		}
 	}
+}
+
+func TestReadsOfWhatNoControllerWritesAreNamed(t *testing.T) {
+	const selecting = `{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {selector: {app: web}, ports: [{port: 80}]}}`
+	for _, path := range []string{"/api/v1/endpoints", "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices"} {
+		c := newCluster(t, apiserver.Options{})
+		read := func() { must(c.CoreV1().RESTClient().Get().AbsPath(path).DoRaw(c.ctx)) }
+		c.install(`{apiVersion: v1, kind: Service, metadata: {name: manual}, spec: {ports: [{port: 80}]}}`)
+		read()
+		equal(t, "observed with no selector", c.unmodelled, nil)
+		// The reader may be watching, so a later Service counts too.
+		c.install(selecting)
+		read()
+		equal(t, "observed for "+path, c.unmodelled, slices.Repeat([]string{"the Endpoints and EndpointSlices of a Service with a selector"}, 2))
+	}
+
+	c := newCluster(t, apiserver.Options{})
+	c.install(selecting)
+	refused(t, "the root certificate", errOf(c.CoreV1().ConfigMaps("default").Get(c.ctx, "kube-root-ca.crt", metav1.GetOptions{})), metav1.StatusReasonNotFound)
+	equal(t, "observed", c.unmodelled, []string{"the ConfigMap kube-root-ca.crt"})
 }
 
 func TestConflictingDefinitionIsNamed(t *testing.T) {

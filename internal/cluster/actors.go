@@ -5,6 +5,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/actor"
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/controllers/absent"
 	"github.com/rollcheck/rollcheck/internal/controllers/daemonset"
 	"github.com/rollcheck/rollcheck/internal/controllers/deployment"
 	"github.com/rollcheck/rollcheck/internal/controllers/disruption"
@@ -52,5 +53,6 @@ func (c *Cluster) newActors() []*actor.Actor {
 		actor.New(monitorName, &nodelifecycle.Monitor{Client: api, Version: version, ByNode: c.byNode, SilentSince: c.kubelet.SilentSince}),
 		actor.New("taint-eviction-controller", nodelifecycle.NewEvictor(api, c.byNode)),
 		actor.New("pod-garbage-collector", nodelifecycle.NewPodCollector(api, c.byNode)),
+		actor.New("kube-controller-manager", absent.New(api, api.Replicas)),
 	}
 }

@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"maps"
 	"math"
 	"strconv"
 
@@ -51,7 +50,8 @@ func defaultJob(j *batchv1.Job, v Version) {
 	}
 	fillPtr(&s.PodReplacementPolicy, batchv1.TerminatingOrFailed)
 	if len(j.Labels) == 0 && s.Template.Labels != nil {
-		j.Labels = maps.Clone(s.Template.Labels)
+		// As on a real server they are one map, so the Job gets the generated labels too.
+		j.Labels = s.Template.Labels
 	}
 	defaultPodSpec(&s.Template.Spec, v)
 }

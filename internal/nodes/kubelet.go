@@ -165,6 +165,9 @@ func (k *Kubelet) run(ctx context.Context, pod *corev1.Pod, node *corev1.Node, a
 	if s == nil || s.uid != pod.UID {
 		s = newSandbox(pod, alarm.Now())
 		k.sandboxes[key] = s
+		if ownRestartRules(&pod.Spec) {
+			k.client.Unmodelled(ctx, "a container's own restartPolicy and restartPolicyRules")
+		}
 	}
 
 	k.mu.Lock()

@@ -13,7 +13,7 @@ import (
 )
 
 // stopDelay is how long containers take to obey SIGTERM.
-const stopDelay = time.Second
+func (o Options) stopDelay() time.Duration { return min(time.Second, o.StartDelay/2) }
 
 // sandbox is what the container runtime knows of one pod.
 type sandbox struct {
@@ -74,7 +74,7 @@ func (s *sandbox) advance(p *pass) {
 	}
 	if grace := p.pod.DeletionGracePeriodSeconds; p.pod.DeletionTimestamp != nil {
 		if s.stopAt.IsZero() {
-			s.stopAt = p.Now().Add(min(stopDelay, time.Duration(ptr.Deref(grace, 0))*time.Second))
+			s.stopAt = p.Now().Add(min(p.stopDelay(), time.Duration(ptr.Deref(grace, 0))*time.Second))
 		}
 		if p.Reached(s.stopAt) {
 			s.stop(p)
@@ -141,6 +141,15 @@ func (s *sandbox) phase() corev1.PodPhase {
 		return corev1.PodPending
 	}
 	return corev1.PodRunning
+}
+
+// ownRestartRules tells whether a container overrides its pod's restart policy,
+// other than as a sidecar does.
+func ownRestartRules(spec *corev1.PodSpec) bool {
+	return slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool { return c.RestartPolicy != nil }) ||
+		slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool {
+			return len(c.RestartPolicyRules) > 0 || c.RestartPolicy != nil && *c.RestartPolicy != corev1.ContainerRestartPolicyAlways
+		})
 }
 
 func probed(c corev1.Container) bool { return c.ReadinessProbe != nil || c.StartupProbe != nil }

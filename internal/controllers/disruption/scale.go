@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/kube"
@@ -66,7 +67,7 @@ func (c *Controller) replicas(o kube.Object) (int32, bool) {
 	case *appsv1.StatefulSet:
 		return *o.Spec.Replicas, true
 	case *corev1.ReplicationController:
-		return *o.Spec.Replicas, true
+		return ptr.Deref(o.Spec.Replicas, 1), true
 	case *unstructured.Unstructured:
 		if path := c.replicasPath(o); path != "" {
 			n, _, _ := unstructured.NestedInt64(o.Object, strings.Split(strings.TrimPrefix(path, "."), ".")...)
