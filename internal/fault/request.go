@@ -104,6 +104,9 @@ func (r *Request) Release(outcome Outcome) {
 	l.parked = slices.DeleteFunc(l.parked, func(o *Request) bool { return o == r })
 	outcome = cmp.Or(l.ruling(r), outcome)
 	l.mu.Unlock()
+	if !r.Incidental() {
+		l.record.Record(history.Request{Actor: r.link.actor, Verb: r.info.Verb, Resource: r.resource(), Name: r.info.Name})
+	}
 	if outcome != Answer {
 		l.record.Record(history.Fault{Text: string(outcome) + " on " + r.String()})
 	}

@@ -12,6 +12,8 @@ type Rule struct {
 	// Resource is plural, with its subresource if any: "pods", "pods/status".
 	Resource string `json:"resource,omitempty"`
 	Name     string `json:"name,omitempty"`
+	// Skip is how many matching requests pass first.
+	Skip int `json:"skip,omitempty"`
 	// Times defaults to 1, and As to Error.
 	Times int     `json:"times,omitempty"`
 	As    Outcome `json:"as,omitempty"`
@@ -43,6 +45,10 @@ func (l *Layer) ruling(request *Request) Outcome {
 		return Answer
 	}
 	rule := l.rules[i]
+	if rule.Skip > 0 {
+		rule.Skip--
+		return Answer
+	}
 	rule.used = true
 	if rule.Times--; rule.Times <= 0 {
 		l.rules = slices.Delete(l.rules, i, i+1)

@@ -24,7 +24,8 @@ const (
 
 func (s *scheduler) beginStep(faults bool) {
 	s.meter.beginStep()
-	if s.faultsLeft = 0; faults {
+	s.policy.lagsLeft = lagsPerStep
+	if s.faultsLeft = 0; faults || s.policy.Faults {
 		s.faultsLeft = faultsPerStep
 	}
 }

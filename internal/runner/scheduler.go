@@ -25,6 +25,7 @@ type scheduler struct {
 	woken  chan struct{}
 	actors map[*actor.Actor]*actorState
 	meter  meter
+	policy policy
 	// faultsLeft is how many more random faults may strike during this step.
 	faultsLeft int
 	// spins counts the moves made while writes never stop.
@@ -88,7 +89,7 @@ func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
 		case len(moves) == 0:
 			s.idle(until)
 		case !s.throttle(deadline()):
-			moves[s.Choices.Pick(len(moves))]()
+			s.pick(moves).make()
 		}
 	}
 	return false
@@ -128,10 +129,10 @@ func (s *scheduler) unblock() bool {
 }
 
 // moves lists what could happen now, and says when something else next could.
-func (s *scheduler) moves() (moves []func(), next time.Time) {
+func (s *scheduler) moves() (moves []move, next time.Time) {
 	streams, next := s.wire.Deliverable()
 	for _, stream := range streams {
-		moves = append(moves, func() { s.deliver(stream) })
+		moves = append(moves, move{watchLane(stream), func() { s.deliver(stream) }})
 	}
 	now := time.Now()
 	for _, a := range s.machines.Actors() {
@@ -141,7 +142,7 @@ func (s *scheduler) moves() (moves []func(), next time.Time) {
 		case state.lagsUntil.After(now):
 			next = earliest(next, state.lagsUntil)
 		case a.Ready() > 0:
-			moves = append(moves, func() { s.stepActor(a) })
+			moves = append(moves, move{a.Name(), func() { s.stepActor(a) }})
 		default:
 			if at, ok := a.NextAt(); ok {
 				next = earliest(next, at)
@@ -151,7 +152,7 @@ func (s *scheduler) moves() (moves []func(), next time.Time) {
 	reconciles, later := s.reconciles()
 	moves = append(moves, reconciles...)
 	for _, request := range s.wire.Requests() {
-		moves = append(moves, func() { s.answer(request) })
+		moves = append(moves, move{"requests", func() { s.answer(request) }})
 	}
 	return moves, earliest(next, later)
 }
@@ -165,7 +166,7 @@ func (s *scheduler) stateOf(a *actor.Actor) *actorState {
 
 // reconciles lists the reconciles that could start. Controllers take turns, so
 // that one that is always busy starves no other.
-func (s *scheduler) reconciles() (moves []func(), next time.Time) {
+func (s *scheduler) reconciles() (moves []move, next time.Time) {
 	var all []host.Work
 	for _, p := range s.supervisor.processes {
 		work, due := p.Work()
@@ -178,13 +179,13 @@ func (s *scheduler) reconciles() (moves []func(), next time.Time) {
 	}
 	slices.SortStableFunc(all, func(a, b host.Work) int { return a.LastStart().Compare(b.LastStart()) })
 	for _, work := range all {
-		moves = append(moves, func() { s.reconcile(work) })
+		moves = append(moves, move{"reconciles", func() { s.reconcile(work) }})
 	}
 	return moves, next
 }
 
 func (s *scheduler) deliver(stream *fault.Stream) {
-	if !s.strikeWatch(stream) {
+	if !s.fallsBehind(stream) && !s.strikeWatch(stream) {
 		stream.Deliver()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,7 +17,8 @@ import (
 )
 
 // ObjectRef is Kind/name or Kind/namespace/name. Where many objects may be
-// meant, it can be a Kind alone.
+// meant, it can be a Kind alone. Where one is, Kind/#2 is the third by name of
+// those that are not terminating, counting round again if there are fewer.
 type ObjectRef string
 
 func (r ObjectRef) split() (kind, namespace, name string) {
@@ -43,6 +45,9 @@ func (r ObjectRef) matches(key kube.Key) bool {
 }
 
 func (r ObjectRef) find(w *World) (kube.Object, error) {
+	if kind, number, numbered := strings.Cut(string(r), "/#"); numbered {
+		return nth(w, kind, number)
+	}
 	found := w.Record.Live(r.matches)
 	switch len(found) {
 	case 1:
@@ -58,7 +63,19 @@ func (r ObjectRef) find(w *World) (kube.Object, error) {
 	return nil, fmt.Errorf("%s is ambiguous; write its kind as %s or %s", r, kube.KeyOf(found[0]).GroupKind, kube.KeyOf(found[1]).GroupKind)
 }
 
-// podRef is a pod's name, namespace/name, or a label selector.
+func nth(w *World, kind, number string) (kube.Object, error) {
+	n, err := strconv.ParseUint(number, 10, 31)
+	if err != nil {
+		return nil, fmt.Errorf("expected a number after #, not %q", number)
+	}
+	all := slices.DeleteFunc(w.Record.Live(ObjectRef(kind).matches), func(o kube.Object) bool { return o.GetDeletionTimestamp() != nil })
+	if len(all) == 0 {
+		return nil, fmt.Errorf("there is no %s", kind)
+	}
+	return all[int(n)%len(all)], nil
+}
+
+// podRef is a pod's name, namespace/name, #N, or a label selector.
 type podRef string
 
 func (r podRef) isSelector() bool { return strings.ContainsAny(string(r), "=(") }

@@ -41,6 +41,7 @@ var table = map[string]func() Action{
 	"delay":          func() Action { return new(Delay) },
 	"expire":         func() Action { return new(Expire) },
 	"fail":           func() Action { return new(Fail) },
+	"schedule":       func() Action { return new(Schedule) },
 	"advance":        func() Action { return new(Advance) },
 	"await":          func() Action { return new(Await) },
 	"expect":         func() Action { return new(Expect) },

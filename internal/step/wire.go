@@ -71,8 +71,8 @@ func (e Expire) Do(w *World) error {
 type Fail struct{ fault.Rule }
 
 func (f *Fail) Validate() error {
-	if f.Times < 0 {
-		return errors.New("times cannot be negative")
+	if f.Times < 0 || f.Skip < 0 {
+		return errors.New("times and skip cannot be negative")
 	}
 	if f.As != fault.Answer {
 		if err := strict.OneOf("way to fail", f.As, fault.Error, fault.LostReply, fault.Crash); err != nil {
