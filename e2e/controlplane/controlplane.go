@@ -134,7 +134,8 @@ func (c *ControlPlane) startControllerManager(ctx context.Context, bin string, c
 	}
 	c.controllerMgr, err = startProcess(c.dir, filepath.Join(bin, name), slices.Concat([]string{
 		"--kubeconfig=" + c.Kubeconfig(), "--controllers=" + c.opts.Controllers, "--secure-port=0",
-		"--root-ca-file=" + c.path("tls.crt"), "--flex-volume-plugin-dir=" + c.path("flexvolume"),
+		"--root-ca-file=" + c.path("tls.crt"), "--service-account-private-key-file=" + c.path("tls.key"),
+		"--flex-volume-plugin-dir=" + c.path("flexvolume"),
 		"--kube-api-qps=1000", "--kube-api-burst=1000",
 		// A busy machine must not cost it the lease.
 		"--leader-elect-lease-duration=10m", "--leader-elect-renew-deadline=5m",

@@ -35,12 +35,12 @@ import (
 )
 
 // Controllers is the --controllers flag of the real controller manager.
-const Controllers = "deployment,replicaset,statefulset,daemonset,job,garbagecollector,disruption,pvc-protection,serviceaccount"
+const Controllers = "deployment,replicaset,statefulset,daemonset,job,garbagecollector,disruption,pvc-protection,serviceaccount,serviceaccount-token"
 
 // actors are the simulator's counterparts of Controllers.
 var actors = []string{
 	"deployment-controller", "replicaset-controller", "statefulset-controller", "daemonset-controller", "job-controller",
-	"garbage-collector", "disruption-controller", "pvc-protection-controller", "service-account-controller",
+	"garbage-collector", "disruption-controller", "pvc-protection-controller", "service-account-controller", "token-controller",
 }
 
 const poolLabel = "pool"
@@ -132,7 +132,7 @@ func (r *Real) Watch(ctx context.Context) error {
 	factory := informers.NewSharedInformerFactory(clients, 0)
 	core, apps := factory.Core().V1(), factory.Apps().V1()
 	r.informers = []cache.SharedIndexInformer{
-		core.Pods().Informer(), core.PersistentVolumeClaims().Informer(), core.ServiceAccounts().Informer(),
+		core.Pods().Informer(), core.PersistentVolumeClaims().Informer(), core.ServiceAccounts().Informer(), core.Secrets().Informer(),
 		apps.StatefulSets().Informer(), apps.Deployments().Informer(), apps.ReplicaSets().Informer(),
 		apps.DaemonSets().Informer(), apps.ControllerRevisions().Informer(),
 		factory.Batch().V1().Jobs().Informer(), factory.Policy().V1().PodDisruptionBudgets().Informer(),

@@ -135,6 +135,13 @@ func (s *side) describe(o kube.Object) string {
 		} else {
 			hash = ""
 		}
+	case *corev1.Secret:
+		// Each cluster has its own keys.
+		for _, entry := range []string{corev1.ServiceAccountTokenKey, corev1.ServiceAccountRootCAKey} {
+			if len(o.Data[entry]) > 0 {
+				fields["data"].(map[string]any)[entry] = true
+			}
+		}
 	case *appsv1.ControllerRevision:
 		fields["data"] = strings.ReplaceAll(string(o.Data.Raw), `"`, `'`)
 	}

@@ -53,6 +53,7 @@ func (c *Cluster) newActors() []*actor.Actor {
 		actor.New(monitorName, &nodelifecycle.Monitor{Client: api, Version: version, ByNode: c.byNode, SilentSince: c.kubelet.SilentSince}),
 		actor.New("taint-eviction-controller", nodelifecycle.NewEvictor(api, c.byNode)),
 		actor.New("pod-garbage-collector", nodelifecycle.NewPodCollector(api, c.byNode)),
+		actor.New("token-controller", &namespace.Tokens{Client: api}),
 		actor.New("kube-controller-manager", absent.New(api, api.Replicas)),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/apiserver"
@@ -39,10 +40,6 @@ func TestWhatIsNotModelledIsNamed(t *testing.T) {
 	for want, use := range map[string]func(*world){
 		"the CronJob controller (CronJob default/c)":                             func(w *world) { w.create(cronJob, false) },
 		"the ReplicationController controller (ReplicationController default/r)": func(w *world) { w.create(replication, 1) },
-		"the service account token controller (Secret default/t)": func(w *world) {
-			w.create(`{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token,
-  metadata: {name: t, annotations: {kubernetes.io/service-account.name: default}}}`)
-		},
 		"autoscaling (HorizontalPodAutoscaler default/h)": func(w *world) {
 			w.create("%s\n---\n%s", autoscaler, workload("Deployment", "replicas: 2"))
 			w.settle()
@@ -98,5 +95,34 @@ func TestAbsentControllersAreNotNamedUnlessTheyWouldAct(t *testing.T) {
 			w.settle()
 		}
 		w.equal("unmodelled", w.unmodelled, "[]")
+	})
+}
+
+// Operators make these beside their pods, and samples ask for large machines.
+func TestWhatOperatorsCommonlyMakeIsNoGap(t *testing.T) {
+	simulate(t, Options{}, func(w *world) {
+		w.create(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: a}, rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]}
+---
+{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token, metadata: {name: t, annotations: {kubernetes.io/service-account.name: a}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {clusterIP: None, selector: {app: web}}}
+---
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: closed}, spec: {podSelector: {}}}
+---
+{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: i}, spec: {defaultBackend: {service: {name: s, port: {number: 80}}}}}
+---
+%s`, autoscaler)
+		w.createPod("large", `serviceAccountName: a, volumes: [{name: t, secret: {secretName: t, items: [{key: token, path: token}]}}],
+  containers: [{name: app, image: v1, resources: {limits: {cpu: 200, memory: 2Ti, nvidia.com/gpu: 8, google.com/tpu: 4, hugepages-1Gi: 64Gi}}}]`)
+		w.settle()
+		w.equal("phase", get(w, typed.Pods, "large").Status.Phase, "Running")
+		_, err := cert.ParseCertsPEM(get(w, typed.Secrets, "t").Data[corev1.ServiceAccountRootCAKey])
+		w.must(err)
+
+		remove(w, typed.ServiceAccounts, "a", metav1.DeletePropagationBackground)
+		w.settle()
+		w.equal("secrets without their account", names(w, typed.Secrets), "[]")
 	})
 }

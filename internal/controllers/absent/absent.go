@@ -75,10 +75,6 @@ func needs(o kube.Object) string {
 		if ptr.Deref(o.Spec.Replicas, 1) > 0 {
 			return "the ReplicationController controller"
 		}
-	case *corev1.Secret:
-		if o.Type == corev1.SecretTypeServiceAccountToken && len(o.Data[corev1.ServiceAccountTokenKey]) == 0 {
-			return "the service account token controller"
-		}
 	}
 	return ""
 }

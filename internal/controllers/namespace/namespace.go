@@ -1,5 +1,5 @@
-// Package namespace gives each namespace its default service account, and
-// empties a namespace that is being deleted.
+// Package namespace gives each namespace its default service account, gives
+// accounts their tokens, and empties a namespace that is being deleted.
 package namespace
 
 import (
