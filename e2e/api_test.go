@@ -34,7 +34,6 @@ import (
 var (
 	objects   = flag.Int("objects", 2000, "how many objects to generate")
 	sequences = flag.Int("sequences", 200, "how many request sequences to generate")
-	only      = flag.String("only", "", "play only these scripts, such as o17,s4, and print their requests and replies")
 )
 
 var _ = Describe("The API server", Label("api"), Ordered, ContinueOnFailure, func() {
@@ -68,7 +67,7 @@ var _ = Describe("The API server", Label("api"), Ordered, ContinueOnFailure, fun
 			}
 		}
 		AddReportEntry("objects", fmt.Sprintf("%d created, %d refused", created, len(results)-created))
-		if len(results) >= 100 {
+		if len(results) >= 100 && *only == "" {
 			Expect(created).To(BeNumerically(">", len(results)/2), "too few objects were valid to compare their defaults")
 			Expect(created).To(BeNumerically("<", len(results)*19/20), "too few objects were invalid to compare validation")
 		}
@@ -85,7 +84,7 @@ func play(ctx context.Context, pair *compare.Pair, generator func(uint64, int) g
 	codes, events := map[int]int{}, 0
 	for i := range count {
 		script := generator(*seed, i)
-		if *only != "" && !slices.Contains(strings.Split(*only, ","), script.ID) {
+		if !chosen(script.ID, script.Kind) {
 			continue
 		}
 		result, err := pair.Play(ctx, script)
@@ -96,8 +95,11 @@ func play(ctx context.Context, pair *compare.Pair, generator func(uint64, int) g
 		}
 		if d := result.Difference; d != nil {
 			differences = append(differences, fmt.Sprintf("%s (%s), %s\n    %s", script.ID, script.Kind, d.At, strings.Join(d.Lines, "\n    ")))
-			if *only != "" {
+			if named(script.ID) {
 				GinkgoWriter.Println(d.Transcript)
+			}
+			if failFast() {
+				break
 			}
 		}
 	}

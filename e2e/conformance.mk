@@ -9,7 +9,7 @@ KUBERNETES_UPGRADE := 1.33.4 1.34.0 1.34.3
 # Flags for the suite, such as "-objects 100 -seed 7 -ginkgo.label-filter api".
 E2E_FLAGS ?=
 
-.PHONY: conformance conformance-all
+.PHONY: conformance conformance-all conformance-mutants
 
 conformance: ## Compare the simulator with one real Kubernetes version (KUBERNETES=1.34.3).
 	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES) $(KUBERNETES_UPGRADE)
@@ -20,3 +20,7 @@ conformance-all: ## Compare it with each of 1.29 to 1.34.
 		$(MAKE) conformance KUBERNETES=$$version || failed="$$failed $$version"; \
 	done; \
 	[ -z "$$failed" ] || { echo "Conformance failed on$$failed" >&2; exit 1; }
+
+conformance-mutants: ## Check that the suite fails when a default or a controller rule is removed.
+	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES_UPGRADE)
+	go test -tags e2e -count 1 -timeout 60m -v ./e2e/mutants -programs "$(abspath $(PROGRAMS))"

@@ -12,6 +12,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rollcheck/rollcheck/e2e/controlplane"
 	"github.com/rollcheck/rollcheck/e2e/lockstep"
@@ -25,29 +27,47 @@ var (
 // rolloutsAtOnce hides the time that each spends waiting.
 const rolloutsAtOnce = 50
 
-var _ = Describe("Generated rollouts", Label("rollouts"), func() {
-	It("go through the same states under real and simulated controllers", func(ctx context.Context) {
+var _ = Describe("Real and simulated controllers", Ordered, ContinueOnFailure, func() {
+	var cluster *lockstep.Real
+
+	BeforeAll(func(ctx context.Context) {
 		plane := startReal(ctx, version, controlplane.Options{Controllers: lockstep.Controllers})
-		cluster, err := lockstep.Connect(ctx, plane.Config())
+		var err error
+		cluster, err = lockstep.Connect(ctx, plane.Config())
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(cluster.Close)
+	})
+
+	It("give service accounts the same tokens", Label("accounts"), func(ctx context.Context) {
+		pair, err := lockstep.NewPair(ctx, cluster, version, "accounts")
+		Expect(err).NotTo(HaveOccurred())
+		pair.Patience = 15 * time.Second
+		if err := pair.Accounts(ctx); err != nil {
+			Fail(err.Error())
+		}
+	})
+
+	DescribeTable("allow the same evictions of three pods", Label("budgets"), func(ctx context.Context,
+		install func(*lockstep.Pair, context.Context) (*lockstep.Resident, error), budget policyv1.PodDisruptionBudgetSpec, allowed int,
+	) {
+		pair, err := lockstep.NewPair(ctx, cluster, version, fmt.Sprint("budget-", CurrentSpecReport().LineNumber()))
+		Expect(err).NotTo(HaveOccurred())
+		resident, err := install(pair, ctx)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(resident.Evict(ctx, budget)).To(Equal(allowed))
+	},
+		Entry("with maxUnavailable 1", (*lockstep.Pair).StatefulSet, policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.Parse("1"))}, 1),
+		Entry("with maxUnavailable 50%", (*lockstep.Pair).Deployment, policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.Parse("50%"))}, 2),
+		Entry("with minAvailable 50%", (*lockstep.Pair).Deployment, policyv1.PodDisruptionBudgetSpec{MinAvailable: new(intstr.Parse("50%"))}, 1),
+	)
+
+	It("take generated rollouts through the same states", Label("rollouts"), func(ctx context.Context) {
 		// The controllers and the garbage collector take a while to start.
 		first, err := lockstep.NewPair(ctx, cluster, version, "warm-up")
 		Expect(err).NotTo(HaveOccurred())
 		Expect(first.StatefulSet(ctx)).Error().NotTo(HaveOccurred())
 
-		outcomes := make([]rolloutOutcome, *rollouts)
-		slots := make(chan struct{}, rolloutsAtOnce)
-		var wg sync.WaitGroup
-		for n := range outcomes {
-			slots <- struct{}{}
-			wg.Go(func() {
-				defer func() { <-slots }()
-				outcomes[n] = tryRollout(ctx, cluster, n)
-			})
-		}
-		wg.Wait()
-
+		outcomes := rollAll(ctx, cluster)
 		var steps, pods, retried int
 		var differences []error
 		for _, o := range outcomes {
@@ -66,6 +86,25 @@ var _ = Describe("Generated rollouts", Label("rollouts"), func() {
 	})
 })
 
+func rollAll(ctx context.Context, cluster *lockstep.Real) (outcomes []*rolloutOutcome) {
+	slots := make(chan struct{}, rolloutsAtOnce)
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	for n := range *rollouts {
+		if !chosen(fmt.Sprint("r", n), lockstep.Kind(n)) {
+			continue
+		}
+		outcome := &rolloutOutcome{}
+		outcomes = append(outcomes, outcome)
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			*outcome = tryRollout(ctx, cluster, n)
+		})
+	}
+	return outcomes
+}
+
 type rolloutOutcome struct {
 	steps, pods, attempts int
 	err                   error
@@ -81,7 +120,7 @@ func tryRollout(ctx context.Context, cluster *lockstep.Real, n int) (o rolloutOu
 		}
 		o.attempts++
 		var pair *lockstep.Pair
-		if pair, o.err = lockstep.NewPair(ctx, cluster, version, fmt.Sprintf("rollout-%d-%d", n, o.attempts)); o.err != nil {
+		if pair, o.err = lockstep.NewPair(ctx, cluster, version, fmt.Sprintf("r%d-attempt-%d", n, o.attempts)); o.err != nil {
 			return o
 		}
 		pair.Patience = time.Duration(o.attempts) * 5 * time.Second

@@ -7,6 +7,8 @@ import (
 	"flag"
 	"net/http"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -22,6 +24,7 @@ import (
 var (
 	programs = flag.String("programs", "../.tools/kubernetes", "folder that holds VERSION/bin for each Kubernetes version")
 	seed     = flag.Uint64("seed", 1, "seed of everything generated")
+	only     = flag.String("only", "", "of what is generated, compare only these kinds or IDs, such as Job,o17,s4,r9; a script named by its ID prints its requests and replies")
 
 	// version is the Kubernetes version under test.
 	version = kinds.DefaultVersion
@@ -37,6 +40,18 @@ func init() {
 func TestConformance(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Conformance with Kubernetes "+version.String())
+}
+
+// named tells whether -only has an ID or a kind.
+func named(word string) bool { return slices.Contains(strings.Split(*only, ","), word) }
+
+// chosen tells whether a generated script or rollout is to be compared.
+func chosen(id, kind string) bool { return *only == "" || named(id) || named(kind) }
+
+// failFast tells whether one difference is enough.
+func failFast() bool {
+	config, _ := GinkgoConfiguration()
+	return config.FailFast
 }
 
 // bin is the folder of a version's programs, kubectl among them.

@@ -37,7 +37,7 @@ type rollout struct {
 // where the sides first differ.
 func (p *Pair) Roll(ctx context.Context, seed uint64, n int) error {
 	r := p.newRollout(seed, n)
-	object, edits := workloads[n%len(workloads)](r)
+	object, edits := workloads[Kind(n)](r)
 	script := []edit{func(ctx context.Context) error { return r.start(ctx, object) }}
 	if r.oneIn(4) {
 		script = append(script, r.addBudget)

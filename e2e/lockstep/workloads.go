@@ -24,8 +24,14 @@ const (
 
 // workloads each generate an object, and the edits that suit it. If its
 // template can change, the first three change it.
-var workloads = []func(*rollout) (client.Object, []edit){
-	statefulSet, deployment, statefulSet, deployment, daemonSet, statefulSet, deployment, daemonSet, statefulSet, job,
+var workloads = map[string]func(*rollout) (client.Object, []edit){
+	"StatefulSet": statefulSet, "Deployment": deployment, "DaemonSet": daemonSet, "Job": job,
+}
+
+// Kind names the workload of the n-th rollout.
+func Kind(n int) string {
+	turns := []string{"StatefulSet", "Deployment", "StatefulSet", "Deployment", "DaemonSet", "StatefulSet", "Deployment", "DaemonSet", "StatefulSet", "Job"}
+	return turns[n%len(turns)]
 }
 
 // edit is something that a user does, or that befalls a pod.
