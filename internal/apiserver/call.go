@@ -135,12 +135,16 @@ func (c *call) own(t *resource.Type, o, old kube.Object) error {
 	}
 	compared := o
 	// A status write owns nothing in the spec, so comparing that would be wasted.
-	if c.Subresource == "status" && len(t.Equivalents) == 1 {
+	// But a custom spec that was changed may not fit its schema, and that has an effect.
+	if c.Subresource == "status" && len(t.Equivalents) == 1 && !resource.ChangesCustomSpec(o, old) {
 		compared, old = resource.WithoutSpec(o), resource.WithoutSpec(old)
 	}
 	if _, err := manager.Update(old, compared, c.manager); err != nil || kinds.LacksListKey(o, c.server.Version()) {
 		// An object that does not fit its schema is for validation to refuse.
 		compared.SetManagedFields(nil)
+		if c.server.Version().OwnersOutliveMisfits() {
+			compared.SetManagedFields(old.GetManagedFields())
+		}
 	}
 	resource.CopyManagedFields(o, compared)
 	return nil

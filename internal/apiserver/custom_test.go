@@ -223,3 +223,13 @@ func BenchmarkInstall(b *testing.B) {
 		ok(apiserver.New(apiserver.Options{}).Install(b.Context(), manifests))
 	}
 }
+
+func TestStatusWriteWithASpecThatMisfitsItsSchema(t *testing.T) {
+	for minor, want := range map[int][]string{36: nil, 37: {"tester Update "}} {
+		c := newCluster(t, apiserver.Options{Version: kinds.Version{Minor: minor}})
+		client := c.install(widgets)
+		must(client.Create(c.ctx, newWidget(`{parts: [{name: a}]}`), create))
+		w := must(c.merge(client, `{"spec":{"parts":[{}]},"status":{"size":3}}`, "status"))
+		equal(t, "managers", managers(w), want)
+	}
+}

@@ -94,6 +94,15 @@ const (
 // k8s.io/apiextensions-apiserver v0.35 and v0.36.
 func (v Version) CustomStatusOwnsNoMetadata() bool { return v.AtLeast(36) }
 
+// CustomStatusErrorsHaveWholePaths tells whether a refused write to a custom
+// resource's status blames status.size, and not size. Source: the conformance suite.
+func (v Version) CustomStatusErrorsHaveWholePaths() bool { return v.AtLeast(31) }
+
+// OwnersOutliveMisfits tells whether a write that does not fit its schema keeps
+// the stored managedFields, where it wiped them. Source: UpdateNoErrors in
+// k8s.io/apimachinery v0.36.0 and v0.37.0.
+func (v Version) OwnersOutliveMisfits() bool { return v.AtLeast(37) }
+
 // MissingBeatsPrecondition tells whether a PUT with a UID, to an object that is
 // gone, fails as NotFound. It was a Conflict. Source: the conformance suite.
 func (v Version) MissingBeatsPrecondition() bool { return v.AtLeast(34) }

@@ -23,8 +23,8 @@ type Release struct {
 }
 
 // ownPod has the API groups of what runs the operator's own pod, gives it
-// certificates and scrapes it. The program stands in for all that.
-var ownPod = []string{appsv1.GroupName, "cert-manager.io", "monitoring.coreos.com"}
+// certificates, scrapes it and forwards to it. The program stands in for all that.
+var ownPod = []string{appsv1.GroupName, "cert-manager.io", "monitoring.coreos.com", "apiregistration.k8s.io"}
 
 // NewRelease compiles a release's install manifests.
 func NewRelease(name string, program host.Program, manifests []*unstructured.Unstructured) (*Release, error) {

@@ -37,7 +37,6 @@ const (
 // Kind describes the objects of v, as that Kubernetes version treats them.
 func (v *Version) Kind(kubernetes kinds.Version) kinds.Kind {
 	spec := v.Definition.Spec
-	ratchet := kubernetes.AtLeast(ratchetingSince)
 	k := kinds.Kind{
 		GroupVersionKind:     v.Definition.GroupKind().WithVersion(v.Name),
 		Resource:             spec.Names.Plural,
@@ -51,8 +50,8 @@ func (v *Version) Kind(kubernetes kinds.Version) kinds.Kind {
 			v.prune(content(o), false)
 			defaulting.Default(content(o), v.structural)
 		},
-		Validate:       func(o, old kube.Object) field.ErrorList { return v.validate(content(o), content(old), false, ratchet) },
-		ValidateStatus: func(o, old kube.Object) field.ErrorList { return v.validate(content(o), content(old), true, ratchet) },
+		Validate:       func(o, old kube.Object) field.ErrorList { return v.validate(content(o), content(old), false, kubernetes) },
+		ValidateStatus: func(o, old kube.Object) field.ErrorList { return v.validate(content(o), content(old), true, kubernetes) },
 		NewGeneration:  func(o, old kube.Object) bool { return !SameBeyondMetadata(content(o), content(old)) },
 	}
 	if kubernetes.AtLeast(selectableFieldsSince) && len(v.SelectableFields) > 0 {
@@ -102,12 +101,12 @@ func (v *Version) prune(object map[string]any, track bool) []string {
 	return unknown
 }
 
-// validate judges a write. With ratchet, a value that the write leaves as it
+// validate judges a write. With ratcheting, a value that the write leaves as it
 // was may break the schema, as it does once a new release tightens it.
-func (v *Version) validate(object, old map[string]any, statusOnly, ratchet bool) (errs field.ErrorList) {
+func (v *Version) validate(object, old map[string]any, statusOnly bool, kubernetes kinds.Version) (errs field.ErrorList) {
 	ctx := context.Background()
 	var correlated *common.CorrelatedObject
-	if old != nil && ratchet {
+	if old != nil && kubernetes.AtLeast(ratchetingSince) {
 		correlated = common.NewCorrelatedObject(object, old, &model.Structural{Structural: v.structural})
 	}
 	status, hasStatus := object["status"]
@@ -116,7 +115,11 @@ func (v *Version) validate(object, old map[string]any, statusOnly, ratchet bool)
 		errs = validateSchema(nil, object, old, v.whole, correlated)
 		errs = append(errs, objectmeta.Validate(ctx, nil, object, v.structural, false)...)
 	case hasStatus && v.status != nil:
-		errs = validateSchema(field.NewPath("status"), status, old["status"], v.status, correlated.Key("status"))
+		var path *field.Path
+		if kubernetes.CustomStatusErrorsHaveWholePaths() {
+			path = field.NewPath("status")
+		}
+		errs = validateSchema(path, status, old["status"], v.status, correlated.Key("status"))
 	}
 	errs = append(errs, v.validateScale(object, statusOnly)...)
 	if duplicates := listtype.ValidateListSetsAndMaps(nil, v.structural, object); len(duplicates) > 0 &&

@@ -60,6 +60,12 @@ func WithoutSpec(o kube.Object) kube.Object {
 	return o
 }
 
+// ChangesCustomSpec tells whether o is a custom resource whose spec is not old's.
+func ChangesCustomSpec(o, old kube.Object) bool {
+	u, custom := o.(*unstructured.Unstructured)
+	return custom && !reflect.DeepEqual(u.Object["spec"], old.(*unstructured.Unstructured).Object["spec"])
+}
+
 // CopyField gives o a deep copy of a top-level field of from, which is named as
 // in Go: "Spec" or "Status". It does nothing if the kind has no such field.
 func CopyField(o, from kube.Object, name string) {
