@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/reference"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -22,4 +23,14 @@ func FuzzSchedules(f *testing.F) {
 		f.Fatal(err)
 	}
 	fuzz.Schedules(f, s, options)
+}
+
+func referenceOptions(tb testing.TB, flaw string, checks ...sim.Check) fuzz.Options {
+	tb.Helper()
+	options, err := harness.Options(flaw)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	options.Checks = checks
+	return fuzz.Options{Sim: options, Samples: []string{"samples"}, FS: reference.Manifests}
 }

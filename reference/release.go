@@ -26,7 +26,7 @@ import (
 
 // Manifests holds each release's kustomization, at Release.Install.
 //
-//go:embed config
+//go:embed config samples
 var Manifests embed.FS
 
 // Release is one version of the operator. Any may follow any other, at any

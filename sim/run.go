@@ -13,6 +13,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/choice"
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/probe"
 	"github.com/rollcheck/rollcheck/internal/runner"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/step"
@@ -30,6 +31,10 @@ func Run(ctx context.Context, s *Scenario, o Options) (*Result, error) {
 		return nil, err
 	}
 	result, err := p.run(ctx)
+	if seen := probe.From(ctx); seen != nil && err == nil {
+		seen.History, seen.Hung = result.history, result.hung
+		return result, nil
+	}
 	if err != nil || result.Verdict != Findings || result.hung {
 		return result, err
 	}

@@ -46,6 +46,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(newRunCommand(), newServeCommand())
 	root.SetArgs(args)
+	root.AddCommand(newFuzzCommand(args), newMergeCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)

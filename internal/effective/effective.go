@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/kube"
@@ -39,6 +40,18 @@ func Of(pod *corev1.Pod, get func(kube.Key) kube.Object) *Pod {
 			containers[i].VolumeMounts = slices.DeleteFunc(containers[i].VolumeMounts, func(m corev1.VolumeMount) bool {
 				return strings.HasPrefix(m.Name, tokenVolume)
 			})
+			respell(containers[i].Resources.Limits, containers[i].Resources.Requests)
+		}
+	}
+	if respell(spec.Overhead); spec.Resources != nil {
+		respell(spec.Resources.Limits, spec.Resources.Requests)
+	}
+	for _, v := range spec.Volumes {
+		if v.EmptyDir != nil && v.EmptyDir.SizeLimit != nil {
+			*v.EmptyDir.SizeLimit = shortest(*v.EmptyDir.SizeLimit)
+		}
+		if v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil {
+			respell(v.Ephemeral.VolumeClaimTemplate.Spec.Resources.Requests)
 		}
 	}
 	p.Fields.Add(".spec", fieldpath.Content(&corev1.Pod{Spec: *spec})["spec"])
@@ -54,6 +67,24 @@ func Of(pod *corev1.Pod, get func(kube.Key) kube.Object) *Pod {
 		p.addContents(use, get(use.Source))
 	}
 	return p
+}
+
+// respell gives equal amounts one spelling, where the API server keeps 1Gi and
+// 1073741824 as they were written.
+func respell(lists ...corev1.ResourceList) {
+	for _, list := range lists {
+		for name, amount := range list {
+			list[name] = shortest(amount)
+		}
+	}
+}
+
+func shortest(amount resource.Quantity) resource.Quantity {
+	decimal := resource.NewDecimalQuantity(*amount.AsDec(), resource.DecimalSI)
+	if binary := resource.NewDecimalQuantity(*amount.AsDec(), resource.BinarySI); len(binary.String()) < len(decimal.String()) {
+		return *binary
+	}
+	return *decimal
 }
 
 // IsMetadata tells whether a path is that of a label or an annotation.

@@ -1,4 +1,3 @@
-// Package fuzz lets go test -fuzz search for rollout bugs.
 package fuzz
 
 import (

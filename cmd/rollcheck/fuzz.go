@@ -1,0 +1,121 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/internal/generate"
+	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/reference"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+type fuzzFlags struct {
+	runFlags
+	plan    fuzz.Plan
+	shard   string
+	samples []string
+	without []string
+}
+
+// newFuzzCommand takes the program's arguments, which its workers start with too.
+func newFuzzCommand(args []string) *cobra.Command {
+	var f fuzzFlags
+	cmd := &cobra.Command{
+		Use:   "fuzz",
+		Short: "Search for a scenario that breaks an operator, and shrink it",
+		Long: `Generate scenarios from an operator's CRD and samples, until one has a finding.
+Shrink that, and save it as a file that "rollcheck run" replays. After an
+interrupt, the same command resumes the search.
+
+With no operator named, the reference operator runs.`,
+		Example: `  rollcheck fuzz --flaw ignores-mounts
+  rollcheck fuzz --duration 1h --keep-going --shard 2/8`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withFuzzReport(cmd, f.output, func() (*fuzz.Report, error) { return f.search(cmd, args) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.flaw, "flaw", "", "switch this flaw into the reference operator")
+	flags.StringSliceVar(&f.checks, "check", nil, "run only these checks")
+	flags.StringArrayVarP(&f.samples, "filename", "f", nil, "objects to start from: a file, folder or kustomization at `PATH`; repeats")
+	flags.IntVar(&f.plan.Runs, "runs", 0, "stop after `N` scenarios, over all shards")
+	flags.DurationVar(&f.plan.Duration, "duration", 0, "stop after this long (default 1m, unless --runs is given)")
+	flags.Uint64Var(&f.plan.Seed, "seed", 0, "decides which scenarios are tried")
+	flags.BoolVar(&f.plan.KeepGoing, "keep-going", false, "do not stop at the first finding")
+	flags.StringVar(&f.shard, "shard", "1/1", "do part `I/N` of the search; I may count from 0 or from 1")
+	flags.IntVar(&f.plan.Workers, "workers", 0, "run `N` scenarios at once (default: one for each core)")
+	flags.StringVar(&f.plan.Dir, "dir", "rollcheck-fuzz", "save scenarios and the search's record in this `FOLDER`")
+	flags.StringSliceVar(&f.without, "without", nil, "leave out a `FEATURE`; repeats: "+strings.Join(generate.Features(), ", "))
+	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
+	return cmd
+}
+
+func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, error) {
+	o, p := fuzz.Options{Samples: f.samples, Without: f.without}, f.plan
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	if p.Shard, p.Shards, err = parseShard(f.shard); err != nil {
+		return nil, err
+	}
+	f.seeds = 1
+	if o.Sim, err = f.options(cmd.ErrOrStderr()); err != nil {
+		return nil, err
+	}
+	if len(o.Samples) == 0 {
+		o.Samples, o.FS = []string{"samples"}, reference.Manifests
+	}
+	p.Name, p.Worker, p.Progress = f.flaw, append([]string{self}, args...), cmd.ErrOrStderr()
+	p.Rerun = func(scenario string) string { return f.rerun(scenario, 0) }
+	return fuzz.Search(cmd.Context(), o, p)
+}
+
+func parseShard(text string) (shard, shards int, err error) {
+	before, after, _ := strings.Cut(text, "/")
+	if shard, err = strconv.Atoi(before); err == nil {
+		shards, err = strconv.Atoi(after)
+	}
+	if err != nil || shards < 1 {
+		return 0, 0, fmt.Errorf("--shard takes I/N, such as 2/8, not %q", text)
+	}
+	return shard, shards, nil
+}
+
+// withFuzzReport prints a search's report, and returns the command's error.
+func withFuzzReport(cmd *cobra.Command, output string, search func() (*fuzz.Report, error)) error {
+	if err := strict.OneOf("output", output, "text", "json"); err != nil {
+		return err
+	}
+	report, status := search()
+	printed := struct {
+		*fuzz.Report
+		Error string `json:"error,omitempty"`
+	}{Report: report}
+	text := cmd.OutOrStdout()
+	if output == "json" {
+		text = cmd.ErrOrStderr()
+	}
+	if status != nil {
+		printed.Report, printed.Error = &fuzz.Report{Version: 1, Verdict: sim.Inconclusive, Findings: []fuzz.Finding{}}, status.Error()
+	} else {
+		fmt.Fprintln(text, report)
+		status = map[sim.Verdict]error{sim.Findings: exitFindings, sim.Inconclusive: exitInconclusive}[report.Verdict]
+	}
+	if output == "json" {
+		encoder := json.NewEncoder(cmd.OutOrStdout())
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(printed); err != nil {
+			return fmt.Errorf("writing the report: %w", err)
+		}
+	}
+	return status
+}

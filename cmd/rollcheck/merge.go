@@ -1,0 +1,24 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rollcheck/rollcheck/fuzz"
+)
+
+func newMergeCommand() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "merge FOLDER...",
+		Short: "Add up the results of the shards of a search",
+		Long: `Add up the searches that "rollcheck fuzz" saved under these folders. Findings that
+several made are reported once. A shard that is missing or unfinished makes the
+result inconclusive.`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, folders []string) error {
+			return withFuzzReport(cmd, output, func() (*fuzz.Report, error) { return fuzz.Merge(folders...) })
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "text", "text or json")
+	return cmd
+}

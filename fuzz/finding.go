@@ -1,0 +1,161 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/draft"
+	"github.com/rollcheck/rollcheck/internal/reach"
+	"github.com/rollcheck/rollcheck/internal/shrink"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+// Finding is something that went wrong, and the scenario that shows it.
+type Finding struct {
+	sim.Finding
+	// Scenario is the path of the file, and Steps its length.
+	Scenario string `json:"scenario"`
+	Steps    int    `json:"steps"`
+	// Shrunk is false if the search was interrupted before it had done that.
+	Shrunk bool `json:"shrunk"`
+	// Replay tells how many runs of the file showed the finding.
+	Replay sim.Replay `json:"replay"`
+	// Rerun is the command that replays it, if the Plan gave one.
+	Rerun string `json:"rerun,omitempty"`
+	// Run and Seconds are how far into its search it was first found.
+	Run     int     `json:"run"`
+	Seconds float64 `json:"seconds"`
+}
+
+func (f Finding) String() string {
+	text := fmt.Sprintf("%s\n  saved   %s (%d steps", f.Finding, f.Scenario, f.Steps)
+	if !f.Shrunk {
+		text += "; not fully shrunk"
+	}
+	if f.Replay.Runs > 0 {
+		text += fmt.Sprintf("; %d of %d replays show it", f.Replay.Reproduced, f.Replay.Runs)
+	}
+	if text += ")"; f.Rerun != "" {
+		text += "\n  rerun   " + f.Rerun
+	}
+	return text
+}
+
+// symptom is what shrinking must keep: the check, and what it says but for names
+// and numbers.
+func symptom(f sim.Finding) string {
+	summary := f.Summary
+	if f.Check == sim.Crash {
+		// The message and the innermost frame, whichever process it was.
+		_, summary, _ = strings.Cut(summary, ": ")
+		summary += fmt.Sprint(f.Notes[:min(len(f.Notes), 1)])
+	}
+	return string(f.Check) + ": " + reach.General(summary)
+}
+
+// signature is the same for findings that are reported as one: those with one
+// symptom, after one sort of step.
+func signature(f sim.Finding) string {
+	verb, _, _ := strings.Cut(f.Step.Text, " ")
+	if f.Check == sim.Crash {
+		verb = ""
+	}
+	return symptom(f) + ", after " + verb
+}
+
+// lead is a finding, and the shortest scenario for it so far.
+type lead struct {
+	Finding
+	Draft draft.Draft `json:"draft"`
+	// Signatures has those of the runs that have led here.
+	Signatures []string `json:"signatures"`
+}
+
+// newLead names the scenario's file, in a folder. rerun may be nil.
+func newLead(f sim.Finding, d draft.Draft, dir string, rerun func(string) string) *lead {
+	l := &lead{Draft: d, Signatures: []string{signature(f)}}
+	l.Finding.Finding, l.Steps = f, len(d.Steps)
+	l.Scenario = filepath.Join(dir, fmt.Sprintf("%s-%s.yaml", f.Check, digest(l.Signatures, d)))
+	if rerun != nil {
+		l.Rerun = rerun(l.Scenario)
+	}
+	return l
+}
+
+func (l *lead) file() trial {
+	comment := fmt.Sprintf("%s: %s\n", l.Check, strings.ReplaceAll(l.Summary, "\n", " "))
+	if l.Rerun != "" {
+		comment += "\n  " + l.Rerun
+	}
+	return trial{l.Scenario, string(l.Draft.YAML(comment))}
+}
+
+func (l *lead) save() error { return writeFile(l.Scenario, []byte(l.file().Text)) }
+
+// shownBy takes an outcome's account of the finding, if it has one.
+func (l *lead) shownBy(o outcome) bool {
+	i := slices.IndexFunc(o.Findings, func(f sim.Finding) bool { return symptom(f) == symptom(l.Finding.Finding) })
+	// A step that fails is noise in a scenario, unless the operator's crash fails it.
+	if i < 0 || o.Seen.Stopped > 0 && l.Check != sim.Crash {
+		return false
+	}
+	l.Finding.Finding = o.Findings[i]
+	return true
+}
+
+// refine shrinks a lead for at most a while, and then replays it. If ctx ends
+// first, it returns what it has.
+func (p *pool) refine(ctx context.Context, l lead, limit time.Duration) lead {
+	bounded, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	shrink.Shrink(bounded, l.Draft, shrink.Test{Allows: p.Allows, Holds: func(d draft.Draft) bool {
+		// A cut that leaves no valid scenario is an error, and does not hold.
+		o, err := p.run(ctx, trialOf(d))
+		if err != nil || !l.shownBy(o) {
+			return false
+		}
+		l.Draft, l.Steps = d, len(d.Steps)
+		return true
+	}})
+	l.Replay = p.replay(ctx, &l, limit/2)
+	l.Shrunk = ctx.Err() == nil
+	return l
+}
+
+// replay runs the file itself, so that the finding has its lines.
+func (p *pool) replay(ctx context.Context, l *lead, limit time.Duration) (r sim.Replay) {
+	const replays, fewest = 20, 2
+	for start := time.Now(); r.Runs < replays && (r.Runs < fewest || time.Since(start) < limit); r.Runs++ {
+		o, err := p.run(ctx, l.file())
+		if err != nil {
+			break
+		}
+		if l.shownBy(o) {
+			r.Reproduced++
+		}
+	}
+	return r
+}
+
+// writeFile leaves either the old contents or the new, however the process ends.
+func writeFile(name string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(name), ".writing-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.Write(data)
+	if err = cmp.Or(err, f.Chmod(0o644), f.Sync(), f.Close()); err != nil {
+		return fmt.Errorf("saving %s: %w", name, err)
+	}
+	return os.Rename(f.Name(), name)
+}

@@ -1,0 +1,107 @@
+package fuzz
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/rollcheck/rollcheck/internal/declare"
+	"github.com/rollcheck/rollcheck/internal/generate"
+	"github.com/rollcheck/rollcheck/internal/manifest"
+	"github.com/rollcheck/rollcheck/internal/tree"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+// Options say what is fuzzed. A path in them is written ".spec.replicas",
+// ".spec.roles[*].size" or ".metadata.labels[example.com/team]".
+type Options struct {
+	// Sim has the releases, oldest first, and says how runs are judged. Its Checks
+	// also make the steps that can trip them more common. Seed, Choices and Faults
+	// are not used, since each scenario states its own.
+	Sim sim.Options
+
+	// Samples lists files, folders or kustomizations with the objects to start from,
+	// and whatever those need. Objects of one kind and name are alternatives.
+	Samples []string
+	// FS is where Samples' paths lead. If it is nil, they are on disk.
+	FS fs.FS
+
+	// Exclude lists paths that stay as the samples have them.
+	Exclude []string
+	// Pin gives paths a value, which they then keep.
+	Pin map[string]any
+	// Generators make the values of paths, in place of the built-in edits. A value
+	// is anything that encodes as JSON, and nil removes the field.
+	Generators map[string]func(*rand.Rand) any
+	// Without names features to leave out, such as "node-failures".
+	Without []string
+}
+
+// subject is Options that were read and checked.
+type subject struct {
+	Options
+	*generate.Space
+	releases []string
+	// id is the same for searches whose results can be added up.
+	id string
+}
+
+func newSubject(o Options) (*subject, error) {
+	if len(o.Samples) == 0 {
+		return nil, errors.New("there are no samples; give the path of at least one of the operator's objects")
+	}
+	o.Sim.Seed, o.Sim.Choices, o.Sim.Faults = 0, nil, false
+	s := &subject{Options: o}
+	config := generate.Config{Without: o.Without, Exclude: o.Exclude, Pin: o.Pin, Generators: o.Generators}
+	var err error
+	if config.Samples, err = readAll(o.FS, o.Samples); err != nil {
+		return nil, err
+	}
+	for _, r := range o.Sim.Releases {
+		if r == nil {
+			return nil, errors.New("each of the releases must be set")
+		}
+		manifests, err := readAll(r.FS, r.Install)
+		if err != nil {
+			return nil, fmt.Errorf("release %q: %w", r.Name, err)
+		}
+		s.releases = append(s.releases, r.Name)
+		config.Releases = append(config.Releases, generate.Release{Name: r.Name, Manifests: manifests})
+	}
+	for _, check := range o.Sim.Checks {
+		config.Checks = append(config.Checks, string(check))
+	}
+	for _, d := range o.Sim.Declarations {
+		config.Declarations = append(config.Declarations, declare.Declaration{
+			Kind: d.Kind, MaxUnavailable: declare.Value(d.MaxUnavailable), MinAvailable: declare.Value(d.MinAvailable),
+			Hold: declare.Value(d.Hold), Suspended: declare.Value(d.Suspended), RevisionLimit: declare.Value(d.RevisionLimit),
+		})
+	}
+	if s.Space, err = generate.New(config); err != nil {
+		return nil, err
+	}
+	s.id = digest(s.releases, config.Samples, o.Sim.Checks, o.Sim.Declarations, o.Sim.Waivers, o.Exclude, o.Pin, tree.Keys(o.Generators), o.Without)
+	return s, nil
+}
+
+func readAll(fsys fs.FS, paths []string) (all []*unstructured.Unstructured, err error) {
+	for _, path := range paths {
+		objects, err := manifest.Files{FS: fsys}.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
+}
+
+// digest is short enough for a file's name.
+func digest(values ...any) string {
+	text, _ := json.Marshal(values) // They are all plain data.
+	return fmt.Sprintf("%.4x", sha256.Sum256(text))
+}

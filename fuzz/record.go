@@ -1,0 +1,127 @@
+package fuzz
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/rollcheck/rollcheck/internal/generate"
+	"github.com/rollcheck/rollcheck/internal/reach"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+const (
+	recordVersion = 1
+	recordPattern = "search-*.json"
+)
+
+// record is all that one shard of a search has done. It is saved as the search
+// goes, for a later one to resume and for Merge to read.
+type record struct {
+	Version int    `json:"version"`
+	Subject string `json:"subject"`
+	Seed    uint64 `json:"seed"`
+	Shard   int    `json:"shard"`
+	Shards  int    `json:"shards"`
+	// Finished is set if it ended by its own limit, or at a finding.
+	Finished bool    `json:"finished"`
+	Seconds  float64 `json:"seconds"`
+	// Begun counts runs from their start, so that none is repeated. Swept counts
+	// those that came from the sweep.
+	Begun int `json:"begun"`
+	Swept int `json:"swept"`
+
+	Tally  tally            `json:"tally"`
+	Leads  []*lead          `json:"findings"`
+	Corpus []generate.Tried `json:"corpus,omitempty"`
+}
+
+// tally counts what runs have shown.
+type tally struct {
+	Runs         int `json:"runs"`
+	Inconclusive int `json:"inconclusive"`
+	// Reached counts conclusive runs by situation, and Doubts the others by cause.
+	Reached    map[string]int    `json:"reached"`
+	Doubts     map[string]*doubt `json:"doubts"`
+	NotChecked []string          `json:"notChecked"`
+	// Unused has the waivers that no run has needed.
+	Unused []sim.Waiver `json:"unusedWaivers"`
+}
+
+type doubt struct {
+	Example string `json:"example"`
+	Runs    int    `json:"runs"`
+}
+
+func tallyOf(o outcome) tally {
+	t := tally{Runs: 1, Reached: map[string]int{}, Unused: o.UnusedWaivers}
+	// A generated object may lack what is declared, which says nothing of the user's.
+	t.NotChecked = slices.DeleteFunc(slices.Clone(o.NotChecked), func(why string) bool { return strings.Contains(why, " is not set in ") })
+	if o.Verdict == sim.Inconclusive {
+		first, _, _ := strings.Cut(o.Doubts[0], "\n")
+		t.Inconclusive, t.Doubts = 1, map[string]*doubt{fmt.Sprintf("%.60s", reach.General(first)): {fmt.Sprintf("%.300s", first), 1}}
+		return t
+	}
+	for _, situation := range o.Seen.Situations {
+		t.Reached[situation]++
+	}
+	return t
+}
+
+func (t *tally) add(more tally) {
+	if t.Runs == 0 {
+		*t = tally{Reached: map[string]int{}, Doubts: map[string]*doubt{}, Unused: slices.Clone(more.Unused)}
+	}
+	t.Runs += more.Runs
+	t.Inconclusive += more.Inconclusive
+	for situation, n := range more.Reached {
+		t.Reached[situation] += n
+	}
+	for cause, d := range more.Doubts {
+		if t.Doubts[cause] == nil {
+			t.Doubts[cause] = &doubt{Example: d.Example}
+		}
+		t.Doubts[cause].Runs += d.Runs
+	}
+	t.NotChecked = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.NotChecked, more.NotChecked))))
+	t.Unused = slices.DeleteFunc(t.Unused, func(w sim.Waiver) bool { return more.Runs > 0 && !slices.Contains(more.Unused, w) })
+}
+
+func (r *record) path(dir string) string {
+	return filepath.Join(dir, strings.Replace(recordPattern, "*", fmt.Sprintf("%s-%d-%dof%d", r.Subject, r.Seed, r.Shard, r.Shards), 1))
+}
+
+func (r *record) save(dir string) error {
+	text, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return writeFile(r.path(dir), text)
+}
+
+// loadRecord expects the scenario files beside it, wherever both have been moved.
+func loadRecord(path string) (*record, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &record{}
+	switch err := kjson.Unmarshal(text, r); {
+	case r.Version > recordVersion:
+		return nil, fmt.Errorf("%s is of version %d, and this rollcheck reads version %d; a newer one may", path, r.Version, recordVersion)
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged; remove it to start that search afresh: %w", path, err)
+	case r.Version < 1 || r.Shards < 1 || slices.Contains(r.Leads, nil) || r.Tally.Runs > 0 && (r.Tally.Reached == nil || r.Tally.Doubts == nil):
+		return nil, fmt.Errorf("%s is not the record of a search", path)
+	}
+	for _, l := range r.Leads {
+		moved := filepath.Join(filepath.Dir(path), filepath.Base(l.Scenario))
+		l.Rerun, l.Scenario, l.Step.File = strings.Replace(l.Rerun, l.Scenario, moved, 1), moved, moved
+	}
+	return r, nil
+}

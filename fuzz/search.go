@@ -1,0 +1,269 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rollcheck/rollcheck/internal/draft"
+	"github.com/rollcheck/rollcheck/internal/reach"
+	"github.com/rollcheck/rollcheck/internal/workers"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+// heartbeat is how often a search saves its record and tells of its progress. A
+// finding is saved at once.
+const heartbeat = 3 * time.Second
+
+// Search tries scenarios until the plan is carried out, and shrinks and saves those
+// that have findings. If ctx ends first, the report is of what was done by then.
+// The error is for bad input, or for results that cannot be saved.
+func Search(ctx context.Context, o Options, p Plan) (*Report, error) {
+	p, err := p.complete()
+	if err != nil {
+		return nil, err
+	}
+	subject, err := newSubject(o)
+	if err != nil {
+		return nil, err
+	}
+	if workers.Serving() {
+		serve(ctx, subject)
+	}
+	s := &search{Plan: p, pool: newPool(subject, p.Workers, p.Worker), start: time.Now()}
+	defer s.pool.close()
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	if err := s.run(ctx); err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	s.record.Finished = ctx.Err() == nil
+	if s.record.Finished {
+		s.record.Corpus = nil
+	}
+	return newReport([]*record{s.record}, nil), s.save()
+}
+
+func serve(ctx context.Context, s *subject) {
+	// A run's goroutines take turns, and the other cores have workers of their own.
+	runtime.GOMAXPROCS(1)
+	if err := workers.Serve(ctx, s.perform); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(0)
+}
+
+// search is one shard of a Search under way.
+type search struct {
+	Plan
+	pool *pool
+
+	mu     sync.Mutex
+	record *record
+	corpus *corpus
+	// start is when it would have begun, had it never been interrupted.
+	start time.Time
+	// busy counts the runs in flight.
+	busy int
+}
+
+// open resumes the record of this same search, unless that has finished.
+func (s *search) open() error {
+	s.record = &record{Version: recordVersion, Subject: digest(s.pool.id, s.Name), Seed: s.Seed, Shard: s.Shard, Shards: s.Shards}
+	switch old, err := loadRecord(s.record.path(s.Dir)); {
+	case errors.Is(err, fs.ErrNotExist) || err == nil && old.Finished:
+	case err != nil:
+		return err
+	default:
+		s.record, s.start = old, s.start.Add(-time.Duration(old.Seconds*float64(time.Second)))
+		s.say("resuming after %s, with %s", plural(old.Tally.Runs, "run"), plural(len(old.Leads), "finding"))
+	}
+	return nil
+}
+
+func (s *search) run(ctx context.Context) error {
+	surveys, outcomes, err := s.pool.survey(ctx)
+	if err != nil {
+		return err
+	}
+	s.corpus = newCorpus(s.pool.Space, s.record, surveys[len(surveys)-1])
+	// A folder that cannot be written must show before the time is spent.
+	if err := cmp.Or(s.save(), s.resumeLeads(ctx)); err != nil {
+		return err
+	}
+	team, ctx := errgroup.WithContext(ctx)
+	done := make(chan struct{})
+	team.Go(func() error { return s.beat(ctx, done) })
+	team.Go(func() error {
+		defer close(done)
+		// The surveys are the first runs, newest release first.
+		for n := s.record.Begun; n < len(surveys) && (n == 0 || s.goesOn()); n++ {
+			s.locked(func() { s.record.Begun++; s.busy++ })
+			if err := s.judge(ctx, surveys[len(surveys)-1-n].Draft, outcomes[len(surveys)-1-n]); err != nil {
+				return err
+			}
+		}
+		hunters, ctx := errgroup.WithContext(ctx)
+		for range s.Workers {
+			hunters.Go(func() error { return s.hunt(ctx) })
+		}
+		return hunters.Wait()
+	})
+	return team.Wait()
+}
+
+// resumeLeads finishes the shrinking that an interrupt cut short.
+func (s *search) resumeLeads(ctx context.Context) error {
+	for _, l := range slices.Clone(s.record.Leads) {
+		if !l.Shrunk {
+			if err := s.pursue(ctx, l); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *search) hunt(ctx context.Context) error {
+	for {
+		d, ok := s.begin()
+		if !ok {
+			return nil
+		}
+		d, o, err := s.pool.try(ctx, d)
+		if err == nil {
+			err = s.judge(ctx, d, o)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *search) goesOn() bool {
+	return (s.KeepGoing || len(s.record.Leads) == 0) &&
+		(s.Runs == 0 || s.record.Tally.Runs+s.busy < s.Runs) && (s.Duration == 0 || time.Since(s.start) < s.Duration)
+}
+
+func (s *search) begin() (d draft.Draft, ok bool) {
+	s.locked(func() {
+		if ok = s.goesOn(); ok {
+			d = s.corpus.next(s.record.Begun)
+			s.record.Begun++
+			s.busy++
+		}
+	})
+	return d, ok
+}
+
+// judge counts a run, and pursues the first of its findings that is news.
+func (s *search) judge(ctx context.Context, d draft.Draft, o outcome) (err error) {
+	var l *lead
+	s.locked(func() {
+		s.busy--
+		s.record.Tally.add(tallyOf(o))
+		s.corpus.consider(d, o)
+		i := slices.IndexFunc(o.Findings, func(f sim.Finding) bool { return s.leadFor(signature(f), nil) == nil })
+		if i < 0 || len(s.record.Leads) > 0 && !s.KeepGoing {
+			return
+		}
+		l = newLead(o.Findings[i], d, s.Dir, s.Rerun)
+		l.Run, l.Seconds = s.record.Tally.Runs, s.seconds()
+		s.record.Leads = append(s.record.Leads, l)
+		s.say("run %d: %s: %s; shrinking %s", l.Run, l.Check, l.Summary, l.Scenario)
+		err = cmp.Or(l.save(), s.save())
+	})
+	if l == nil || err != nil {
+		return err
+	}
+	return s.pursue(ctx, l)
+}
+
+func (s *search) leadFor(signature string, except *lead) *lead {
+	for _, l := range s.record.Leads {
+		if l != except && slices.Contains(l.Signatures, signature) {
+			return l
+		}
+	}
+	return nil
+}
+
+// pursue shrinks a lead. If it then turns out to be a known one, the shorter stays.
+func (s *search) pursue(ctx context.Context, l *lead) (err error) {
+	var refined lead
+	s.locked(func() { refined = *l })
+	refined = s.pool.refine(ctx, refined, s.shrinkTime())
+	s.locked(func() {
+		l.Finding, l.Draft = refined.Finding, refined.Draft
+		shrunk := signature(l.Finding.Finding)
+		known := s.leadFor(shrunk, l)
+		l.Signatures = append(l.Signatures, shrunk)
+		if known == nil || !known.Shrunk || !l.Shrunk {
+			err = cmp.Or(l.save(), s.save())
+			return
+		}
+		if l.Steps < known.Steps && l.Replay.Reproduced == l.Replay.Runs {
+			l.Run, l.Seconds = known.Run, known.Seconds
+			l, known = known, l
+		}
+		known.Signatures = append(known.Signatures, l.Signatures...)
+		s.record.Leads = slices.DeleteFunc(s.record.Leads, func(o *lead) bool { return o == l })
+		s.say("%s shows what %s does, and is dropped", l.Scenario, known.Scenario)
+		if err = cmp.Or(known.save(), s.save()); err == nil {
+			err = os.Remove(l.Scenario)
+		}
+	})
+	return err
+}
+
+func (s *search) beat(ctx context.Context, done <-chan struct{}) (err error) {
+	ticker := time.NewTicker(heartbeat)
+	defer ticker.Stop()
+	for told := 0; err == nil; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-done:
+			return nil
+		case <-ticker.C:
+		}
+		s.locked(func() {
+			if t := s.record.Tally; t.Runs > told {
+				told = t.Runs
+				s.say("%s (%.1f/s), %d rolled, %d of %d situations, %d kept, %s", plural(t.Runs, "run"), float64(t.Runs)/s.seconds(),
+					t.Reached[reach.Rollout], len(t.Reached), len(reach.Situations()), len(s.record.Corpus), plural(len(s.record.Leads), "finding"))
+			}
+			err = s.save()
+		})
+	}
+	return err
+}
+
+func (s *search) locked(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
+}
+
+func (s *search) seconds() float64 { return time.Since(s.start).Round(time.Millisecond).Seconds() }
+
+func (s *search) save() error {
+	s.record.Seconds = s.seconds()
+	return s.record.save(s.Dir)
+}
+
+func (s *search) say(format string, args ...any) {
+	if s.Progress != nil {
+		fmt.Fprintf(s.Progress, "%6s  %s\n", time.Since(s.start).Round(time.Second), fmt.Sprintf(format, args...))
+	}
+}
