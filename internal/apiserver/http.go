@@ -174,8 +174,12 @@ func (x *exchange) serve() error {
 
 func (x *exchange) serveGet() error {
 	o, err := x.get()
-	if err == nil && x.Subresource == "scale" {
+	switch gr := x.typ.GroupResource(); {
+	case x.Subresource != "scale":
+	case err == nil:
 		o, err = x.typ.ScaleOf(o)
+	case apierrors.IsNotFound(err) && x.typ.Custom == nil && x.server.Version().MissingScaleIsBlamed(gr.Resource):
+		err = apierrors.NewNotFound(schema.GroupResource{Group: gr.Group, Resource: gr.Resource + "/scale"}, x.Key.Name)
 	}
 	if err != nil {
 		return err

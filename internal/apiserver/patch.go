@@ -70,23 +70,41 @@ func (c *call) patch(body wire.Body, force bool) (o kube.Object, created bool, e
 // decode returns the defaulted object in a body.
 func (c *call) decode(t *resource.Type, body wire.Body) (kube.Object, error) {
 	o, strict, err := body.Object(t)
+	// Fields that are too new take a second decoding to find. That is worth it for
+	// a strict client, and where a bad value may be in a field that is passed over.
+	if t.DropUnknown != nil && (body.Media == wire.JSON || body.Media == wire.YAML) &&
+		(err != nil || c.options.FieldValidation == metav1.FieldValidationStrict) {
+		known, tooNew := withoutTooNew(t, body)
+		if err != nil && len(tooNew) > 0 {
+			o, strict, err = known.Object(t)
+		}
+		strict = append(strict, tooNew...)
+	}
 	if err != nil {
 		return nil, err
-	}
-	// Only a strict client pays for a second decoding, to find fields that are too new.
-	if sent := new(unstructured.Unstructured); c.options.FieldValidation == metav1.FieldValidationStrict && t.Unknown != nil && body.Media != wire.Protobuf {
-		if _, err := body.Into(sent); err != nil {
-			return nil, err
-		}
-		for _, path := range t.Unknown(sent.Object) {
-			strict = append(strict, fmt.Errorf("unknown field %q", path[1:]))
-		}
 	}
 	if err := c.checkFields(strict); err != nil {
 		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %[1]s: %[3]v", t.GVK().Kind, t.Version, err))
 	}
 	c.server.setDefaults(t, o)
 	return o, nil
+}
+
+// withoutTooNew splits the fields that the version lacks off a body. It finds
+// none in a body that is malformed.
+func withoutTooNew(t *resource.Type, body wire.Body) (known wire.Body, tooNew []error) {
+	sent := new(unstructured.Unstructured)
+	if _, err := body.Into(sent); err != nil {
+		return body, nil
+	}
+	for _, path := range t.DropUnknown(sent.Object) {
+		tooNew = append(tooNew, fmt.Errorf("unknown field %q", path[1:]))
+	}
+	if len(tooNew) == 0 {
+		return body, nil
+	}
+	data, _ := sent.MarshalJSON() // It came from JSON.
+	return wire.Body{Media: wire.JSON, Data: data}, tooNew
 }
 
 // checkFields deals with unknown and duplicate fields as the client asked.
@@ -162,8 +180,8 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 		if err != nil {
 			return nil, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
 		}
-		if t.Unknown != nil {
-			if unknown := t.Unknown(intent.Object); len(unknown) > 0 {
+		if t.DropUnknown != nil {
+			if unknown := t.DropUnknown(intent.Object); len(unknown) > 0 {
 				return nil, fmt.Errorf("failed to create typed patch object (%s/%s; %s): %s: field not declared in schema",
 					intent.GetNamespace(), intent.GetName(), t.GVK(), unknown[0])
 			}

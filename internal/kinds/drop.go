@@ -73,22 +73,23 @@ func (r route) each(v reflect.Value, visit func(*fieldRow, reflect.Value)) {
 	}
 }
 
-// find is each for decoded JSON, and returns paths.
-func (r route) find(path string, v any) (found []string) {
+// cut removes the fields on the route from decoded JSON, and returns their paths.
+func (r route) cut(path string, v any) (found []string) {
 	switch v := v.(type) {
 	case []any:
 		for i, item := range v {
-			found = append(found, r.find(path+"["+strconv.Itoa(i)+"]", item)...)
+			found = append(found, r.cut(path+"["+strconv.Itoa(i)+"]", item)...)
 		}
 	case map[string]any:
 		for _, t := range r {
 			switch value, set := v[t.key]; {
 			case t.key == "":
-				found = append(found, t.next.find(path, v)...)
+				found = append(found, t.next.cut(path, v)...)
 			case set && t.row != nil:
+				delete(v, t.key)
 				found = append(found, path+"."+t.key)
 			case set:
-				found = append(found, t.next.find(path+"."+t.key, value)...)
+				found = append(found, t.next.cut(path+"."+t.key, value)...)
 			}
 		}
 	}

@@ -81,6 +81,8 @@ const (
 	volumeGatesClosed        feature = 31
 	qosClassKept             feature = 32
 	serviceFieldSelectors    feature = 31
+	// A StatefulSet's revisionHistoryLimit can be changed.
+	historyLimitMutable feature = 33
 	// A regular container's restartPolicy is dropped, where it was refused.
 	restartPolicyDropped feature = 34
 	// Before these, a mistake showed only when the controller made a pod.
@@ -102,6 +104,12 @@ func (v Version) CustomStatusErrorsHaveWholePaths() bool { return v.AtLeast(31) 
 // the stored managedFields, where it wiped them. Source: UpdateNoErrors in
 // k8s.io/apimachinery v0.36.0 and v0.37.0.
 func (v Version) OwnersOutliveMisfits() bool { return v.AtLeast(37) }
+
+// MissingScaleIsBlamed tells whether a read of the scale of a missing object says
+// that the scale was not found, and not the object. Source: the conformance suite.
+func (v Version) MissingScaleIsBlamed(resource string) bool {
+	return !v.AtLeast(33) && (resource == "deployments" || resource == "replicasets")
+}
 
 // MissingBeatsPrecondition tells whether a PUT with a UID, to an object that is
 // gone, fails as NotFound. It was a Conflict. Source: the conformance suite.

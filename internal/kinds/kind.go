@@ -30,9 +30,9 @@ type Kind struct {
 
 	// ValidName returns what is wrong with a name; nil means a DNS subdomain.
 	ValidName func(name string, prefix bool) []string
-	// Unknown lists the paths in an object's JSON that this version has no
-	// field for, although the Go type does.
-	Unknown func(o map[string]any) []string
+	// DropUnknown removes from an object's JSON what this version has no field
+	// for, although the Go type does, and returns the paths.
+	DropUnknown func(o map[string]any) []string
 	// Default drops fields that the version does not know, fills defaults and
 	// normalises, in place. It runs whenever an object is decoded: on requests,
 	// after a mutating webhook, and on stored objects after a version change.

@@ -64,7 +64,7 @@ func (r rules[T]) bind(k *Kind, v Version) {
 			r.defaults(typed(o), v)
 		}
 	}
-	k.Unknown = func(o map[string]any) []string { return routesFor(reflect.TypeFor[T](), v).unknown.find("", o) }
+	k.DropUnknown = func(o map[string]any) []string { return routesFor(reflect.TypeFor[T](), v).unknown.cut("", o) }
 	k.Prepare, k.PrepareStatus = preparer(r.prepare), preparer(r.prepareStatus)
 	k.Validate, k.ValidateStatus = validator(r.validate), validator(r.validateStatus)
 	if r.hide != nil {

@@ -100,10 +100,16 @@ func validateStatefulSet(c *checker, set, old *appsv1.StatefulSet) {
 		return
 	}
 	was := &old.Spec
-	c.forbidden(!same(s.Selector, was.Selector) || !same(s.VolumeClaimTemplates, was.VolumeClaimTemplates) ||
-		s.ServiceName != was.ServiceName || s.PodManagementPolicy != was.PodManagementPolicy, specPath,
-		"updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy', "+
-			"'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")
+	changed := !same(s.Selector, was.Selector) || !same(s.VolumeClaimTemplates, was.VolumeClaimTemplates) ||
+		s.ServiceName != was.ServiceName || s.PodManagementPolicy != was.PodManagementPolicy
+	mutable := "'replicas', 'ordinals', 'template', 'updateStrategy'"
+	if c.has(historyLimitMutable) {
+		mutable += ", 'revisionHistoryLimit'"
+	} else if *s.RevisionHistoryLimit != *was.RevisionHistoryLimit {
+		changed = true
+	}
+	c.forbidden(changed, specPath, "updates to statefulset spec for fields other than "+mutable+
+		", 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")
 }
 
 // statefulPodErrors checks the template as the controller would complete it.
