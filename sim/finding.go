@@ -8,6 +8,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/redact"
 )
 
 // Expect stands in a Finding for an expect or await step that did not hold.
@@ -37,7 +38,8 @@ type Finding struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Step is a step of a scenario. The one that ends all faults has no Line.
+// Step is a step of a scenario. One that is in no file has no Line: the one that
+// ends all faults, and those of an [Upgrade].
 type Step struct {
 	Number int    `json:"number"`
 	Text   string `json:"text"`
@@ -72,18 +74,21 @@ type Movement struct {
 	Diff    []Change `json:"diff"`
 }
 
-func present(p *plan, findings []check.Finding) (presented []Finding) {
+func (r *Result) present(p *plan, findings []check.Finding) (presented []Finding) {
 	for _, f := range findings {
 		out := Finding{
 			Check: Check(f.Check), Summary: f.Summary, Pods: f.Pods, From: f.From, To: f.To,
 			Step:  Step{Number: f.Step.Number, Text: f.Step.Text, File: p.story.File, Line: f.Step.Line},
-			Write: presentWrite(f.Write), Diff: presentDiff(f.Diff), Notes: f.Notes, Reason: f.Reason,
+			Write: presentWrite(f.Write), Diff: r.presentDiff(f.Diff), Notes: r.hide(f.Notes), Reason: f.Reason,
+		}
+		if out.Check == Crash || out.Check == Expect {
+			out.Summary = r.secrets.Hide(out.Summary)
 		}
 		for _, key := range f.Objects {
 			out.Objects = append(out.Objects, key.String())
 		}
 		for _, m := range f.Moved {
-			moved := Movement{Object: m.Object.String(), Against: m.Against.Name, Diff: presentDiff(m.Diff)}
+			moved := Movement{Object: m.Object.String(), Against: m.Against.Name, Diff: r.presentDiff(m.Diff)}
 			out.Moved = append(out.Moved, moved)
 		}
 		presented = append(presented, out)
@@ -105,16 +110,16 @@ func presentWrite(e *history.Event) *Write {
 	return &Write{r.Actor, string(r.Verb), r.Subresource, r.Key.String(), e.At.Truncate(time.Millisecond).String()}
 }
 
-func presentDiff(changes []fieldpath.Change) (diff []Change) {
+func (r *Result) presentDiff(changes []fieldpath.Change) (diff []Change) {
 	for _, c := range changes {
 		show := func(v fieldpath.Value) *string {
 			switch {
 			case !v.Set:
 				return nil
 			case effective.IsSecret(c.Path):
-				return new("(secret)")
+				return new(redact.Mark)
 			}
-			return &v.Text
+			return new(r.secrets.Hide(v.Text))
 		}
 		diff = append(diff, Change{c.Path, show(c.Old), show(c.New)})
 	}

@@ -34,6 +34,16 @@ type Options struct {
 	// Patience is how much real time a run may spend stuck before it is given up
 	// as hung. Zero means 15 seconds.
 	Patience time.Duration
+	// Progress, if set, is told of builds, and of the steps of runs with commands.
+	Progress io.Writer
+
+	// Quiet is how long a command must write nothing for the cluster to count as
+	// settled, when all pods are ready; otherwise it is 16 times that. Zero means
+	// 750 milliseconds. Raise it for an operator that waits before it acts.
+	Quiet time.Duration
+	// Repeat is how many more times to perform a run with commands that has
+	// findings, to learn how often it reproduces them.
+	Repeat int
 }
 
 // Check is the name of a check. docs/checks.md defines them.

@@ -1,9 +1,15 @@
 package sim
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -11,19 +17,25 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/rollcheck/rollcheck/internal/host"
+	"github.com/rollcheck/rollcheck/internal/launch"
 	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/runner"
+	"github.com/rollcheck/rollcheck/internal/source"
 )
 
-// Release is one build of an operator. Its manifests are compiled at its first
-// run, so reuse a Release, and do not change it afterwards.
+// Release is one build of an operator: a Setup function, or a Command. It is
+// built and compiled at its first run, so reuse a Release, and do not change it
+// afterwards.
 type Release struct {
 	// Name is what a scenario's release step calls it.
 	Name string
 
 	// Install lists its manifests: files, folders or kustomizations, with its CRDs
 	// and webhook configurations. The operator's own Deployment and certificates
-	// may be among them, and are left out.
+	// may be among them, and start no pod.
+	//
+	// If Command is built from source, a path that starts with "//" is in that
+	// source, and no paths mean "//config/default".
 	Install []string
 	// FS is where Install's paths lead. If it is nil, they are on disk.
 	FS fs.FS
@@ -38,34 +50,137 @@ type Release struct {
 	// would be.
 	Setup func(manager.Manager) error
 
-	once     sync.Once
+	// Command, in place of Setup, runs the operator as a process of its own, on the
+	// wall clock. It is split into words as a shell would. After any NAME=value
+	// words comes a program, a Go package ("./cmd", "example.com/op/cmd@v1.2.0")
+	// or a git ref, and then arguments.
+	Command string
+	// Dir is where Command is looked for and run. If it is empty, here.
+	Dir string
+	// Deployment says whose arguments, environment and mounts Command is given:
+	// NAME, NAME/CONTAINER or "none". If it is empty, those of the Deployment in
+	// Install that is evidently the operator's.
+	Deployment string
+
+	mu       sync.Mutex
+	command  *source.Command
 	compiled *runner.Release
-	err      error
 }
 
-func (r *Release) compile() (*runner.Release, error) {
-	r.once.Do(func() {
-		if r.compiled, r.err = r.read(); r.err != nil {
-			r.err = fmt.Errorf("release %q: %w", r.Name, r.err)
+// inTree starts a path that is within a release's source.
+const inTree = "//"
+
+func checkNames(releases []*Release) error {
+	for i, r := range releases {
+		switch {
+		case r == nil || r.Name == "":
+			return errors.New("each of Releases must be set, and needs a Name, for scenarios to install it by")
+		case slices.ContainsFunc(releases[:i], func(o *Release) bool { return o.Name == r.Name }):
+			return fmt.Errorf("two releases are called %q; each needs a Name of its own", r.Name)
 		}
-	})
-	return r.compiled, r.err
+	}
+	return nil
 }
 
-func (r *Release) read() (*runner.Release, error) {
-	switch {
-	case r.Name == "":
-		return nil, errors.New("it needs a Name, for scenarios to install it by")
-	case r.Setup == nil:
-		return nil, errors.New("it needs a Setup that adds the operator's controllers to the manager")
+func (r *Release) compile(ctx context.Context, progress io.Writer) (_ *runner.Release, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.compiled != nil {
+		return r.compiled, nil
 	}
-	var manifests []*unstructured.Unstructured
-	for _, path := range r.Install {
-		objects, err := manifest.Files{FS: r.FS}.Read(path)
+	compiled, err := r.read(ctx, progress)
+	if err != nil {
+		return nil, fmt.Errorf("release %q: %w", r.Name, err)
+	}
+	r.compiled = compiled
+	return compiled, nil
+}
+
+func (r *Release) read(ctx context.Context, progress io.Writer) (*runner.Release, error) {
+	if (r.Setup == nil) == (r.Command == "") {
+		return nil, errors.New("it needs a Setup that adds the operator's controllers to the manager, or else a Command")
+	}
+	// A mistake in a path should not have to wait for a build.
+	local := slices.DeleteFunc(slices.Clone(r.Install), func(path string) bool { return strings.HasPrefix(path, inTree) })
+	manifests, err := manifest.Files{FS: r.FS}.ReadAll(local)
+	if err != nil {
+		return nil, err
+	}
+	paths := slices.DeleteFunc(slices.Clone(r.Install), func(path string) bool { return slices.Contains(local, path) })
+	if err := r.resolve(ctx, progress); err != nil {
+		return nil, err
+	}
+	if len(r.Install) == 0 && r.tree() != "" {
+		paths = []string{inTree + "config/default"}
+	}
+	more, err := r.readTree(paths, "--install")
+	if err != nil {
+		return nil, err
+	}
+	if manifests = append(manifests, more...); r.Setup != nil {
+		return runner.NewRelease(r.Name, host.Program{Scheme: r.Scheme, Options: r.Options, Setup: r.Setup}, manifests)
+	}
+	program, err := launch.NewProgram(*r.command, manifests, r.Deployment)
+	if err != nil {
+		return nil, err
+	}
+	return runner.NewCommandRelease(r.Name, program, manifests)
+}
+
+func (r *Release) resolve(ctx context.Context, progress io.Writer) error {
+	if r.Command == "" || r.command != nil {
+		return nil
+	}
+	if progress == nil {
+		progress = io.Discard
+	}
+	command, err := source.Resolve(ctx, r.Dir, r.Command, progress)
+	if err == nil {
+		r.command = &command
+	}
+	return err
+}
+
+func (r *Release) tree() string {
+	if r.command == nil {
+		return ""
+	}
+	return r.command.Tree
+}
+
+// readTree reads paths in the release's source. flag is how to give others.
+func (r *Release) readTree(paths []string, flag string) ([]*unstructured.Unstructured, error) {
+	var onDisk []string
+	for _, path := range paths {
+		inside := strings.TrimPrefix(path, inTree)
+		if r.tree() == "" {
+			return nil, fmt.Errorf("it is not built from source, so it has no %s; name the manifests with %s", inside, flag)
+		}
+		if _, err := os.Stat(filepath.Join(r.tree(), inside)); err != nil {
+			return nil, fmt.Errorf("its source has no %s; name the manifests with %s", inside, flag)
+		}
+		onDisk = append(onDisk, filepath.Join(r.tree(), inside))
+	}
+	return manifest.Files{}.ReadAll(onDisk)
+}
+
+func (r *Release) samples(ctx context.Context, files manifest.Files, paths []string, progress io.Writer) (samples []*unstructured.Unstructured, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(paths) == 0 {
+		paths = []string{inTree + "config/samples"}
+	}
+	for _, path := range paths {
+		var more []*unstructured.Unstructured
+		if !strings.HasPrefix(path, inTree) {
+			more, err = files.Read(path)
+		} else if err = r.resolve(ctx, progress); err == nil {
+			more, err = r.readTree([]string{path}, "-f")
+		}
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("samples for release %q: %w", r.Name, err)
 		}
-		manifests = append(manifests, objects...)
+		samples = append(samples, more...)
 	}
-	return runner.NewRelease(r.Name, host.Program{Scheme: r.Scheme, Options: r.Options, Setup: r.Setup}, manifests)
+	return samples, nil
 }

@@ -26,16 +26,21 @@ const defaultPatience = 15 * time.Second
 // ending; whatever the operator does is in the Result. It must not be called
 // from inside a testing/synctest bubble.
 func Run(ctx context.Context, s *Scenario, o Options) (*Result, error) {
-	p, err := newPlan(s, o)
+	p, err := newPlan(ctx, s, o)
 	if err != nil {
 		return nil, err
 	}
 	result, err := p.run(ctx)
+	if err == nil && p.commands && slices.ContainsFunc(result.Findings, Finding.mayBeHaste) {
+		p.Quiet *= patientFactor
+		p.tell("confirming, with waits of %v", p.Quiet)
+		result, err = p.run(ctx)
+	}
 	if seen := probe.From(ctx); seen != nil && err == nil {
 		seen.History, seen.Hung = result.history, result.hung
 		return result, nil
 	}
-	if err != nil || result.Verdict != Findings || result.hung {
+	if err != nil || result.Verdict != Findings || result.hung || p.commands && p.Repeat <= 0 {
 		return result, err
 	}
 	p.Log = nil
@@ -43,21 +48,39 @@ func Run(ctx context.Context, s *Scenario, o Options) (*Result, error) {
 	return result, err
 }
 
+// patientFactor is how much longer the waits are in a run that confirms another.
+const patientFactor = 8
+
+// mayBeHaste is true of a finding that a command could have caused by being slow.
+func (f Finding) mayBeHaste() bool { return f.Check != SpuriousRollout && f.Check != Crash }
+
 // plan is a scenario and options that were found to fit together.
 type plan struct {
 	Options
 	story    *scenario.Scenario
 	releases []*runner.Release
 	judging  check.Config
+	// commands is set if the releases are.
+	commands bool
+	began    time.Time
 }
 
-func newPlan(s *Scenario, o Options) (*plan, error) {
+func newPlan(ctx context.Context, s *Scenario, o Options) (*plan, error) {
 	if s == nil || s.story == nil {
 		return nil, errors.New("there is no scenario; get one from Load or Parse")
 	}
 	p := &plan{Options: o, story: s.story}
-	p.Patience = cmp.Or(p.Patience, defaultPatience)
-	return p, cmp.Or(p.prepareJudging(), p.prepareReleases())
+	p.Patience, p.Quiet = cmp.Or(p.Patience, defaultPatience), cmp.Or(p.Quiet, runner.DefaultQuiet)
+	p.judging.Legs = s.upgrade
+	if p.Quiet < 0 {
+		return nil, errors.New("the quiet period cannot be negative")
+	}
+	if err := p.prepareJudging(); err != nil {
+		return nil, err
+	}
+	err := p.prepareReleases(ctx)
+	p.began = time.Now()
+	return p, err
 }
 
 func (p *plan) prepareJudging() error {
@@ -65,6 +88,10 @@ func (p *plan) prepareJudging() error {
 	for _, name := range p.Checks {
 		p.judging.Only = append(p.judging.Only, string(name))
 		errs = append(errs, declare.ValidateCheck(string(name)))
+	}
+	// The other checks ask how the pods came to be, which stored state does not say.
+	if p.story.State != nil && len(p.Checks) == 0 {
+		p.judging.Only = []string{declare.SpuriousRollout, declare.Crash}
 	}
 	for _, d := range p.Declarations {
 		p.judging.Declarations = append(p.judging.Declarations, d.internal())
@@ -80,12 +107,12 @@ func (p *plan) prepareJudging() error {
 }
 
 // prepareReleases compiles the releases that the scenario installs.
-func (p *plan) prepareReleases() error {
+func (p *plan) prepareReleases(ctx context.Context) error {
+	if err := checkNames(p.Releases); err != nil {
+		return err
+	}
 	var names []string
 	for _, r := range p.Releases {
-		if r == nil || slices.Contains(names, r.Name) {
-			return errors.New("each of Releases must be set, and have a Name of its own")
-		}
 		names = append(names, r.Name)
 	}
 	for _, s := range p.story.Steps {
@@ -97,11 +124,14 @@ func (p *plan) prepareReleases() error {
 		if i < 0 {
 			return fmt.Errorf("%s:%d: %w", p.story.File, s.Line, strict.Unknown("release", wanted.Name, names))
 		}
-		release, err := p.Releases[i].compile()
+		release, err := p.Releases[i].compile(ctx, p.Progress)
 		if err != nil {
 			return err
 		}
-		p.releases = append(p.releases, release)
+		if len(p.releases) > 0 && p.commands != release.IsCommand() {
+			return fmt.Errorf("of releases %q and %q, one is a command and the other is not; they cannot share a clock", p.releases[0].Name, release.Name)
+		}
+		p.releases, p.commands = append(p.releases, release), release.IsCommand()
 	}
 	return nil
 }
@@ -113,27 +143,54 @@ func (p *plan) run(ctx context.Context) (*Result, error) {
 	if p.Choices != nil {
 		config.Choices = choice.FromBytes(p.Choices)
 	}
+	if p.commands {
+		config.Quiet = p.Quiet
+	}
+	twins := runner.NewTwins(ctx, p.story, config)
+	defer twins.Close()
+	if p.commands {
+		config.Before = func(s history.Step) {
+			p.tell("step %d of %d: %s", s.Number, max(s.Number, len(p.story.Steps)), s.Text)
+		}
+		if len(p.judging.Only) == 0 {
+			config.After = twins.Anticipate
+		}
+	}
 	h, err := runner.Run(ctx, p.story, config)
 	judging := p.judging
-	judging.Twins = runner.Twins(ctx, p.story, p.releases, p.Patience)
+	judging.Twins = twins.Of
 	hang, hung := errors.AsType[*bubble.Hang](err)
+	unfit, isUnfit := errors.AsType[runner.UnfitState](err)
 	switch {
 	case hung:
 		// Its twins would hang too, and may want a mutex that it still holds.
 		h = append(h, history.Event{At: h[len(h)-1].At, Fact: history.Doubt{Text: hang.Error()}})
 		judging.Twins = nil
+	case isUnfit:
+		return newResult(p, h, check.Report{Doubts: []string{unfit.Error()}}), nil
 	case err != nil:
 		return nil, err
 	}
+	p.tell("comparing with fresh installs")
 	result := newResult(p, h, check.Judge(h, judging))
 	result.hung = hung
 	return result, ctx.Err()
 }
 
+// tell reports the progress of a run with commands. Others are over at once.
+func (p *plan) tell(format string, args ...any) {
+	if p.commands && p.Progress != nil {
+		fmt.Fprintf(p.Progress, "%5.1fs  %s\n", time.Since(p.began).Seconds(), fmt.Sprintf(format, args...))
+	}
+}
+
 // replay tells how far a run with findings can be relied on to repeat. The
 // operator's own map order, for one, is not the scheduler's to decide.
 func (p *plan) replay(ctx context.Context, first *Result) (*Replay, error) {
-	const exact, inexact = 2, 10
+	exact, inexact := 2, 10
+	if p.commands {
+		exact, inexact = 1+p.Repeat, 0
+	}
 	replay := &Replay{Runs: 1, Reproduced: 1}
 	for replay.Runs < exact || replay.Difference != "" && replay.Runs < inexact {
 		again, err := p.run(ctx)
@@ -144,7 +201,9 @@ func (p *plan) replay(ctx context.Context, first *Result) (*Replay, error) {
 		if slices.ContainsFunc(again.Findings, func(f Finding) bool { return f.Check == first.Findings[0].Check }) {
 			replay.Reproduced++
 		}
-		replay.Difference = cmp.Or(replay.Difference, history.FirstDifference(first.history, again.history))
+		if replay.Difference = cmp.Or(replay.Difference, history.FirstDifference(first.history, again.history)); p.commands {
+			replay.Difference = "it is a command, and runs on the wall clock"
+		}
 		if again.hung {
 			break
 		}

@@ -2,13 +2,18 @@ package sim
 
 import (
 	"io/fs"
+	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/step"
 )
 
 // Scenario is a story in steps, which any number of runs can perform.
-type Scenario struct{ story *scenario.Scenario }
+type Scenario struct {
+	story   *scenario.Scenario
+	upgrade bool
+}
 
 // Load reads a scenario file.
 func Load(path string) (*Scenario, error) { return LoadFS(nil, path) }
@@ -31,8 +36,18 @@ func parse(files manifest.Files, name string, data []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Scenario{story}, nil
+	return &Scenario{story: story}, nil
 }
 
 // Name is the scenario's name field, or else its file's name without the ending.
 func (s *Scenario) Name() string { return s.story.Name }
+
+// Releases returns the names of the releases that the scenario installs.
+func (s *Scenario) Releases() (names []string) {
+	for _, next := range s.story.Steps {
+		if release, ok := next.Action.(*step.Release); ok && !slices.Contains(names, release.Name) {
+			names = append(names, release.Name)
+		}
+	}
+	return names
+}

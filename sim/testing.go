@@ -24,6 +24,22 @@ func Test(t *testing.T, path string, seeds int, o Options) {
 	}
 }
 
+// TestUpgrade runs an upgrade's scenarios as a test, and logs what each switch
+// of release did to pods.
+func TestUpgrade(t *testing.T, u Upgrade, o Options) {
+	t.Helper()
+	scenarios, err := u.Scenarios(t.Context(), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if u.State == "" && len(o.Releases) == 1 {
+		t.Fatal("an upgrade needs two releases, or one and a State")
+	}
+	for _, s := range scenarios {
+		testRun(t, s, o, true)
+	}
+}
+
 func testRun(t *testing.T, s *Scenario, o Options, report bool) {
 	t.Helper()
 	switch result, err := Run(t.Context(), s, o); {

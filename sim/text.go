@@ -1,10 +1,15 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 	"unicode"
+
+	"github.com/rollcheck/rollcheck/internal/step"
 )
 
 // How much of a finding its text shows. The fields have it all.
@@ -19,6 +24,9 @@ const (
 func (r *Result) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s (seed %d; %d pods, %d disruptions, %d faults)\n", r.Scenario, r.Verdict, r.Seed, r.Pods, r.Disruptions, r.Faults)
+	if len(r.Switches) > 0 {
+		fmt.Fprintf(&b, "\n%s\n", indent(table(r.Switches), "  "))
+	}
 	for _, f := range r.Findings {
 		fmt.Fprintf(&b, "\n%s\n", indent(f.String(), "  "))
 	}
@@ -35,6 +43,9 @@ func (r *Result) String() string {
 	for _, w := range r.UnusedWaivers {
 		notes = append(notes, fmt.Sprintf("a waiver matched nothing: %s (%s)", w.Check, w.Reason))
 	}
+	for _, note := range r.Notes {
+		notes = append(notes, "note: "+note)
+	}
 	for _, skipped := range r.NotChecked {
 		notes = append(notes, "not checked: "+skipped)
 	}
@@ -42,12 +53,37 @@ func (r *Result) String() string {
 		notes = append(notes, fmt.Sprintf("the operator has randomness of its own, and %d of %d runs reproduced this: %s",
 			r.Replay.Reproduced, r.Replay.Runs, r.Replay.Difference))
 	}
-	if len(r.Findings) > 0 && len(notes) > 0 {
+	if len(r.Findings)+len(r.Switches) > 0 && len(notes) > 0 {
 		b.WriteString("\n")
 	}
 	for _, note := range notes {
 		fmt.Fprintln(&b, indent(note, "  "))
 	}
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// table has a column for each switch, and a row for each object.
+func table(switches []Switch) string {
+	rows, objects := [][]string{{"pods restarted"}}, []string{""}
+	for i, s := range switches {
+		heading := cmp.Or(s.From, "stored state") + " → " + s.To
+		if s.From == s.To {
+			heading = "restart of " + s.To
+		}
+		rows[0] = append(rows[0], heading)
+		for _, t := range s.Objects {
+			if !slices.Contains(objects, t.Object) {
+				rows, objects = append(rows, append([]string{t.Object}, slices.Repeat([]string{"-"}, len(switches))...)), append(objects, t.Object)
+			}
+			rows[slices.Index(objects, t.Object)][1+i] = fmt.Sprintf("%d of %d", t.Restarted, t.Pods)
+		}
+	}
+	var b strings.Builder
+	columns := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(columns, strings.Join(row, "\t"))
+	}
+	_ = columns.Flush() // A Builder takes everything.
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
@@ -67,6 +103,9 @@ func (f Finding) String() string {
 		row("pods", strings.Join(first(f.Pods, podsShown, func(name string) string { return strings.TrimPrefix(name, "default/") }), ", "))
 	}
 	row("after", f.Step.String())
+	if f.From != "" && f.Step.Line == 0 {
+		row("switch", f.From+" → "+f.To)
+	}
 	if f.Write != nil {
 		row("write", f.Write.String())
 	}
@@ -77,8 +116,11 @@ func (f Finding) String() string {
 }
 
 func (s Step) String() string {
-	if s.Line == 0 {
+	switch {
+	case s.Text == step.Heal{}.String():
 		return "the last step, with all faults ended"
+	case s.Line == 0:
+		return fmt.Sprintf("step %d, %s", s.Number, s.Text)
 	}
 	return fmt.Sprintf("step %d, %s (%s:%d)", s.Number, s.Text, s.File, s.Line)
 }

@@ -30,7 +30,7 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)
@@ -44,7 +44,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			"Exit status: 0 passed, 1 findings, 2 inconclusive or bad input.",
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(newRunCommand(), newServeCommand())
+	root.AddCommand(newRunCommand(), newUpgradeCommand(commandLine(args...)), newSaveCommand(), newServeCommand())
 	root.SetArgs(args)
 	root.AddCommand(newFuzzCommand(args), newMergeCommand())
 	root.SetOut(stdout)
@@ -52,6 +52,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	err := root.ExecuteContext(ctx)
 	if status, reported := errors.AsType[exit](err); reported || err == nil {
 		return int(status)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(stderr, "rollcheck:", err)
 	return int(exitInconclusive)

@@ -6,6 +6,9 @@ import (
 	"io"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"github.com/rollcheck/rollcheck/internal/strict"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -37,13 +40,17 @@ type reportScenario struct {
 	Hash string `json:"hash"`
 }
 
-// newReport sends text to standard error when standard output is for JSON.
-func newReport(output string, stdout, stderr io.Writer) *report {
-	r := &report{Version: 1, Findings: []reportFinding{}, Scenarios: []reportScenario{}, text: stdout, verdicts: map[sim.Verdict]int{}}
-	if output == "json" {
-		r.text, r.json = stderr, stdout
+// withReport has run fill a report. Text goes to standard error when standard
+// output is for JSON.
+func withReport(cmd *cobra.Command, output string, run func(*report) error) error {
+	if err := strict.OneOf("output", output, "text", "json"); err != nil {
+		return err
 	}
-	return r
+	r := &report{Version: 1, Findings: []reportFinding{}, Scenarios: []reportScenario{}, text: cmd.OutOrStdout(), verdicts: map[sim.Verdict]int{}}
+	if output == "json" {
+		r.text, r.json = cmd.ErrOrStderr(), cmd.OutOrStdout()
+	}
+	return r.finish(run(r))
 }
 
 func (r *report) add(last *sim.Result, runs int, rerun string) {
@@ -68,7 +75,7 @@ func (r *report) add(last *sim.Result, runs int, rerun string) {
 	if details != "" {
 		fmt.Fprintln(r.text, details)
 	}
-	if last.Verdict != sim.Passed {
+	if last.Verdict != sim.Passed && rerun != "" {
 		fmt.Fprintf(r.text, "\n  rerun: %s\n\n", rerun)
 	}
 }
@@ -83,7 +90,7 @@ func (r *report) finish(failure error) error {
 		r.Verdict, status = sim.Inconclusive, exitInconclusive
 	}
 	if failure != nil {
-		r.Error, status = failure.Error(), failure
+		r.Error, status = failure.Error(), fmt.Errorf("%s: %w", r.Verdict, failure)
 	} else {
 		fmt.Fprintf(r.text, "%d passed, %d with findings, %d inconclusive\n",
 			r.verdicts[sim.Passed], r.verdicts[sim.Findings], r.verdicts[sim.Inconclusive])

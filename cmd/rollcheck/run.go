@@ -1,26 +1,22 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/strict"
-	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
 type runFlags struct {
-	flaw, output       string
-	checks             []string
-	seed               uint64
-	seeds              int
-	faults, trace, log bool
+	operatorFlags
+	output        string
+	seed          uint64
+	seeds, repeat int
+	faults, trace bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -28,64 +24,62 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [SCENARIO...]",
 		Short: "Run scenarios; with none, the built-in catalogue",
-		Long: "Run scenarios on the reference operator. A SCENARIO is a file, a folder of them, or the name of one in the built-in catalogue.\n\n" +
-			"To run your own operator, import package sim: see docs/testing-your-operator.md.",
-		Example: "  rollcheck run\n  rollcheck run hash-sees-default --flaw hash-sees-default\n  rollcheck run my.yaml --seeds 200 --faults",
+		Long: `Run scenarios. A SCENARIO is a file, a folder of them, or the name of one in the
+built-in catalogue. With no operator named, the reference operator runs.`,
+		Example: `  rollcheck run
+  rollcheck run hash-sees-default --flaw hash-sees-default
+  rollcheck run my.yaml --seeds 200 --faults
+  rollcheck run my.yaml --operator bin/manager --install config/default
+  rollcheck run my.yaml --release old=v1.4.0 --release new=.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := strict.OneOf("output", f.output, "text", "json"); err != nil {
-				return err
-			}
-			report := newReport(f.output, cmd.OutOrStdout(), cmd.ErrOrStderr())
-			return report.finish(f.run(cmd.Context(), args, report, cmd.ErrOrStderr()))
+			return withReport(cmd, f.output, func(report *report) error { return f.run(cmd, args, report) })
 		},
 	}
+	f.add(cmd)
+	f.addReleaseFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.flaw, "flaw", "", "switch this flaw into the reference operator")
-	flags.StringSliceVar(&f.checks, "check", nil, "run only these checks")
 	flags.Uint64Var(&f.seed, "seed", 0, "the first seed; with 0, nothing unusual happens")
 	flags.IntVar(&f.seeds, "seeds", 1, "how many seeds to run each scenario under, up to the first that does not pass")
 	flags.BoolVar(&f.faults, "faults", false, "let seeds inject random faults of every kind")
+	flags.IntVar(&f.repeat, "repeat", 0, "if a command has findings, run `N` more times, and report how many reproduce them")
 	flags.BoolVar(&f.trace, "trace", false, "write each run's history to standard error")
-	flags.BoolVar(&f.log, "log", false, "write the operator's log to standard error")
 	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
 	return cmd
 }
 
-func (f runFlags) options(stderr io.Writer) (sim.Options, error) {
+func (f *runFlags) run(cmd *cobra.Command, args []string, report *report) error {
 	switch {
 	case f.seeds < 1:
-		return sim.Options{}, errors.New("--seeds must be 1 or more")
+		return errors.New("--seeds must be 1 or more")
 	case f.faults && f.seed == 0 && f.seeds == 1:
-		return sim.Options{}, errors.New("seed 0 injects no faults; give --faults a --seed or --seeds")
+		return errors.New("seed 0 injects no faults; give --faults a --seed or --seeds")
 	}
-	options, err := harness.Options(f.flaw)
-	options.Faults = f.faults
-	for _, check := range f.checks {
-		options.Checks = append(options.Checks, sim.Check(check))
-	}
-	if f.log {
-		options.Log = stderr
-	}
-	return options, err
-}
-
-func (f runFlags) run(ctx context.Context, args []string, report *report, stderr io.Writer) error {
-	options, err := f.options(stderr)
+	c, err := f.load()
 	if err != nil {
 		return err
+	}
+	options, err := f.options(cmd, c)
+	if err != nil {
+		return err
+	}
+	if args = either(args, c.Scenarios); len(args) == 0 && len(c.Releases) > 0 {
+		return errors.New("name a scenario for your operator; the built-in catalogue is written for the reference operator")
 	}
 	scenarios, err := findScenarios(args)
 	if err != nil {
 		return err
 	}
+	options.Faults, options.Repeat = f.faults, f.repeat
 	for _, s := range scenarios {
 		var result *sim.Result
-		runs := 0
-		for options.Seed = f.seed; runs < f.seeds && (result == nil || result.Verdict == sim.Passed); options.Seed++ {
-			if result, err = sim.Run(ctx, s.Scenario, options); err == nil && f.trace {
-				err = result.WriteTrace(stderr)
+		o, runs := options, 0
+		if len(c.Releases) > 0 {
+			if o.Releases, err = castFor(s, o.Releases); err != nil {
+				return err
 			}
-			if err != nil {
+		}
+		for o.Seed = f.seed; runs < f.seeds && (result == nil || result.Verdict == sim.Passed); o.Seed++ {
+			if result, err = runOnce(cmd, s.Scenario, o, f.trace); err != nil {
 				return err
 			}
 			runs++
@@ -95,29 +89,49 @@ func (f runFlags) run(ctx context.Context, args []string, report *report, stderr
 	return nil
 }
 
+// castFor lets a lone command play a scenario's lone release, whatever that is called.
+func castFor(s found, releases []*sim.Release) ([]*sim.Release, error) {
+	switch names, r := s.Releases(), releases[0]; {
+	case len(names) == 0:
+		return nil, fmt.Errorf(`%s would not run your operator; start it with the step "release: %s"`, s.argument, r.Name)
+	case len(names) > 1 && len(releases) == 1:
+		return nil, fmt.Errorf("%s switches between %s; give --release NAME=CMD for each", s.argument, strings.Join(names, " and "))
+	case len(releases) == 1 && names[0] != r.Name:
+		return []*sim.Release{{Name: names[0], Command: r.Command, Dir: r.Dir, Install: r.Install, Deployment: r.Deployment}}, nil
+	}
+	return releases, nil
+}
+
+func runOnce(cmd *cobra.Command, s *sim.Scenario, o sim.Options, trace bool) (*sim.Result, error) {
+	result, err := sim.Run(cmd.Context(), s, o)
+	if err == nil && trace {
+		err = result.WriteTrace(cmd.ErrOrStderr())
+	}
+	return result, err
+}
+
 // rerun is the command that repeats one run.
-func (f runFlags) rerun(scenario string, seed uint64) string {
-	words := []string{"rollcheck run", quote(scenario)}
-	if f.flaw != "" {
-		words = append(words, "--flaw", f.flaw)
-	}
-	if len(f.checks) > 0 {
-		words = append(words, "--check", strings.Join(f.checks, ","))
-	}
+func (f *runFlags) rerun(scenario string, seed uint64) string {
+	words := append([]string{"run", scenario}, f.words()...)
 	if seed != 0 {
 		words = append(words, "--seed", fmt.Sprint(seed))
 	}
 	if seed != 0 && f.faults {
 		words = append(words, "--faults")
 	}
-	return strings.Join(words, " ")
+	return commandLine(words...)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./@:+-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./@:+=,-]+$`)
 
-func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
+// commandLine is what a shell would need to give rollcheck those arguments.
+func commandLine(args ...string) string {
+	line := "rollcheck"
+	for _, word := range args {
+		if !plainWord.MatchString(word) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		line += " " + word
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return line
 }

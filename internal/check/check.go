@@ -39,6 +39,8 @@ type Config struct {
 	Only []string
 	// Twins may be nil, and then only findings that need none are made.
 	Twins Twins
+	// Legs asks for Report.Legs.
+	Legs bool
 }
 
 // Report is the judgement of one run.
@@ -52,6 +54,7 @@ type Report struct {
 	NotChecked []string
 	// Pods and Disruptions count what there was to judge.
 	Pods, Disruptions int
+	Legs              []Leg
 }
 
 // Judge runs the checks over a history.
@@ -68,12 +71,17 @@ func Judge(h history.History, config Config) Report {
 		}
 	}
 	j.doubtEmptyPass()
+	var legs []Leg
+	if j.Legs {
+		legs = j.legs()
+	}
 	if j.twinFailed {
 		// With a twin missing, the checks that compare cannot tell right from wrong.
 		found = slices.DeleteFunc(found, func(f Finding) bool { return !f.certain })
+		legs = nil
 	}
 	report := j.sort(found)
-	report.Doubts, report.NotChecked = j.doubts, j.notChecked
+	report.Doubts, report.NotChecked, report.Legs = j.doubts, j.notChecked, legs
 	report.Pods, report.Disruptions = len(j.Pods), len(j.disruptions())
 	return report
 }

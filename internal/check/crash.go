@@ -23,7 +23,12 @@ func (j *judge) crashes() (found []Finding) {
 			found = append(found, f)
 		case history.Reconcile:
 			reconciled = true
-		case history.Fault, history.Setting:
+		case history.Write:
+			// A command's reconciles show only in what it writes.
+			reconciled = reconciled || j.OperatorActs(fact)
+		case history.Setting:
+			reconciled, exits = reconciled && fact.Release == j.SettingAt(at-1).Release, 0
+		case history.Fault:
 			exits = 0
 		case history.Exited:
 			if exits++; exits == keepsExiting && reconciled {

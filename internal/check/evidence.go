@@ -71,11 +71,11 @@ func (j *judge) doubtIdleReleases() {
 			}
 		case history.Reconcile:
 			reconciled = reconciled || history.IsProcessOf(fact.Actor, release)
-		case history.Delivery:
-			// A controller with its own queue does not report its reconciles.
+		case history.Request:
+			// A command, or a controller with its own queue, does not report its reconciles.
 			reconciled = reconciled || history.IsProcessOf(fact.Actor, release)
 		case history.Write:
-			wrote = wrote || history.IsProcessOf(fact.Actor, release) && j.Of(fact.Object().GetUID()) != nil && len(j.PodsUnder(j.Of(fact.Object().GetUID()).Root)) > 0
+			wrote = wrote || history.IsProcessOf(fact.Actor, release) && j.OperatorActs(fact)
 		case history.Settled:
 			if fact.AtRest() && len(j.Pods) > 0 && j.Pods[0].Created < at {
 				rest = at

@@ -88,6 +88,7 @@ func (j *judge) sort(found []Finding) (r Report) {
 		switch i := slices.IndexFunc(j.Waivers, f.waivedBy); {
 		case expected[[2]string{f.Check, f.cause}]:
 			r.Expected = merge(r.Expected, f)
+		case i >= 0 && j.Waivers[i].Implied:
 		case i >= 0:
 			used[i], f.Reason = true, j.Waivers[i].Reason
 			r.Waived = merge(r.Waived, f)
@@ -99,7 +100,7 @@ func (j *judge) sort(found []Finding) (r Report) {
 	slices.SortStableFunc(unexpected, func(a, b Finding) int { return cmp.Compare(a.At, b.At) })
 	r.Findings = append(unexpected, r.Findings...)
 	for i, w := range j.Waivers {
-		if !used[i] {
+		if !used[i] && !w.Implied {
 			r.UnusedWaivers = append(r.UnusedWaivers, w)
 		}
 	}

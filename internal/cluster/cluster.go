@@ -21,7 +21,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/nodes"
 )
 
-const defaultStartDelay = 2 * time.Second
+// DefaultStartDelay is how long pods take to start unless Options say.
+const DefaultStartDelay = 2 * time.Second
 
 // Node is a machine of the cluster.
 type Node struct {
@@ -65,7 +66,7 @@ func New(o Options) (*Cluster, error) {
 	o.Observer = relay{c, o.Observer}
 	c.API = apiserver.New(o.Options)
 	c.kubelet = nodes.NewKubelet(c.API, c.API.Version, c.byNode, nodes.Options{
-		StartDelay: cmp.Or(o.StartDelay, defaultStartDelay),
+		StartDelay: cmp.Or(o.StartDelay, DefaultStartDelay),
 		BadImages:  o.BadImages,
 	})
 	c.actors = c.newActors()

@@ -32,6 +32,9 @@ type Waiver struct {
 	From   string `json:"from,omitempty"`
 	To     string `json:"to,omitempty"`
 	Reason string `json:"reason"`
+	// Implied is set if rollcheck made it, for an edit of its own. Neither it nor
+	// what it accepts is reported.
+	Implied bool `json:"-"`
 }
 
 // Validate checks that the waiver names a check and gives a reason.

@@ -165,6 +165,11 @@ type ExpectedFinding struct{ Check string }
 
 func (e ExpectedFinding) String() string { return "expects a finding of " + e.Check }
 
+// Remark is something that the user will want to know, and that is no fault.
+type Remark struct{ Text string }
+
+func (r Remark) String() string { return "remark: " + r.Text }
+
 // Doubt is a reason why the run cannot count as passed.
 type Doubt struct{ Text string }
 

@@ -6,10 +6,13 @@ import (
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/redact"
 )
 
 // Recorder collects a history from many goroutines. It is a kube.Observer.
 type Recorder struct {
+	// Secrets has every value that a Secret of the run has had.
+	redact.Secrets
 	start time.Time
 
 	mu     sync.Mutex
@@ -34,6 +37,7 @@ func (r *Recorder) Record(f Fact) {
 	r.events = append(r.events, Event{at, f})
 	if w, ok := f.(Write); ok && w.After != nil {
 		r.live[w.Key] = w.After
+		r.Learn(w.After)
 	} else if ok {
 		delete(r.live, w.Key)
 	}

@@ -16,7 +16,7 @@ func (p *Process) logger() logr.Logger {
 	sink := logSink{process: p}
 	if p.Log != nil {
 		sink.next = funcr.New(func(prefix, line string) {
-			fmt.Fprintln(p.Log, time.Now().UTC().Format("15:04:05.000"), p.Actor+":", prefix, line)
+			fmt.Fprintln(p.Log, time.Now().UTC().Format("15:04:05.000"), p.Actor+":", prefix, p.Record.Hide(line))
 		}, funcr.Options{Verbosity: 2})
 	}
 	return logr.New(sink)

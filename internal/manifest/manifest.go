@@ -59,6 +59,18 @@ func (f Files) Read(name string) ([]*unstructured.Unstructured, error) {
 	return objects, err
 }
 
+// ReadAll is Read for several paths.
+func (f Files) ReadAll(names []string) (objects []*unstructured.Unstructured, err error) {
+	for _, name := range names {
+		more, err := f.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, more...)
+	}
+	return objects, nil
+}
+
 func (f Files) read(name string) (objects []*unstructured.Unstructured, err error) {
 	if isKustomization(filepath.Base(name)) {
 		return f.kustomize(filepath.Dir(name))

@@ -1,16 +1,19 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"runtime/debug"
+	"time"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver"
 	"github.com/rollcheck/rollcheck/internal/cluster"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/inject"
 	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 )
 
@@ -27,10 +30,26 @@ func newMachines(r *run, c scenario.Cluster) (*machines, error) {
 		return nil, err
 	}
 	options.Seed, options.Observer, options.Webhooks = r.Seed, r.record, r.supervisor.dialWebhook
+	if r.onWall() {
+		options.Observer = waking{r.record, r.scheduler.wake}
+		options.StartDelay = cmp.Or(options.StartDelay, cluster.DefaultStartDelay/time.Duration(r.speed))
+	}
 	r.change(func(s *history.Setting) { s.Kubernetes = options.Version.String() })
 	m := &machines{run: r}
 	m.Cluster, err = cluster.New(options)
 	return m, err
+}
+
+// waking tells the scheduler of each write, which may give a built-in work. In
+// a bubble it would see that anyway.
+type waking struct {
+	kube.Observer
+	wake func()
+}
+
+func (w waking) Wrote(write kube.Write) {
+	w.Observer.Wrote(write)
+	w.wake()
 }
 
 func (m *machines) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -1,13 +1,16 @@
-// Package runner performs a scenario in a simulated cluster, on virtual time,
-// and returns its history. With the same choices, the history is the same.
+// Package runner performs a scenario in a simulated cluster, and returns its
+// history. Releases that are Go code run on virtual time, and with the same
+// choices the history is the same. Commands run on the wall clock.
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/bubble"
@@ -17,7 +20,9 @@ import (
 	"github.com/rollcheck/rollcheck/internal/host"
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/memwire"
+	"github.com/rollcheck/rollcheck/internal/sandbox"
 	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/state"
 	"github.com/rollcheck/rollcheck/internal/step"
 )
 
@@ -34,19 +39,35 @@ type Config struct {
 	Start time.Duration
 	// Patience is how much real time may pass with no progress.
 	Patience time.Duration
+	// Quiet is how long a lull on the wall clock must be to count as settled.
+	Quiet time.Duration
 	// Log receives the operator's log, if set.
 	Log io.Writer
+	// Before and After are told of each step, if set: as it begins, and once it
+	// is done but has yet to settle.
+	Before func(history.Step)
+	After  func(history.History)
 }
 
+func (c Config) onWall() bool { return slices.ContainsFunc(c.Releases, (*Release).IsCommand) }
+
 // Run performs a scenario. A step that cannot be performed ends the history
-// with a Doubt. If the error is a *bubble.Hang, the history goes up to there.
+// with a Doubt. If the error is a *bubble.Hang or an UnfitState, the history goes
+// up to there.
 func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.History, error) {
+	if config.onWall() {
+		return runOnWall(ctx, s, config)
+	}
 	host.Prepare()
 	recorder := make(chan *history.Recorder, 1)
 	failure := make(chan error, 1)
 	err := bubble.Run(ctx, config.Patience, func(b *bubble.Bubble) {
+		if s.State != nil {
+			time.Sleep(time.Until(s.State.Latest().Add(time.Hour)))
+		}
 		time.Sleep(config.Start)
-		r := &run{Config: config, bubble: b, record: history.NewRecorder()}
+		host.Seed(int64(config.Seed))
+		r := &run{Config: config, tempo: virtualTempo, clock: b, record: history.NewRecorder()}
 		recorder <- r.record
 		failure <- r.perform(s)
 	})
@@ -61,12 +82,32 @@ func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.Hist
 	}
 }
 
+func runOnWall(ctx context.Context, s *scenario.Scenario, config Config) (history.History, error) {
+	endTurn, err := sandbox.TakeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer endTurn()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(config.Start):
+	}
+	r := &run{Config: config, tempo: wallTempo, clock: wallClock{ctx}, record: history.NewRecorder()}
+	err = r.perform(s)
+	return r.record.History(), cmp.Or(ctx.Err(), err)
+}
+
 // run is one performance of a scenario.
 type run struct {
 	Config
-	bubble  *bubble.Bubble
+	tempo
+	clock   clock
 	record  *history.Recorder
 	setting history.Setting
+	// state is restored with the first release, unless it proves unfit.
+	state *state.State
+	unfit error
 
 	machines   *machines
 	wire       *fault.Layer
@@ -79,6 +120,7 @@ func (r *run) perform(s *scenario.Scenario) error {
 	// The run's contexts must be made in the bubble for waits on them to count.
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
+	r.state = s.State
 	if err := r.assemble(ctx, s.Cluster); err != nil {
 		return err
 	}
@@ -87,10 +129,8 @@ func (r *run) perform(s *scenario.Scenario) error {
 
 	var last history.Settled
 	for i, next := range s.Steps {
-		r.record.Record(history.Step{Number: i + 1, Line: next.Line, Text: next.String()})
-		r.scheduler.beginStep(r.Faults)
-		if !r.do(next.Action) {
-			return nil
+		if !r.do(history.Step{Number: i + 1, Line: next.Line}, next.Action, r.Faults) {
+			return r.unfit
 		}
 		if _, looks := next.Action.(*step.Expect); !looks {
 			last = history.Settled{}
@@ -103,39 +143,43 @@ func (r *run) perform(s *scenario.Scenario) error {
 			}
 		}
 	}
-	if !last.AtRest() {
-		r.record.Record(history.Step{Number: len(s.Steps) + 1, Text: step.Heal{}.String()})
-		r.scheduler.beginStep(false)
-		if r.do(step.Heal{}) {
-			r.settle()
-		}
+	if !last.AtRest() && r.do(history.Step{Number: len(s.Steps) + 1}, step.Heal{}, false) {
+		r.settle()
 	}
 	return nil
 }
 
 func (r *run) assemble(ctx context.Context, cluster scenario.Cluster) (err error) {
-	host.Seed(int64(r.Seed))
 	r.scheduler = newScheduler(ctx, r)
 	r.supervisor = &supervisor{run: r, started: map[string]int{}}
 	if r.machines, err = newMachines(r, cluster); err != nil {
 		return err
 	}
 	r.wire = fault.NewLayer(r.machines, r.record, r.scheduler.wake)
-	r.bubble.OnStall(r.scheduler.unblock)
+	r.clock.OnStall(r.scheduler.unblock)
 	api, err := step.NewClient(userTransport{r})
 	r.world = &step.World{
 		Context: ctx, API: api, Record: r.record, Wire: r.wire,
-		Clock: r.scheduler, Operator: r.supervisor, Machines: r.machines,
+		Clock: r.scheduler, Operator: r.supervisor, Machines: r.machines, Speed: r.speed,
 	}
 	return err
 }
 
-func (r *run) do(action step.Action) bool {
-	err := r.world.Do(action)
-	if err != nil {
-		r.record.Record(history.Doubt{Text: fmt.Sprintf("could not %s: %v", action, err)})
+func (r *run) do(at history.Step, action step.Action, faults bool) bool {
+	at.Text = action.String()
+	r.record.Record(at)
+	if r.Before != nil {
+		r.Before(at)
 	}
-	return err == nil && !r.bubble.Interrupted()
+	r.scheduler.beginStep(faults)
+	if err := r.world.Do(action); err != nil {
+		r.record.Record(history.Doubt{Text: fmt.Sprintf("could not %s: %v", action, err)})
+		return false
+	}
+	if r.After != nil {
+		r.After(r.record.History())
+	}
+	return !r.clock.Interrupted()
 }
 
 func (r *run) settle() history.Settled {
@@ -171,6 +215,9 @@ type userTransport struct{ *run }
 
 func (t userTransport) RoundTrip(request *http.Request) (response *http.Response, err error) {
 	request = request.WithContext(kube.WithActor(request.Context(), history.User))
+	// A step's writes to several objects then make one edit, and need one twin.
+	t.scheduler.onlyAnswers = t.onWall()
+	defer func() { t.scheduler.onlyAnswers = false }()
 	if !t.scheduler.await(func() { response, err = memwire.Transport(t.machines).RoundTrip(request) }) { //nolint:bodyclose // The caller closes it.
 		return nil, errors.New("the request got no answer")
 	}

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/rollcheck/rollcheck/internal/actor"
 	"github.com/rollcheck/rollcheck/internal/fault"
 	"github.com/rollcheck/rollcheck/internal/host"
@@ -30,6 +32,9 @@ type scheduler struct {
 	faultsLeft int
 	// spins counts the moves made while writes never stop.
 	spins int
+	// onlyAnswers holds back every move but the answers to requests.
+	onlyAnswers bool
+	lull        lull
 }
 
 type actorState struct {
@@ -39,7 +44,9 @@ type actorState struct {
 }
 
 func newScheduler(ctx context.Context, r *run) *scheduler {
-	return &scheduler{run: r, ctx: ctx, woken: make(chan struct{}, 1), actors: map[*actor.Actor]*actorState{}}
+	s := &scheduler{run: r, ctx: ctx, woken: make(chan struct{}, 1), actors: map[*actor.Actor]*actorState{}}
+	s.lull = lull{s, map[types.UID]bool{}}
+	return s
 }
 
 func (s *scheduler) wake() {
@@ -63,12 +70,16 @@ func (s *scheduler) await(f func()) bool {
 		defer returned.Store(true)
 		f()
 	}()
-	return s.RunUntil(time.Hour, returned.Load)
+	return s.RunUntil(s.answerLimit, returned.Load)
 }
 
 func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
-	for !s.bubble.Interrupted() {
-		s.bubble.Wait()
+	for !s.clock.Interrupted() {
+		s.clock.Wait()
+		select {
+		case <-s.woken:
+		default:
+		}
 		if s.passIncidental() {
 			continue
 		}
@@ -88,7 +99,7 @@ func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
 		switch until = earliest(until, next, later); {
 		case len(moves) == 0:
 			s.idle(until)
-		case !s.throttle(deadline()):
+		case s.onWall() || !s.throttle(deadline()):
 			s.pick(moves).make()
 		}
 	}
@@ -97,9 +108,9 @@ func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
 
 // idle lets time pass until a deadline, or until there may be a move to make.
 func (s *scheduler) idle(until time.Time) {
-	select {
-	case <-s.woken:
-	default:
+	if s.onWall() {
+		// Nothing wakes the scheduler for an interrupt, or a command that stalls.
+		until = earliest(until, time.Now().Add(100*time.Millisecond))
 	}
 	timer := time.NewTimer(time.Until(until))
 	defer timer.Stop()
@@ -150,7 +161,9 @@ func (s *scheduler) moves() (moves []move, next time.Time) {
 		}
 	}
 	reconciles, later := s.reconciles()
-	moves = append(moves, reconciles...)
+	if moves = append(moves, reconciles...); s.onlyAnswers {
+		moves = nil
+	}
 	for _, request := range s.wire.Requests() {
 		moves = append(moves, move{"requests", func() { s.answer(request) }})
 	}
@@ -185,7 +198,8 @@ func (s *scheduler) reconciles() (moves []move, next time.Time) {
 }
 
 func (s *scheduler) deliver(stream *fault.Stream) {
-	if !s.fallsBehind(stream) && !s.strikeWatch(stream) {
+	// A command's reconciles are not moves, so it is upset as it hears of things.
+	if !s.fallsBehind(stream) && !s.strikeWatch(stream) && (!s.onWall() || !s.strikeProcess()) {
 		stream.Deliver()
 	}
 }
@@ -211,7 +225,7 @@ func (s *scheduler) reconcile(work host.Work) {
 	}
 	const listOrders = 256
 	tick()
-	s.bubble.Wait()
+	s.clock.Wait()
 	work.Start(s.Choices.Pick(work.Len()), uint64(s.Choices.Pick(listOrders)))
 }
 

@@ -127,6 +127,9 @@ func (s *scheduler) throttle(deadline time.Time) bool {
 // settle runs until nothing has been written for a while. It is false if writes
 // never stop.
 func (s *scheduler) settle() bool {
+	if s.onWall() {
+		return s.lull.settle()
+	}
 	s.meter.read(s.record.History())
 	s.meter.lastProgress = time.Now()
 	for {

@@ -4,13 +4,16 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/utils/lru"
 
 	"github.com/rollcheck/rollcheck/internal/choice"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/sandbox"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/step"
 	"github.com/rollcheck/rollcheck/internal/timeline"
@@ -23,28 +26,76 @@ var remembered = lru.New(256)
 type twinKey struct {
 	release         *Release
 	cluster, inputs [sha256.Size]byte
+	quiet           time.Duration
 }
 
-// Twins returns the maker of a scenario's twins.
-func Twins(ctx context.Context, s *scenario.Scenario, releases []*Release, patience time.Duration) func(history.Setting, *timeline.Inputs) (*twin.Twin, error) {
-	return func(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
-		fresh := prepared(s, setting)
-		cluster, err := json.Marshal(fresh)
-		if err != nil {
-			return nil, err
-		}
-		key := twinKey{named(releases, setting.Release), sha256.Sum256(cluster), inputs.Digest()}
-		known, _ := remembered.Get(key)
-		if t, ok := known.(*twin.Twin); ok {
-			return t, nil
-		}
-		fresh.Steps = append(fresh.Steps, scenario.Step{Action: step.Install(inputs.Objects()), Settle: true})
-		t, err := installTwice(ctx, fresh, Config{Releases: releases, Patience: patience})
-		if err == nil {
-			remembered.Add(key, t)
-		}
-		return t, err
+// Twins makes the twins of one run.
+type Twins struct {
+	ctx      context.Context
+	cancel   context.CancelFunc
+	scenario *scenario.Scenario
+	config   Config
+
+	ahead sync.WaitGroup
+	// slots bounds the twins of commands that are being made at once.
+	slots  chan struct{}
+	mu     sync.Mutex
+	making map[twinKey]func() (*twin.Twin, error)
+}
+
+// NewTwins returns the maker of a scenario's twins, which must be closed.
+func NewTwins(ctx context.Context, s *scenario.Scenario, run Config) *Twins {
+	ctx, cancel := context.WithCancel(ctx)
+	return &Twins{
+		ctx: ctx, cancel: cancel, scenario: s, config: Config{Releases: run.Releases, Patience: run.Patience, Quiet: run.Quiet},
+		slots: make(chan struct{}, runtime.NumCPU()+1), making: map[twinKey]func() (*twin.Twin, error){},
 	}
+}
+
+// Close gives up the twins that were begun and not asked for.
+func (t *Twins) Close() {
+	t.cancel()
+	t.ahead.Wait()
+}
+
+// Anticipate begins the twin of a run's present inputs, if it can be made beside
+// the run. A command's takes seconds, most of them spent waiting.
+func (t *Twins) Anticipate(h history.History) {
+	if !t.config.onWall() || !sandbox.Private() {
+		return
+	}
+	line := timeline.New(h)
+	if inputs := line.InputsAt(len(h)); len(inputs.Keys()) > 0 {
+		t.ahead.Go(func() { _, _ = t.Of(line.SettingAt(len(h)-1), inputs) }) // Whoever needs it gets the error.
+	}
+}
+
+// Of returns the twin of some inputs under a setting.
+func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
+	fresh := prepared(t.scenario, setting)
+	cluster, err := json.Marshal(fresh)
+	if err != nil {
+		return nil, err
+	}
+	key := twinKey{named(t.config.Releases, setting.Release), sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet}
+	known, _ := remembered.Get(key)
+	if made, ok := known.(*twin.Twin); ok {
+		return made, nil
+	}
+	fresh.Steps = append(fresh.Steps, scenario.Step{Action: step.Install(inputs.Objects()), Settle: true})
+	t.mu.Lock()
+	if t.making[key] == nil {
+		t.making[key] = sync.OnceValues(func() (*twin.Twin, error) {
+			made, err := t.installTwice(fresh)
+			if err == nil {
+				remembered.Add(key, made)
+			}
+			return made, err
+		})
+	}
+	result := t.making[key]
+	t.mu.Unlock()
+	return result()
 }
 
 // prepared returns the steps that bring a scenario's cluster to a setting.
@@ -64,9 +115,28 @@ func prepared(s *scenario.Scenario, setting history.Setting) scenario.Scenario {
 
 // installTwice changes seed, schedule, start time and the order of nodes for the
 // second install: whatever differs then is not decided by the inputs.
-func installTwice(ctx context.Context, s scenario.Scenario, config Config) (*twin.Twin, error) {
-	config.Choices = choice.FromSeed(0)
-	first, err := Run(ctx, &s, config)
+func (t *Twins) installTwice(s scenario.Scenario) (*twin.Twin, error) {
+	options, err := s.Cluster.Options()
+	if err != nil {
+		return nil, err
+	}
+	config, other, reordered := t.config, t.config, s
+	config.Choices, other.Choices, other.Seed = choice.FromSeed(0), choice.FromSeed(1), 1
+	reordered.Cluster.Nodes = slices.Clone(options.Nodes)
+	slices.Reverse(reordered.Cluster.Nodes)
+	// Every part of the date and of the time of day differs.
+	other.Start = 400*24*time.Hour + time.Hour + time.Minute + time.Second + time.Millisecond
+	again := sync.OnceValues(func() (history.History, error) { return Run(t.ctx, &reordered, other) })
+	if other.onWall() {
+		t.slots <- struct{}{}
+		defer func() { <-t.slots }()
+		// On the wall clock, at least the second does.
+		if other.Start = 0; sandbox.Private() {
+			other.Start = time.Second + time.Second/10
+			t.ahead.Go(func() { _, _ = again() })
+		}
+	}
+	first, err := Run(t.ctx, &s, config)
 	if err != nil {
 		return nil, err
 	}
@@ -74,16 +144,7 @@ func installTwice(ctx context.Context, s scenario.Scenario, config Config) (*twi
 		// It failed or never settled, so there is nothing to compare.
 		return twin.New(first, first)
 	}
-	options, err := s.Cluster.Options()
-	if err != nil {
-		return nil, err
-	}
-	s.Cluster.Nodes = slices.Clone(options.Nodes)
-	slices.Reverse(s.Cluster.Nodes)
-	config.Seed, config.Choices = 1, choice.FromSeed(1)
-	// Every part of the date and of the time of day differs.
-	config.Start = 400*24*time.Hour + time.Hour + time.Minute + time.Second + time.Millisecond
-	second, err := Run(ctx, &s, config)
+	second, err := again()
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/cluster"
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/state"
 	"github.com/rollcheck/rollcheck/internal/step"
 )
 
@@ -25,6 +26,8 @@ type Scenario struct {
 	Declarations []declare.Declaration
 	Waivers      []declare.Waiver
 	Steps        []Step
+	// State, if set, is what the cluster holds before the first release starts.
+	State *state.State
 }
 
 // Step is an action, and whether the cluster settles after it.

@@ -4,15 +4,18 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net"
 	"net/http"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/util/cert"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
+	"github.com/rollcheck/rollcheck/internal/pki"
 )
 
 const loopback = "127.0.0.1"
@@ -22,33 +25,43 @@ const loopback = "127.0.0.1"
 type Endpoint struct {
 	// URL is https://127.0.0.1:PORT.
 	URL string
+	// Token is the credential, and Authority what to trust the server by, in PEM.
+	Token     string
+	Authority []byte
+	// Namespace may be set, to be the current one in its kubeconfig.
+	Namespace string
 
-	token       string
-	certificate []byte
-	server      *http.Server
-	stopped     chan struct{}
-	failure     error // why it stopped
+	server  *http.Server
+	stopped chan struct{}
+	failure error // why it stopped
 }
 
 // Listen serves h on a free port until Close.
 func Listen(h http.Handler) (*Endpoint, error) {
-	certificate, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
-	if err != nil {
-		return nil, fmt.Errorf("making a serving certificate: %w", err)
-	}
-	pair, err := tls.X509KeyPair(certificate, key)
-	if err != nil {
-		return nil, fmt.Errorf("making a serving certificate: %w", err)
-	}
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback)})
 	if err != nil {
 		return nil, err
 	}
-	e := &Endpoint{URL: "https://" + listener.Addr().String(), token: rand.Text(), certificate: certificate, stopped: make(chan struct{})}
+	return On(listener, h)
+}
+
+// On serves h on a listener, which it takes over.
+func On(listener net.Listener, h http.Handler) (*Endpoint, error) {
+	serving, err := pki.New()
+	var pair tls.Certificate
+	if err == nil {
+		pair, err = tls.X509KeyPair(serving.Certificate, serving.Key)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("making a serving certificate: %w", err), listener.Close())
+	}
+	e := &Endpoint{URL: "https://" + listener.Addr().String(), Token: rand.Text(), Authority: serving.Authority, stopped: make(chan struct{})}
 	e.server = &http.Server{
 		Handler:           e.guard(h),
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12},
 		ReadHeaderTimeout: time.Minute,
+		// Clients that are killed break their connections, which is no news.
+		ErrorLog: log.New(io.Discard, "", 0),
 	}
 	go func() {
 		defer close(e.stopped)
@@ -58,7 +71,7 @@ func Listen(h http.Handler) (*Endpoint, error) {
 }
 
 func (e *Endpoint) guard(h http.Handler) http.Handler {
-	want := []byte("Bearer " + e.token)
+	want := []byte("Bearer " + e.Token)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), want) != 1 {
 			wire.Plain.Fail(w, apierrors.NewUnauthorized("Unauthorized: use the kubeconfig that this run of rollcheck wrote"))

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/rollcheck/rollcheck/internal/whole"
 )
 
 // name is that of the cluster, the user and the context in a kubeconfig.
@@ -27,26 +29,23 @@ func (e *Endpoint) WriteKubeconfig(path string) error {
 	}
 	data, err := clientcmd.Write(clientcmdapi.Config{
 		Clusters: map[string]*clientcmdapi.Cluster{name: {
-			Server: e.URL, CertificateAuthorityData: e.certificate,
+			Server: e.URL, CertificateAuthorityData: e.Authority,
 			Extensions: map[string]runtime.Object{signature: &runtime.Unknown{Raw: []byte("{}")}},
 		}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: e.token}},
-		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: e.Token}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: e.Namespace}},
 		CurrentContext: name,
 	})
-	if err == nil {
-		err = replaceFile(path, data)
-	}
 	if err != nil {
-		return fmt.Errorf("writing the kubeconfig %s: %w", path, err)
+		return err
 	}
-	return nil
+	return whole.Write(path, data, 0o600)
 }
 
 // RemoveKubeconfig removes the file, unless it has come to hold anything but
 // e's credential.
 func (e *Endpoint) RemoveKubeconfig(path string) error {
-	if tokenIn(path) != e.token {
+	if tokenIn(path) != e.Token {
 		return nil
 	}
 	return os.Remove(path)
@@ -90,21 +89,4 @@ func tokenIn(path string) string {
 		return ""
 	}
 	return user.Token
-}
-
-// replaceFile renames a private file into place, so that no reader sees part of
-// it, and the mode of an earlier file does not carry over.
-func replaceFile(path string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".rollcheck-kubeconfig-")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
 }

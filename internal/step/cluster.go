@@ -35,11 +35,11 @@ func (c *Cluster) Do(w *World) error {
 		return err
 	}
 	for _, node := range w.Record.Live(ObjectRef("Node").matches) {
-		w.wait(betweenNodes)
+		w.wait(w.Paced(betweenNodes))
 		if err := Drain(node.GetName()).Do(w); err != nil {
 			return err
 		}
-		w.wait(betweenNodes)
+		w.wait(w.Paced(betweenNodes))
 		if err := Restore(node.GetName()).Do(w); err != nil {
 			return err
 		}

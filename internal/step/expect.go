@@ -51,7 +51,7 @@ func (a *Await) String() string { return "await " + a.Condition.String() }
 func (a *Await) Do(w *World) error {
 	var problems []string
 	seen := -1
-	if !w.Clock.RunUntil(awaitLimit, func() bool {
+	if !w.Clock.RunUntil(w.Paced(awaitLimit), func() bool {
 		if now := len(w.Record.History()); now != seen {
 			seen, problems = now, a.problems(w, atLeast)
 		}

@@ -37,7 +37,7 @@ func (d Drain) Do(w *World) error {
 	if err := cordon(w, node, true); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(drainTimeout); time.Now().Before(deadline); w.wait(drainRetry) {
+	for deadline := time.Now().Add(w.Paced(drainTimeout)); time.Now().Before(deadline); w.wait(w.Paced(drainRetry)) {
 		for _, pod := range d.evictable(w) {
 			if err := w.evict(pod); err != nil {
 				return err

@@ -21,6 +21,8 @@ type World struct {
 	Clock    Clock
 	Operator Supervisor
 	Machines Machines
+	// Speed is how many times faster than on a real cluster pods start.
+	Speed int
 
 	// expected is the moment of the latest expect, and counted that of the
 	// block of expects before: disruptions are counted from there.
@@ -65,5 +67,8 @@ func (w *World) Do(a Action) error {
 	}
 	return a.Do(w)
 }
+
+// Paced shortens a wait for pods by as much as they are faster.
+func (w *World) Paced(d time.Duration) time.Duration { return d / time.Duration(max(w.Speed, 1)) }
 
 func (w *World) wait(d time.Duration) { w.Clock.RunUntil(d, func() bool { return false }) }

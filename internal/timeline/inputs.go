@@ -115,7 +115,7 @@ func (t *Timeline) findEdits() {
 		case history.Write:
 			if life := t.Of(fact.Object().GetUID()); life != nil && life.IsInput() && (fact.Actor == history.User || fact.Removes() && !history.IsOperator(fact.Actor)) {
 				open = t.edit(open, at, fact)
-			} else if fact.Actor != history.User {
+			} else if fact.Actor != history.User && life != nil {
 				open = nil
 			}
 		}

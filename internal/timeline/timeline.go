@@ -106,6 +106,13 @@ func (t *Timeline) WriteAt(at int) history.Write {
 	return w
 }
 
+// OperatorActs tells whether a write is the operator's, and to do with pods: not
+// to a lease, say, or to its own certificate.
+func (t *Timeline) OperatorActs(w history.Write) bool {
+	life := t.Of(w.Object().GetUID())
+	return history.IsOperator(w.Actor) && life != nil && len(t.PodsUnder(life.Root)) > 0
+}
+
 func lastBefore(moments []int, at int) int {
 	if i := sort.SearchInts(moments, at); i > 0 {
 		return moments[i-1]

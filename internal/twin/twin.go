@@ -25,7 +25,7 @@ type Twin struct {
 	// Restless is set if writes never stopped, so that its pods are only a
 	// snapshot.
 	Restless bool
-	// OperatorWrote is set if the operator changed anything.
+	// OperatorWrote is set if the operator changed anything to do with pods.
 	OperatorWrote bool
 	// Invalid has the kinds of which the operator wrote an invalid object.
 	Invalid sets.Set[schema.GroupKind]
@@ -72,6 +72,7 @@ func New(first, second history.History) (*Twin, error) {
 func read(h history.History) (*Twin, error) {
 	t := &Twin{Invalid: sets.New[schema.GroupKind](), families: map[kube.Key]*Family{}}
 	failure := errors.New("it did not finish")
+	line, end := timeline.New(h), len(h)
 	for _, e := range h {
 		switch fact := e.Fact.(type) {
 		case history.Doubt:
@@ -81,14 +82,13 @@ func read(h history.History) (*Twin, error) {
 		case history.Settled:
 			t.Restless, failure = !fact.Quiet, nil
 		case history.Write:
-			t.OperatorWrote = t.OperatorWrote || history.IsOperator(fact.Actor) && !history.Chatter(fact.Key)
+			t.OperatorWrote = t.OperatorWrote || line.OperatorActs(fact)
 		case history.Refusal:
 			if history.IsOperator(fact.Actor) && IsInvalidValue(fact.Status) {
 				t.Invalid.Insert(fact.Key.GroupKind)
 			}
 		}
 	}
-	line, end := timeline.New(h), len(h)
 	for _, life := range line.Pods {
 		if !life.Live(end) {
 			continue

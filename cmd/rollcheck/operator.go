@@ -1,0 +1,153 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/rollcheck/rollcheck/internal/config"
+	"github.com/rollcheck/rollcheck/internal/source"
+	"github.com/rollcheck/rollcheck/reference/harness"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+// operatorFlags say which operator runs, and how it is judged. Each flag that is
+// given takes the place of its part of the configuration file.
+type operatorFlags struct {
+	config, flaw, deployment string
+	install, checks          []string
+	quiet                    time.Duration
+	log                      bool
+
+	// operator and releases are set by addReleaseFlags' flags.
+	operator string
+	releases []string
+
+	set *pflag.FlagSet
+}
+
+func (f *operatorFlags) add(cmd *cobra.Command) {
+	f.set = pflag.NewFlagSet("operator", pflag.ContinueOnError)
+	f.set.StringVar(&f.flaw, "flaw", "", "switch the flaw of this `NAME` into the reference operator")
+	f.set.StringVar(&f.config, "config", "", "read settings from `FILE` (default rollcheck.yaml, if there is one)")
+	f.set.StringArrayVar(&f.install, "install", nil, "install manifests: a file, folder or kustomization at `PATH`; repeats")
+	f.set.StringVar(&f.deployment, "deployment", "", "take arguments, environment and mounts from this Deployment: `NAME`, NAME/CONTAINER or none")
+	f.set.StringSliceVar(&f.checks, "check", nil, "run only the check of this `NAME`; repeats")
+	f.set.DurationVar(&f.quiet, "quiet-period", 0, "how long a command must write nothing to count as settled (default 750ms)")
+	cmd.Flags().AddFlagSet(f.set)
+	cmd.Flags().BoolVar(&f.log, "log", false, "write the operator's log to standard error")
+}
+
+// addReleaseFlags is for the commands that do not have --from and --to.
+func (f *operatorFlags) addReleaseFlags(cmd *cobra.Command) {
+	f.set.StringVar(&f.operator, "operator", "", "the operator: a command, a Go package or a git ref (`CMD`)")
+	f.set.StringArrayVar(&f.releases, "release", nil, "one of several releases, as `NAME=CMD`; repeats, oldest first")
+	cmd.Flags().AddFlagSet(f.set)
+}
+
+// words returns the flags as they were given, for a command that repeats a run.
+func (f *operatorFlags) words() (words []string) {
+	f.set.VisitAll(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for i := 0; flag.Changed && i < len(values); i++ {
+			words = append(words, "--"+flag.Name, values[i])
+		}
+	})
+	return words
+}
+
+// load returns the configuration, with the flags applied.
+func (f *operatorFlags) load() (c config.Config, err error) {
+	// A flaw is the reference operator's, which the project's own file is not about.
+	if f.config != "" || f.flaw == "" {
+		c, err = config.Load(cmp.Or(f.config, config.DefaultFile))
+		if err != nil && (f.config != "" || !errors.Is(err, fs.ErrNotExist)) {
+			return c, err
+		}
+	}
+	if f.operator != "" || len(f.releases) > 0 {
+		c.Releases = nil
+	}
+	for _, release := range f.releases {
+		name, command, _ := strings.Cut(release, "=")
+		if name == "" || command == "" {
+			return c, fmt.Errorf("--release takes NAME=CMD, not %q", release)
+		}
+		c.Releases = append(c.Releases, config.Release{Name: name, Command: command})
+	}
+	if f.operator != "" {
+		c.Releases = append(c.Releases, config.Release{Name: "current", Command: f.operator})
+	}
+	c.Install, c.Checks = either(f.install, c.Install), either(f.checks, c.Checks)
+	c.Deployment, c.Quiet.Duration = cmp.Or(f.deployment, c.Deployment), cmp.Or(f.quiet, c.Quiet.Duration)
+	return c, nil
+}
+
+func either(given, otherwise []string) []string {
+	if len(given) > 0 {
+		return given
+	}
+	return otherwise
+}
+
+// options has the releases of c, or the reference operator's if it has none.
+func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o sim.Options, err error) {
+	switch {
+	case len(c.Releases) == 0 && len(f.install) > 0:
+		return o, errors.New("--install needs an operator to install; name one too")
+	case len(c.Releases) == 0:
+		o, err = harness.Options(f.flaw)
+	case f.flaw != "":
+		return o, errors.New("--flaw is for the reference operator, which runs when no other is named")
+	}
+	for i, name := range releaseNames(c.Releases) {
+		r := c.Releases[i]
+		o.Releases = append(o.Releases, &sim.Release{
+			Name: name, Command: r.Command, Dir: r.Dir, Install: either(r.Install, c.Install), Deployment: cmp.Or(r.Deployment, c.Deployment),
+		})
+	}
+	for _, check := range c.Checks {
+		o.Checks = append(o.Checks, sim.Check(check))
+	}
+	for _, d := range c.Declarations {
+		o.Declarations = append(o.Declarations, sim.Declaration{
+			Kind: d.Kind, GroupLabel: d.GroupLabel, Atomic: d.Atomic, Replicas: string(d.Replicas),
+			MaxUnavailable: string(d.MaxUnavailable), MinAvailable: string(d.MinAvailable), Hold: string(d.Hold),
+			Suspended: string(d.Suspended), RevisionLimit: string(d.RevisionLimit), RestartsOnConfig: d.RestartsOnConfig,
+		})
+	}
+	for _, w := range c.Waivers {
+		o.Waivers = append(o.Waivers, sim.Waiver{Check: sim.Check(w.Check), Path: w.Path, From: w.From, To: w.To, Reason: w.Reason})
+	}
+	if o.Quiet, o.Progress = c.Quiet.Duration, cmd.ErrOrStderr(); f.log {
+		o.Log = cmd.ErrOrStderr()
+	}
+	return o, err
+}
+
+// releaseNames calls a release that has no name after its version or its program.
+// If those do not tell them apart, it goes by their order.
+func releaseNames(releases []config.Release) (names []string) {
+	for _, r := range releases {
+		names = append(names, cmp.Or(r.Name, source.Label(r.Command)))
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names) {
+		return names
+	}
+	for i, r := range releases {
+		if names[i] = cmp.Or(r.Name, fmt.Sprint("release-", i+1)); len(names) == 2 {
+			names[i] = cmp.Or(r.Name, []string{"old", "new"}[i])
+		}
+	}
+	return names
+}

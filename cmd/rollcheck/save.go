@@ -1,0 +1,78 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rollcheck/rollcheck/internal/whole"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+type saveFlags struct {
+	operatorFlags
+	sampleFlags
+	secrets bool
+}
+
+func newSaveCommand() *cobra.Command {
+	var f saveFlags
+	cmd := &cobra.Command{
+		Use:   "save FILE --operator CMD [-f PATH]",
+		Short: "Save the objects that a release makes, to check later releases against",
+		Long: `Make the samples, and richer variants of them, under one release, and write the
+objects that result to FILE. Give that to "rollcheck upgrade --state" or to
+sim.Upgrade, and the old release need never be built again.
+
+Of several releases, the newest is used.`,
+		Example: "  rollcheck save testdata/v1.4.0.yaml --operator v1.4.0",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withReport(cmd, "text", func(report *report) error { return f.save(cmd, args[0], report) })
+		},
+	}
+	f.operatorFlags.add(cmd)
+	f.addReleaseFlags(cmd)
+	f.sampleFlags.add(cmd)
+	cmd.Flags().BoolVar(&f.secrets, "with-secrets", false, "save Secrets too, values and all, for an operator that hashes them")
+	return cmd
+}
+
+func (f *saveFlags) save(cmd *cobra.Command, file string, report *report) error {
+	c, err := f.load()
+	if err != nil {
+		return err
+	}
+	options, err := f.options(cmd, c)
+	if err != nil {
+		return err
+	}
+	options.Releases = options.Releases[len(options.Releases)-1:]
+	scenarios, err := f.upgrade(c).Scenarios(cmd.Context(), options)
+	if err != nil {
+		return err
+	}
+	if len(scenarios) > 1 {
+		return errors.New("some samples have the same name, and one cluster cannot hold them all; choose among them with -f")
+	}
+	result, err := runOnce(cmd, scenarios[0], options, false)
+	if err != nil {
+		return err
+	}
+	result.Scenario = "release " + options.Releases[0].Name
+	if report.add(result, 1, ""); result.Verdict != sim.Passed {
+		fmt.Fprintln(report.text, file, "was not written")
+		return nil
+	}
+	var state bytes.Buffer
+	if err := result.WriteState(&state, f.secrets); err != nil {
+		return err
+	}
+	if err := whole.Write(file, state.Bytes(), 0o600); err != nil {
+		return err
+	}
+	fmt.Fprintln(report.text, "saved", file)
+	return nil
+}

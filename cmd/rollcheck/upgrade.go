@@ -1,0 +1,177 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rollcheck/rollcheck/internal/config"
+	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/reference"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+// sampleFlags say what an operator is given to work on.
+type sampleFlags struct {
+	samples    []string
+	kubernetes string
+}
+
+func (f *sampleFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.samples, "filename", "f", nil, "sample objects: a file, folder or kustomization at `PATH`; repeats")
+	cmd.Flags().StringVar(&f.kubernetes, "kubernetes", "", "Kubernetes `VERSION` to simulate")
+}
+
+func (f *sampleFlags) upgrade(c config.Config) sim.Upgrade {
+	u := sim.Upgrade{Samples: either(f.samples, c.Samples), Kubernetes: cmp.Or(f.kubernetes, c.Kubernetes), NoRollback: c.NoRollback}
+	if len(c.Releases) == 0 && len(u.Samples) == 0 {
+		u.FS, u.Samples = reference.Manifests, []string{"samples"}
+	}
+	return u
+}
+
+type upgradeFlags struct {
+	operatorFlags
+	sampleFlags
+	from, state, output string
+	to, fromInstall     []string
+	// toInstall has the paths for each of to.
+	toInstall         map[int][]string
+	noRollback, trace bool
+	repeat            int
+}
+
+func newUpgradeCommand(commandLine string) *cobra.Command {
+	f := upgradeFlags{toInstall: map[int][]string{}}
+	cmd := &cobra.Command{
+		Use:   "upgrade --from CMD [--to CMD] [-f PATH]",
+		Short: "Check whether an upgrade, or its rollback, would restart pods",
+		Long: `Make the samples under one release of an operator, switch to the next and back,
+and report the pods that restart though nothing asked for it.
+
+CMD is a command, a Go package at a version, or a git ref of this repository.
+--to defaults to the working tree. A release that is built from source brings
+its own config/default and config/samples. With no release named, the reference
+operator runs.`,
+		Example: `  rollcheck upgrade --from v1.4.0
+  rollcheck upgrade --from sigs.k8s.io/lws/cmd@v0.7.0 --to sigs.k8s.io/lws/cmd@v0.10.0 -f lws.yaml
+  rollcheck upgrade --from old/manager --to 'python3 operator.py' --install deploy/ -f sample.yaml
+  rollcheck upgrade --state dump.yaml --to bin/manager --install config/default`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withReport(cmd, f.output, func(report *report) error { return f.run(cmd, report, commandLine) })
+		},
+	}
+	f.operatorFlags.add(cmd)
+	f.sampleFlags.add(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.from, "from", "", "the old release (`CMD`)")
+	flags.StringArrayVar(&f.to, "to", nil, "the new release (`CMD`); repeat it for a chain")
+	flags.StringArrayVar(&f.fromInstall, "from-install", nil, "the old release's install manifests, at `PATH`; repeats")
+	flags.Func("to-install", "install manifests at `PATH`, for the --to before it; repeats", func(path string) error {
+		i := max(len(f.to)-1, 0)
+		f.toInstall[i] = append(f.toInstall[i], path)
+		return nil
+	})
+	flags.StringVar(&f.state, "state", "", "start from `FILE`, a kubectl get -o yaml dump or a saved state, in place of samples")
+	flags.BoolVar(&f.noRollback, "no-rollback", false, "skip the way back")
+	flags.IntVar(&f.repeat, "repeat", 0, "if there are findings, run `N` more times, and report how many reproduce them")
+	flags.BoolVar(&f.trace, "trace", false, "write each run's history to standard error")
+	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
+	return cmd
+}
+
+// chain returns the releases that the flags name, oldest first, or else the file's.
+func (f *upgradeFlags) chain(c config.Config) []config.Release {
+	chain := slices.Clone(c.Releases)
+	if f.from != "" || len(f.to) > 0 {
+		chain = nil
+	}
+	switch {
+	case f.from != "":
+		chain = []config.Release{{Command: f.from}}
+	case len(f.to) > 0 && len(c.Releases) > 1 && f.state == "":
+		chain = slices.Clone(c.Releases[:1])
+	}
+	if len(chain) > 0 && len(f.fromInstall) > 0 {
+		chain[0].Install = slices.Concat(f.install, f.fromInstall)
+	}
+	newer := len(chain)
+	for _, command := range f.to {
+		chain = append(chain, config.Release{Command: command})
+	}
+	switch {
+	case len(f.to) > 0 || len(chain) == 0:
+	case f.from == "":
+		newer--
+	case len(c.Releases) > 0:
+		chain = append(chain, c.Releases[len(c.Releases)-1])
+	default:
+		chain = append(chain, config.Release{Command: "."})
+	}
+	for i, paths := range f.toInstall {
+		if newer+i < len(chain) {
+			chain[newer+i].Install = slices.Concat(f.install, paths)
+		}
+	}
+	return chain
+}
+
+// ofReference picks the reference operator's releases that --from and --to name.
+func (f *upgradeFlags) ofReference(all []*sim.Release) (chosen []*sim.Release, err error) {
+	var names []string
+	for _, r := range all {
+		names = append(names, r.Name)
+	}
+	for _, name := range append([]string{cmp.Or(f.from, names[0])}, either(f.to, names[1+max(slices.Index(names, f.from), 0):])...) {
+		if !slices.Contains(names, name) {
+			return nil, strict.Unknown("release of the reference operator", name, names)
+		}
+		chosen = append(chosen, all[slices.Index(names, name)])
+	}
+	return chosen, nil
+}
+
+func (f *upgradeFlags) plan(cmd *cobra.Command) (u sim.Upgrade, o sim.Options, err error) {
+	c, err := f.load()
+	if err != nil {
+		return u, o, err
+	}
+	if f.flaw == "" {
+		c.Releases = f.chain(c)
+	}
+	if o, err = f.options(cmd, c); err == nil && len(c.Releases) == 0 {
+		o.Releases, err = f.ofReference(o.Releases)
+	}
+	u, o.Repeat = f.upgrade(c), f.repeat
+	if u.NoRollback = u.NoRollback || f.noRollback; len(f.samples) == 0 && cmp.Or(f.state, c.State) != "" {
+		u.FS, u.Samples, u.State = nil, nil, cmp.Or(f.state, c.State)
+	} else {
+		u.State = f.state
+	}
+	if err == nil && len(o.Releases) == 1 && u.State == "" {
+		err = errors.New("there is nothing to upgrade from; give --from CMD, or --state FILE")
+	}
+	return u, o, err
+}
+
+func (f *upgradeFlags) run(cmd *cobra.Command, report *report, commandLine string) error {
+	upgrade, options, err := f.plan(cmd)
+	if err != nil {
+		return err
+	}
+	scenarios, err := upgrade.Scenarios(cmd.Context(), options)
+	if err != nil {
+		return err
+	}
+	for _, s := range scenarios {
+		result, err := runOnce(cmd, s, options, f.trace)
+		if err != nil {
+			return err
+		}
+		report.add(result, 1, commandLine)
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package state
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rollcheck/rollcheck/internal/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/effective"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// Lack is an object that the dump refers to and does not have.
+type Lack struct {
+	Key kube.Key
+	// By is the first object that refers to it.
+	By kube.Key
+	// Vital is set if pods would be deleted or rebuilt for the lack of it, so that
+	// no verdict could be trusted.
+	Vital bool
+}
+
+func (l Lack) String() string { return fmt.Sprintf("%s (needed by %s)", l.Key, l.By) }
+
+// Lacks returns what is in neither the dump nor the cluster.
+func (s *State) Lacks(inCluster func(kube.Key) bool) (lacks []Lack) {
+	known, uids := map[kube.Key]bool{}, map[types.UID]bool{}
+	for _, o := range s.Objects {
+		known[kube.KeyOf(o)], uids[o.GetUID()] = true, true
+	}
+	need := func(key kube.Key, by kube.Object, vital bool) {
+		if key.Name != "" && !known[key] && !inCluster(key) {
+			known[key], lacks = true, append(lacks, Lack{key, kube.KeyOf(by), vital})
+		}
+	}
+	for _, o := range s.Objects {
+		for _, ref := range o.GetOwnerReferences() {
+			if key := (kube.Key{GroupKind: typed.OwnerKind(ref), Namespace: o.GetNamespace(), Name: ref.Name}); !uids[ref.UID] && ref.Kind != "Node" {
+				need(key, o, true)
+			}
+		}
+		text := func(path ...string) string {
+			value, _, _ := unstructured.NestedString(o.Object, path...)
+			return value
+		}
+		switch kube.KeyOf(o).GroupKind {
+		case typed.StatefulSets.GroupKind():
+			need(typed.Revisions.Key(o.GetNamespace(), text("status", "currentRevision")), o, true)
+			need(typed.Revisions.Key(o.GetNamespace(), text("status", "updateRevision")), o, true)
+		case typed.Claims.GroupKind():
+			need(typed.Volumes.Key("", text("spec", "volumeName")), o, false)
+		}
+	}
+	for _, pod := range s.pods {
+		for _, use := range effective.Uses(pod.Namespace, &pod.Spec) {
+			if use.Source != typed.ConfigMaps.Key(pod.Namespace, "kube-root-ca.crt") {
+				need(use.Source, pod, false)
+			}
+		}
+		if account := pod.Spec.ServiceAccountName; account != "default" {
+			need(typed.ServiceAccounts.Key(pod.Namespace, account), pod, false)
+		}
+	}
+	return lacks
+}
+
+// Describe lists the lacks that are vital, or those that are not.
+func Describe(lacks []Lack, vital bool) string {
+	var names []string
+	for _, l := range lacks {
+		if l.Vital == vital {
+			names = append(names, l.String())
+		}
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,113 @@
+package upgrade
+
+import (
+	_ "embed"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/yaml"
+)
+
+type properties = apiextensionsv1.JSONSchemaProps
+
+// trait is a field that richer variants have.
+type trait struct {
+	Names  []string `json:"names"`
+	Marker string   `json:"marker"`
+	In     place    `json:"in"`
+	Value  any      `json:"value"`
+}
+
+// place is what an object within a sample is recognised as.
+type place string
+
+const (
+	podSpec   place = "pod"
+	container place = "container"
+)
+
+//go:embed traits.yaml
+var traitsFile []byte
+
+var traits = sync.OnceValue(func() (all []trait) {
+	text, err := yaml.YAMLToJSON(traitsFile)
+	utilruntime.Must(err)
+	utilruntime.Must(json.Unmarshal(text, &all))
+	return all
+})
+
+// richer returns a sample with every trait that it has a place for, or nil if it
+// has none. version is nil for a built-in kind.
+func richer(sample *unstructured.Unstructured, version *apiextensionsv1.CustomResourceDefinitionVersion) *unstructured.Unstructured {
+	var schema properties
+	if version != nil && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
+		schema = version.Schema.OpenAPIV3Schema.Properties["spec"]
+	}
+	rich := sample.DeepCopy()
+	if enrich(rich.Object["spec"], schema, "", false); reflect.DeepEqual(rich, sample) {
+		return nil
+	}
+	return rich
+}
+
+// enrich works on the objects that the sample has, and adds none of its own for
+// traits to go in. hasVolumes says that there are volumes to mount.
+func enrich(value any, schema properties, at place, hasVolumes bool) {
+	if items, isList := value.([]any); isList {
+		for _, item := range items {
+			enrich(item, itemsOf(schema), at, hasVolumes)
+		}
+	}
+	fields, _ := value.(map[string]any)
+	if fields == nil {
+		return
+	}
+	if _, has := fields["containers"].([]any); has {
+		at = podSpec
+	}
+	// Init containers may not have probes.
+	inner := slices.DeleteFunc(slices.Collect(maps.Keys(fields)), func(name string) bool { return name == "initContainers" })
+	for _, t := range traits() {
+		for i, name := range t.Names {
+			_, marked := itemsOf(schema.Properties[name]).Properties[t.Marker]
+			if (marked || len(schema.Properties) == 0 && at == t.In && i == 0) && (name != "volumeMounts" || hasVolumes) {
+				fields[name] = with(fields[name], runtime.DeepCopyJSONValue(t.Value))
+				hasVolumes = hasVolumes || name == "volumes"
+			}
+		}
+	}
+	for _, name := range inner {
+		within := place("")
+		if name == "containers" {
+			within = container
+		}
+		enrich(fields[name], schema.Properties[name], within, hasVolumes)
+	}
+}
+
+// with adds to a list, and otherwise keeps what the sample has.
+func with(old, value any) any {
+	list, isList := old.([]any)
+	if more, ok := value.([]any); ok && isList {
+		return append(list, more...)
+	}
+	if old != nil {
+		return old
+	}
+	return value
+}
+
+// itemsOf returns the schema of a list's items, and any other schema as it is.
+func itemsOf(schema properties) properties {
+	if schema.Items != nil && schema.Items.Schema != nil {
+		return *schema.Items.Schema
+	}
+	return schema
+}
