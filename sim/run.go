@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rollcheck/rollcheck/internal/bubble"
 	"github.com/rollcheck/rollcheck/internal/check"
 	"github.com/rollcheck/rollcheck/internal/choice"
@@ -32,7 +34,7 @@ func Run(ctx context.Context, s *Scenario, o Options) (*Result, error) {
 	}
 	result, err := p.run(ctx)
 	if err == nil && p.commands && slices.ContainsFunc(result.Findings, Finding.mayBeHaste) {
-		p.Quiet *= patientFactor
+		p.Quiet, p.confirming = patientFactor*p.Quiet, true
 		p.tell("confirming, with waits of %v", p.Quiet)
 		result, err = p.run(ctx)
 	}
@@ -61,8 +63,9 @@ type plan struct {
 	releases []*runner.Release
 	judging  check.Config
 	// commands is set if the releases are.
-	commands bool
-	began    time.Time
+	commands            bool
+	upgrade, confirming bool
+	began               time.Time
 }
 
 func newPlan(ctx context.Context, s *Scenario, o Options) (*plan, error) {
@@ -71,7 +74,8 @@ func newPlan(ctx context.Context, s *Scenario, o Options) (*plan, error) {
 	}
 	p := &plan{Options: o, story: s.story}
 	p.Patience, p.Quiet = cmp.Or(p.Patience, defaultPatience), cmp.Or(p.Quiet, runner.DefaultQuiet)
-	p.judging.Legs = s.upgrade
+	p.upgrade, p.judging.Legs = s.upgrade, s.upgrade
+	p.Progress, p.Log = oneAtATime(p.Progress), oneAtATime(p.Log)
 	if p.Quiet < 0 {
 		return nil, errors.New("the quiet period cannot be negative")
 	}
@@ -115,25 +119,31 @@ func (p *plan) prepareReleases(ctx context.Context) error {
 	for _, r := range p.Releases {
 		names = append(names, r.Name)
 	}
+	var wanted []*Release
 	for _, s := range p.story.Steps {
-		wanted, ok := s.Action.(*step.Release)
+		release, ok := s.Action.(*step.Release)
 		if !ok {
 			continue
 		}
-		i := slices.Index(names, wanted.Name)
+		i := slices.Index(names, release.Name)
 		if i < 0 {
-			return fmt.Errorf("%s:%d: %w", p.story.File, s.Line, strict.Unknown("release", wanted.Name, names))
+			return fmt.Errorf("%s:%d: %w", p.story.File, s.Line, strict.Unknown("release", release.Name, names))
 		}
-		release, err := p.Releases[i].compile(ctx, p.Progress)
-		if err != nil {
-			return err
+		r := p.Releases[i]
+		if wanted, p.commands = append(wanted, r), r.Command != ""; p.commands != (wanted[0].Command != "") {
+			return fmt.Errorf("of releases %q and %q, one is a command and the other is not; they cannot share a clock", wanted[0].Name, r.Name)
 		}
-		if len(p.releases) > 0 && p.commands != release.IsCommand() {
-			return fmt.Errorf("of releases %q and %q, one is a command and the other is not; they cannot share a clock", p.releases[0].Name, release.Name)
-		}
-		p.releases, p.commands = append(p.releases, release), release.IsCommand()
 	}
-	return nil
+	// Side by side, a mistake in one does not wait for another's build.
+	p.releases = make([]*runner.Release, len(wanted))
+	compiling, ctx := errgroup.WithContext(ctx)
+	for i, r := range wanted {
+		compiling.Go(func() (err error) {
+			p.releases[i], err = r.compile(ctx, p.Progress)
+			return err
+		})
+	}
+	return compiling.Wait()
 }
 
 func (p *plan) run(ctx context.Context) (*Result, error) {
@@ -149,6 +159,7 @@ func (p *plan) run(ctx context.Context) (*Result, error) {
 	twins := runner.NewTwins(ctx, p.story, config)
 	defer twins.Close()
 	if p.commands {
+		twins.Alike = p.upgrade && !p.confirming
 		config.Before = func(s history.Step) {
 			p.tell("step %d of %d: %s", s.Number, max(s.Number, len(p.story.Steps)), s.Text)
 		}

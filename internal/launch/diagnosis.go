@@ -40,7 +40,7 @@ func (p *Process) Diagnose() string {
 	p.locked(func() { unready, exit = p.unready, p.exit })
 	var b strings.Builder
 	if exit != nil {
-		fmt.Fprint(&b, exit)
+		fmt.Fprintf(&b, "it ends every time (%v)", exit)
 	} else {
 		fmt.Fprint(&b, unready)
 	}

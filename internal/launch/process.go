@@ -167,7 +167,7 @@ func (p *Process) run(command sandbox.Program) error {
 		if !p.Running() {
 			p.probe()
 		}
-		if elapsed := time.Since(last); elapsed >= 2*pulse {
+		if elapsed := time.Since(last); elapsed >= 5*pulse {
 			before := demand
 			if last, demand = time.Now(), p.box.Demand(); demand-before > elapsed/2 || p.traffic.waiting.Load() > 0 {
 				p.locked(func() { p.busyAt = last })

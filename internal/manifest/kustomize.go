@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -18,7 +19,12 @@ func (f Files) kustomize(folder string) ([]*unstructured.Unstructured, error) {
 	return Parse(folder, text)
 }
 
+// building is held around kustomize, which keeps its schema in globals.
+var building sync.Mutex
+
 func (f Files) build(folder string) ([]byte, error) {
+	building.Lock()
+	defer building.Unlock()
 	files := filesys.MakeFsOnDisk()
 	if f.FS != nil {
 		// A kustomization may refer to anything around it.

@@ -71,7 +71,7 @@ func (l *lull) needed(line *timeline.Timeline) time.Duration {
 		return l.Quiet
 	case len(l.unfinished(line)) > 0, awaitsPods(line, since), partlyRolled(line, since):
 		return longest
-	case slices.ContainsFunc(line.History[since+1:], func(e history.Event) bool { _, ok := e.Fact.(history.Fault); return ok }):
+	case backingOff(line.History[since+1:]):
 		return afterFault * l.Quiet
 	}
 	return l.Quiet
@@ -95,6 +95,19 @@ func (l *lull) unfinished(line *timeline.Timeline) []*timeline.Life {
 		pod := life.Pod(now)
 		return !life.Exists(now) || history.Available(pod) || history.Finished(pod) || l.stuck[pod.UID]
 	})
+}
+
+// backingOff is true if the newest process has met a fault.
+func backingOff(h history.History) bool {
+	for _, e := range slices.Backward(h) {
+		switch e.Fact.(type) {
+		case history.Fault:
+			return true
+		case history.Started:
+			return false
+		}
+	}
+	return false
 }
 
 // awaitsPods is true if the user has made custom objects, and no pod has come.

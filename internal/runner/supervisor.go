@@ -71,7 +71,7 @@ func (s *supervisor) awaitStart(overlap time.Duration) error {
 	case s.current != nil && s.exits < attempts:
 		return fmt.Errorf("the operator does not start: %s", s.current.Diagnose())
 	case s.lastExit != nil:
-		return fmt.Errorf("the operator does not start, and keeps exiting: %s", s.lastExit.Diagnose())
+		return fmt.Errorf("the operator does not start: %s", s.lastExit.Diagnose())
 	}
 	return errors.New("the operator does not start")
 }

@@ -27,10 +27,15 @@ type twinKey struct {
 	release         *Release
 	cluster, inputs [sha256.Size]byte
 	quiet           time.Duration
+	alike           bool
 }
 
 // Twins makes the twins of one run.
 type Twins struct {
+	// Alike says that all inputs are of one shape. If two installs of the first
+	// were the same in every way, the rest are then installed only once.
+	Alike bool
+
 	ctx      context.Context
 	cancel   context.CancelFunc
 	scenario *scenario.Scenario
@@ -40,15 +45,20 @@ type Twins struct {
 	// slots bounds the twins of commands that are being made at once.
 	slots  chan struct{}
 	mu     sync.Mutex
-	making map[twinKey]func() (*twin.Twin, error)
+	making map[twinKey]making
+	// first has the first twin under each setting.
+	first map[history.Setting]making
 }
+
+// making returns a twin once it is made.
+type making func() (*twin.Twin, error)
 
 // NewTwins returns the maker of a scenario's twins, which must be closed.
 func NewTwins(ctx context.Context, s *scenario.Scenario, run Config) *Twins {
 	ctx, cancel := context.WithCancel(ctx)
 	return &Twins{
 		ctx: ctx, cancel: cancel, scenario: s, config: Config{Releases: run.Releases, Patience: run.Patience, Quiet: run.Quiet},
-		slots: make(chan struct{}, runtime.NumCPU()+1), making: map[twinKey]func() (*twin.Twin, error){},
+		slots: make(chan struct{}, runtime.NumCPU()+1), making: map[twinKey]making{}, first: map[history.Setting]making{},
 	}
 }
 
@@ -77,7 +87,7 @@ func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin
 	if err != nil {
 		return nil, err
 	}
-	key := twinKey{named(t.config.Releases, setting.Release), sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet}
+	key := twinKey{named(t.config.Releases, setting.Release), sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike}
 	known, _ := remembered.Get(key)
 	if made, ok := known.(*twin.Twin); ok {
 		return made, nil
@@ -85,17 +95,29 @@ func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin
 	fresh.Steps = append(fresh.Steps, scenario.Step{Action: step.Install(inputs.Objects()), Settle: true})
 	t.mu.Lock()
 	if t.making[key] == nil {
+		first := t.first[setting]
 		t.making[key] = sync.OnceValues(func() (*twin.Twin, error) {
-			made, err := t.installTwice(fresh)
+			made, err := t.install(fresh, !t.Alike || !first.repeats())
 			if err == nil {
 				remembered.Add(key, made)
 			}
 			return made, err
 		})
+		if first == nil {
+			t.first[setting] = t.making[key]
+		}
 	}
 	result := t.making[key]
 	t.mu.Unlock()
 	return result()
+}
+
+func (m making) repeats() bool {
+	if m == nil {
+		return false
+	}
+	made, err := m()
+	return err == nil && made.Repeats()
 }
 
 // prepared returns the steps that bring a scenario's cluster to a setting.
@@ -113,9 +135,9 @@ func prepared(s *scenario.Scenario, setting history.Setting) scenario.Scenario {
 	return fresh
 }
 
-// installTwice changes seed, schedule, start time and the order of nodes for the
-// second install: whatever differs then is not decided by the inputs.
-func (t *Twins) installTwice(s scenario.Scenario) (*twin.Twin, error) {
+// install changes seed, schedule, start time and the order of nodes for a second
+// install: whatever differs then is not decided by the inputs.
+func (t *Twins) install(s scenario.Scenario, twice bool) (*twin.Twin, error) {
 	options, err := s.Cluster.Options()
 	if err != nil {
 		return nil, err
@@ -131,7 +153,7 @@ func (t *Twins) installTwice(s scenario.Scenario) (*twin.Twin, error) {
 		t.slots <- struct{}{}
 		defer func() { <-t.slots }()
 		// On the wall clock, at least the second does.
-		if other.Start = 0; sandbox.Private() {
+		if other.Start = 0; twice && sandbox.Private() {
 			other.Start = time.Second + time.Second/10
 			t.ahead.Go(func() { _, _ = again() })
 		}
@@ -140,8 +162,8 @@ func (t *Twins) installTwice(s scenario.Scenario) (*twin.Twin, error) {
 	if err != nil {
 		return nil, err
 	}
-	if last, _ := first[len(first)-1].Fact.(history.Settled); !last.Quiet {
-		// It failed or never settled, so there is nothing to compare.
+	if last, _ := first[len(first)-1].Fact.(history.Settled); !last.Quiet || !twice {
+		// If it failed or never settled, there is nothing to compare.
 		return twin.New(first, first)
 	}
 	second, err := again()

@@ -16,4 +16,5 @@ func startPrivate(*exec.Cmd) (network, error)   { return nil, errors.ErrUnsuppor
 func (keeper) confine(*exec.Cmd, Program) error { return errors.ErrUnsupported }
 func (keeper) enter() (leave func())            { return func() {} }
 func killOrphans()                              {}
-func demandUnder(int) time.Duration             { return 0 }
+func descendantsOf(int) []int                   { return nil }
+func demandOf(int) time.Duration                { return 0 }

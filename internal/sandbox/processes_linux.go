@@ -25,16 +25,20 @@ func killOrphans() {
 	}
 }
 
-func demandUnder(pid int) (demand time.Duration) {
-	for _, child := range childrenOf(pid) {
-		for _, thread := range readThreads(child, "schedstat") {
-			var ran, waited time.Duration
-			_, _ = fmt.Sscan(thread, &ran, &waited)
-			demand += ran + waited
-		}
-		demand += demandUnder(child)
+func demandOf(pid int) (demand time.Duration) {
+	for _, thread := range readThreads(pid, "schedstat") {
+		var ran, waited time.Duration
+		_, _ = fmt.Sscan(thread, &ran, &waited)
+		demand += ran + waited
 	}
 	return demand
+}
+
+func descendantsOf(pid int) (all []int) {
+	for _, child := range childrenOf(pid) {
+		all = append(append(all, child), descendantsOf(child)...)
+	}
+	return all
 }
 
 func childrenOf(pid int) (children []int) {
@@ -48,9 +52,10 @@ func childrenOf(pid int) (children []int) {
 
 // readThreads returns one of the files of each thread that a process still has.
 func readThreads(pid int, name string) (contents []string) {
-	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/%s", pid, name))
-	for _, file := range files {
-		if data, err := os.ReadFile(file); err == nil {
+	folder := fmt.Sprintf("/proc/%d/task", pid)
+	threads, _ := os.ReadDir(folder)
+	for _, thread := range threads {
+		if data, err := os.ReadFile(filepath.Join(folder, thread.Name(), name)); err == nil {
 			contents = append(contents, string(data))
 		}
 	}

@@ -46,6 +46,9 @@ type Sandbox struct {
 	network network
 	ended   chan struct{}
 	close   func()
+	// family has the processes under the keeper, as last counted.
+	family  []int
+	counted time.Time
 }
 
 // Program is what to run.
@@ -185,7 +188,15 @@ func (s *Sandbox) Terminate() { _ = s.keeper.Process.Signal(syscall.SIGTERM) }
 
 // Demand is how much processor time the program and its children have had or
 // waited for. It is always zero where the system does not say.
-func (s *Sandbox) Demand() time.Duration { return demandUnder(s.keeper.Process.Pid) }
+func (s *Sandbox) Demand() (demand time.Duration) {
+	if len(s.family) == 0 || time.Since(s.counted) > 2*time.Second {
+		s.family, s.counted = descendantsOf(s.keeper.Process.Pid), time.Now()
+	}
+	for _, pid := range s.family {
+		demand += demandOf(pid)
+	}
+	return demand
+}
 
 // Close kills the program and all that it started, and removes Folder.
 func (s *Sandbox) Close() { s.close() }

@@ -85,7 +85,7 @@ func TestRun(t *testing.T) {
 }
 
 func TestKubeconfigsOfOthersAreLeftAlone(t *testing.T) {
-	earlier, current := &Endpoint{URL: "https://127.0.0.1:1", Token: "earlier"}, &Endpoint{URL: "https://127.0.0.1:2", token: "current"}
+	earlier, current := &Endpoint{URL: "https://127.0.0.1:1", Token: "earlier"}, &Endpoint{URL: "https://127.0.0.1:2", Token: "current"}
 	edited := func(edit func(*clientcmdapi.Config)) func(string) error {
 		return func(path string) error {
 			check(t, earlier.WriteKubeconfig(path))

@@ -71,6 +71,15 @@ func (inputs Install) Do(w *World) error {
 	})
 }
 
+// Accepts tells whether the cluster would let the user create an object.
+func (w *World) Accepts(o *unstructured.Unstructured) bool {
+	err := w.writeEach([]*unstructured.Unstructured{o}, func(c dynamic.ResourceInterface, o *unstructured.Unstructured) error {
+		_, err := c.Create(w.Context, o, metav1.CreateOptions{FieldManager: fieldManager, DryRun: []string{metav1.DryRunAll}})
+		return err
+	})
+	return err == nil
+}
+
 func (w *World) writeEach(objects []*unstructured.Unstructured, send func(dynamic.ResourceInterface, *unstructured.Unstructured) error) error {
 	for _, o := range objects {
 		kind := o.GroupVersionKind()

@@ -168,6 +168,17 @@ func (t *Twin) Under(root kube.Key) *Family {
 // HasPods tells whether the install made any pod.
 func (t *Twin) HasPods() bool { return len(t.families) > 0 }
 
+// Repeats tells whether there were pods, and both installs gave them the same
+// names and contents.
+func (t *Twin) Repeats() bool {
+	for _, f := range t.families {
+		if slices.ContainsFunc(f.Pods, func(p *Pod) bool { return !p.Stable || len(p.Volatile) > 0 }) {
+			return false
+		}
+	}
+	return t.HasPods() && !t.Restless
+}
+
 // Named returns the pod that has p's name in every install, or nil.
 func (f *Family) Named(p *effective.Pod) *Pod { return f.byName[nameOf(p)] }
 

@@ -39,11 +39,16 @@ func (samples install) Do(w *step.World) error {
 		return err
 	}
 	for _, o := range samples {
-		if rich := richer(o, versionOf(w, o.GroupVersionKind())); rich != nil {
-			attempt(w, "a richer variant of "+o.GetName(), step.Install{renamed(rich, o.GetName()+richSuffix)})
+		if rich := variant(w, o, o.GetName()+richSuffix); rich != nil {
+			attempt(w, "a richer variant of "+o.GetName(), step.Install{rich})
 		}
 	}
 	return nil
+}
+
+// variant returns a richer sample under another name, or nil.
+func variant(w *step.World, sample *unstructured.Unstructured, name string) *unstructured.Unstructured {
+	return richer(renamed(sample, name), versionOf(w, sample.GroupVersionKind()), w.Accepts)
 }
 
 // proofLimit is how long a release has to make a pod for a new object.
@@ -70,12 +75,13 @@ func (c copies) Do(w *step.World) error {
 	v := look(w)
 	made := map[string]bool{}
 	for _, life := range v.originals() {
-		model := c.model(w, v, life)
-		if kind := life.Key.GroupKind.String(); model != nil && (c.all && len(c.samples) > 0 || !made[kind]) {
-			another := renamed(model, fmt.Sprint(life.Key.Name, "-", c.number))
-			if v.Find(keyOf(another), v.now) == nil && attempt(w, "a second object like "+life.Key.Name, step.Install{another}) {
-				made[kind] = true
-			}
+		key, kind := life.Key, life.Key.GroupKind.String()
+		key.Name += fmt.Sprint("-", c.number)
+		if made[kind] && (!c.all || len(c.samples) == 0) || v.Find(key, v.now) != nil {
+			continue
+		}
+		if another := c.like(w, v, life, key.Name); another != nil && attempt(w, "a second object like "+life.Key.Name, step.Install{another}) {
+			made[kind] = true
 		}
 	}
 	if len(made) == 0 || w.Clock.RunUntil(w.Paced(proofLimit), newPods(w, v)) {
@@ -84,22 +90,22 @@ func (c copies) Do(w *step.World) error {
 	return fmt.Errorf("release %s gave it no pods, so it never showed that it was reconciling%s", v.SettingAt(v.now).Release, look(w).lastComplaint(v.now))
 }
 
-// model returns an object as the user would write it, without the defaults of
-// the release that it was made under.
-func (c copies) model(w *step.World, v view, life *timeline.Life) *unstructured.Unstructured {
+// like returns an object as the user would write it, without the defaults of the
+// release that it was made under, and with another name.
+func (c copies) like(w *step.World, v view, life *timeline.Life, name string) *unstructured.Unstructured {
 	for _, o := range c.samples {
 		switch key := keyOf(o); {
 		case key.GroupKind != life.Key.GroupKind || life.Key.Namespace != "" && key.Namespace != life.Key.Namespace:
 		case key.Name == life.Key.Name:
-			return o
+			return renamed(o, name)
 		case key.Name+richSuffix == life.Key.Name:
-			return richer(o, versionOf(w, o.GroupVersionKind()))
+			return variant(w, o, name)
 		}
 	}
 	if !isCustom(life) {
 		return nil
 	}
-	return v.InputsAt(v.installed).Get(life.Key)
+	return renamed(v.InputsAt(v.installed).Get(life.Key), name)
 }
 
 // newPods returns a test for a pod that belongs to none of the objects in v.

@@ -43,26 +43,41 @@ var traits = sync.OnceValue(func() (all []trait) {
 	return all
 })
 
-// richer returns a sample with every trait that it has a place for, or nil if it
-// has none. version is nil for a built-in kind.
-func richer(sample *unstructured.Unstructured, version *apiextensionsv1.CustomResourceDefinitionVersion) *unstructured.Unstructured {
+// richer returns a sample with every trait that it has a place for, and that is
+// accepted; or nil if there is none. version is nil for a built-in kind.
+func richer(sample *unstructured.Unstructured, version *apiextensionsv1.CustomResourceDefinitionVersion, accepted func(*unstructured.Unstructured) bool) *unstructured.Unstructured {
 	var schema properties
 	if version != nil && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
 		schema = version.Schema.OpenAPIV3Schema.Properties["spec"]
 	}
-	rich := sample.DeepCopy()
-	if enrich(rich.Object["spec"], schema, "", false); reflect.DeepEqual(rich, sample) {
-		return nil
+	try := func(chosen traitSet) *unstructured.Unstructured {
+		rich := sample.DeepCopy()
+		if chosen.enrich(rich.Object["spec"], schema, "", false); reflect.DeepEqual(rich, sample) || !accepted(rich) {
+			return nil
+		}
+		return rich
 	}
-	return rich
+	richest := try(traits())
+	if richest != nil {
+		return richest
+	}
+	var chosen traitSet
+	for _, t := range traits() {
+		if rich := try(append(chosen, t)); rich != nil {
+			richest, chosen = rich, append(chosen, t)
+		}
+	}
+	return richest
 }
+
+type traitSet []trait
 
 // enrich works on the objects that the sample has, and adds none of its own for
 // traits to go in. hasVolumes says that there are volumes to mount.
-func enrich(value any, schema properties, at place, hasVolumes bool) {
+func (chosen traitSet) enrich(value any, schema properties, at place, hasVolumes bool) {
 	if items, isList := value.([]any); isList {
 		for _, item := range items {
-			enrich(item, itemsOf(schema), at, hasVolumes)
+			chosen.enrich(item, itemsOf(schema), at, hasVolumes)
 		}
 	}
 	fields, _ := value.(map[string]any)
@@ -74,10 +89,11 @@ func enrich(value any, schema properties, at place, hasVolumes bool) {
 	}
 	// Init containers may not have probes.
 	inner := slices.DeleteFunc(slices.Collect(maps.Keys(fields)), func(name string) bool { return name == "initContainers" })
-	for _, t := range traits() {
+	for _, t := range chosen {
 		for i, name := range t.Names {
 			_, marked := itemsOf(schema.Properties[name]).Properties[t.Marker]
-			if (marked || len(schema.Properties) == 0 && at == t.In && i == 0) && (name != "volumeMounts" || hasVolumes) {
+			fits := marked && (at == "" || at == t.In) || len(schema.Properties) == 0 && at == t.In && i == 0
+			if fits && (name != "volumeMounts" || hasVolumes) {
 				fields[name] = with(fields[name], runtime.DeepCopyJSONValue(t.Value))
 				hasVolumes = hasVolumes || name == "volumes"
 			}
@@ -88,7 +104,7 @@ func enrich(value any, schema properties, at place, hasVolumes bool) {
 		if name == "containers" {
 			within = container
 		}
-		enrich(fields[name], schema.Properties[name], within, hasVolumes)
+		chosen.enrich(fields[name], schema.Properties[name], within, hasVolumes)
 	}
 }
 

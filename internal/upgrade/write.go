@@ -18,8 +18,21 @@ import (
 // and defaults first get at it.
 type rewrite struct{}
 
-func (rewrite) String() string         { return "write each object unchanged" }
-func (rewrite) Do(w *step.World) error { return mergeIntoAll(w, []byte("{}")) }
+func (rewrite) String() string { return "write each object unchanged" }
+
+func (rewrite) Do(w *step.World) error {
+	v := look(w)
+	if len(v.Pods) == 0 {
+		return fmt.Errorf("no pod was created, so there is nothing to restart%s", v.lastComplaint(0))
+	}
+	subjects := v.subjects()
+	for _, life := range v.Lives {
+		if life.Creator == history.User && isCustom(life) && !slices.Contains(subjects, life) {
+			w.Record.Record(history.Remark{Text: life.Key.String() + " has no pods, and so shows nothing"})
+		}
+	}
+	return mergeIntoAll(w, []byte("{}"))
+}
 
 const annotation = "rollcheck.dev/written-under"
 
@@ -33,11 +46,7 @@ func (a annotate) Do(w *step.World) error {
 }
 
 func mergeIntoAll(w *step.World, patch []byte) error {
-	v := look(w)
-	if len(v.Pods) == 0 {
-		return fmt.Errorf("no pod was created, so there is nothing to restart%s", v.lastComplaint(0))
-	}
-	for _, life := range v.subjects() {
+	for _, life := range look(w).subjects() {
 		if err := (&step.Patch{Object: refOf(life.Key), Merge: patch}).Do(w); err != nil {
 			return err
 		}
