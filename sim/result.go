@@ -56,7 +56,7 @@ type Result struct {
 	Replay *Replay `json:"replay,omitempty"`
 
 	history history.History
-	secrets redact.Secrets
+	secrets *redact.Secrets
 	hung    bool
 }
 
@@ -72,7 +72,7 @@ type Replay struct {
 
 func newResult(p *plan, h history.History, report check.Report) *Result {
 	r := &Result{
-		Scenario: p.story.Name, Seed: p.Seed, Verdict: Passed, history: h,
+		Scenario: p.story.Name, Seed: p.Seed, Verdict: Passed, history: h, secrets: &redact.Secrets{},
 		NotChecked: report.NotChecked, Pods: report.Pods, Disruptions: report.Disruptions,
 	}
 	var remarks []string

@@ -42,9 +42,9 @@ With no operator named, the reference operator runs.`,
 			return withFuzzReport(cmd, f.output, func() (*fuzz.Report, error) { return f.search(cmd, args) })
 		},
 	}
+	f.add(cmd)
+	f.addReleaseFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.flaw, "flaw", "", "switch this flaw into the reference operator")
-	flags.StringSliceVar(&f.checks, "check", nil, "run only these checks")
 	flags.StringArrayVarP(&f.samples, "filename", "f", nil, "objects to start from: a file, folder or kustomization at `PATH`; repeats")
 	flags.IntVar(&f.plan.Runs, "runs", 0, "stop after `N` scenarios, over all shards")
 	flags.DurationVar(&f.plan.Duration, "duration", 0, "stop after this long (default 1m, unless --runs is given)")
@@ -67,11 +67,14 @@ func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, err
 	if p.Shard, p.Shards, err = parseShard(f.shard); err != nil {
 		return nil, err
 	}
-	f.seeds = 1
-	if o.Sim, err = f.options(cmd.ErrOrStderr()); err != nil {
+	c, err := f.load()
+	if err != nil {
 		return nil, err
 	}
-	if len(o.Samples) == 0 {
+	if o.Sim, err = f.options(cmd, c); err != nil {
+		return nil, err
+	}
+	if o.Samples = either(o.Samples, c.Samples); len(o.Samples) == 0 && len(c.Releases) == 0 {
 		o.Samples, o.FS = []string{"samples"}, reference.Manifests
 	}
 	p.Name, p.Worker, p.Progress = f.flaw, append([]string{self}, args...), cmd.ErrOrStderr()
