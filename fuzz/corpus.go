@@ -51,18 +51,19 @@ type corpus struct {
 	*generate.Space
 	*record
 	behaviours sets.Set[uint32]
-	sweep      []draft.Draft
+	// sweep has the scenarios that are tried one by one, and not left to chance.
+	sweep []draft.Draft
 }
 
 // How the runs are shared out, and how many scenarios are kept.
 const (
-	freshShare, variedShare, sweptShare = 11, 8, 1
+	freshShare, variedShare, sweptShare = 9, 9, 2
 
 	kept = 500
 )
 
 func newCorpus(space *generate.Space, r *record, newest generate.Tried) *corpus {
-	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: space.Sweep(newest)}
+	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: slices.Concat(space.Tour(), space.Sweep(newest))}
 	for _, t := range r.Corpus {
 		c.behaviours.Insert(t.Seen.Behaviours...)
 	}

@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"math/rand/v2"
 	"testing"
 
 	"github.com/rollcheck/rollcheck/sim"
@@ -22,12 +21,8 @@ func Schedules(f *testing.F, s *sim.Scenario, o sim.Options) {
 	// The fuzzer kills an input that takes ten seconds, so manifests are compiled
 	// and twins made here.
 	mustPass(f, s, o)
-	random := rand.NewChaCha8([32]byte{})
-	for range corpusSize {
-		input := make([]byte, choices)
-		_, _ = random.Read(input) // It cannot fail.
-		f.Add(input)
-	}
+	spareMinimizing()
+	addSeeds(f, corpusSize, choices)
 	f.Fuzz(func(t *testing.T, input []byte) {
 		run := o
 		run.Choices = append([]byte{}, input...)

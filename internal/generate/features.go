@@ -20,6 +20,9 @@ type feature struct {
 	weight      int
 	// edits is set if its acts change the user's objects.
 	edits bool
+	// slow is set if it costs as much as ten runs. It is then much rarer, and
+	// has its place in the Tour.
+	slow bool
 	// trips has the checks that it is most likely to trip.
 	trips []string
 }
@@ -60,11 +63,11 @@ func features() []feature {
 		{name: "scaling", odds: 3, acts: (*story).scale, weight: 3, edits: true},
 		{name: "restarts", odds: 2, acts: (*story).restart, weight: 2, edits: true},
 		{name: "bad-images", odds: 2, acts: (*story).breakImage, weight: 3, edits: true, trips: checks{unavailable}},
-		{name: "many-edits", odds: 1, acts: (*story).editManyTimes, weight: 1, edits: true},
+		{name: "many-edits", odds: 1, acts: (*story).editManyTimes, weight: 2, edits: true, slow: true, trips: checks{leak, bystander}},
 		{name: "config", odds: 2, opens: editing((*story).useConfig), acts: (*story).editConfig, weight: 3, edits: true},
 		{name: storage, odds: 2, opens: editing((*story).addClaims), trips: checks{unsettled}},
 		{name: "bystanders", odds: 1, opens: sometimes((*story).addBystander), acts: (*story).addBystander, weight: 2, trips: checks{bystander}},
-		{name: "large-objects", odds: 1, opens: (*story).inflate},
+		{name: "large-objects", odds: 1, opens: (*story).inflate, slow: true, trips: checks{unsettled}},
 		{name: "recreation", odds: 2, acts: (*story).recreate, weight: 3, edits: true, trips: checks{unsettled}},
 		{name: "foreign-owners", odds: 1, acts: (*story).addForeignOwner, weight: 2, trips: checks{crash}},
 		{name: "cluster-upgrades", odds: 1, opens: (*story).startOnOlderCluster, acts: (*story).upgradeCluster, weight: 3},
@@ -90,21 +93,25 @@ func Features() (names []string) {
 
 func (s *Space) permits(name string) bool { return !slices.Contains(s.config.Without, name) }
 
+func (s *Space) aimsAt(f feature) bool {
+	return slices.ContainsFunc(f.trips, func(check string) bool { return slices.Contains(s.config.Checks, check) })
+}
+
 func (s *story) has(name string) bool {
 	return slices.ContainsFunc(s.on, func(f feature) bool { return f.name == name })
 }
 
 func (s *story) chooseFeatures() {
-	const outOf = 12
+	const outOf, rarer = 12, 20
 	noEdits := s.OneIn(10)
 	for _, f := range features() {
-		if slices.ContainsFunc(f.trips, func(check string) bool { return slices.Contains(s.config.Checks, check) }) {
+		if s.aimsAt(f) && !f.slow {
 			f.odds += (outOf - f.odds) / 3
 		}
 		if f.edits && noEdits {
 			f.weight = 0
 		}
-		if s.Pick(outOf) >= outOf-f.odds && s.permits(f.name) {
+		if s.Pick(outOf) >= outOf-f.odds && s.permits(f.name) && (!f.slow || s.OneIn(rarer)) {
 			s.on = append(s.on, f)
 		}
 	}

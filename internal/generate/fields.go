@@ -170,19 +170,35 @@ func (s *story) counts(o tree.Map) []tree.Path {
 	})
 }
 
-// reduce mostly lowers the samples' counts: few bugs need many pods, and a run's
-// cost grows with them.
+// reduce mostly lowers the samples' counts, and now and then leaves out a part
+// that has pods: few bugs need many, and a run's cost grows with them.
 func (s *story) reduce() {
-	if s.Pick(4) == 0 {
+	if s.OneIn(10) {
 		return
 	}
 	for _, o := range s.subjects() {
-		for _, path := range s.counts(o) {
+		if s.OneIn(3) {
+			s.change(o, (*story).dropPart)
+		}
+		for _, path := range s.counts(s.object(draft.Ref(o))) {
 			most := int64(1)
 			if len(path) == 2 {
-				most = choice.Of[int64](s.Stream, 2, 2, 2, 3, 1)
+				most = choice.Of[int64](s.Stream, 2, 2, 2, 2, 3, 1)
 			}
 			s.limit(draft.Ref(o), path, most)
+		}
+	}
+}
+
+func (s *story) dropPart(o tree.Map) {
+	specs := podSpecs(o)
+	if len(specs) < 2 {
+		return
+	}
+	for path := choice.Of(s.Stream, specs...); len(path) > 0; path = path.Parent() {
+		if len(tree.As[tree.List](o, path.Parent()...)) > 1 {
+			tree.Remove(o, path)
+			return
 		}
 	}
 }

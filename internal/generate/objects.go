@@ -21,7 +21,7 @@ const (
 	configKey  = "SETTING"
 )
 
-func manifest(apiVersion, kind, namespace, name string, fields tree.Map) tree.Map {
+func newObject(apiVersion, kind, namespace, name string, fields tree.Map) tree.Map {
 	fields["apiVersion"], fields["kind"], fields["metadata"] = apiVersion, kind, tree.Map{"name": name}
 	if namespace != "" && namespace != corev1.NamespaceDefault {
 		tree.Set(fields, tree.Path{"metadata", "namespace"}, namespace)
@@ -63,9 +63,9 @@ func (s *story) provideFor(o tree.Map) {
 		var needed tree.Map
 		switch name, _ := value.(string); name {
 		case configName:
-			needed = manifest("v1", "ConfigMap", namespace, name, tree.Map{"data": tree.Map{configKey: "first"}})
+			needed = newObject("v1", "ConfigMap", namespace, name, tree.Map{"data": tree.Map{configKey: "first"}})
 		case secretName:
-			needed = manifest("v1", "Secret", namespace, name, tree.Map{"data": tree.Map{configKey: encoded("first")}})
+			needed = newObject("v1", "Secret", namespace, name, tree.Map{"data": tree.Map{configKey: encoded("first")}})
 		}
 		if needed != nil && s.object(draft.Ref(needed)) == nil {
 			s.create(needed)
@@ -192,12 +192,12 @@ func (s *story) moveClaim() {
 	claim := choice.Of(s.Stream, s.claims...)
 	nodes := slices.DeleteFunc(cluster.DefaultNodes(), func(n cluster.Node) bool { return n.Name == claim.Node })
 	zone := choice.Of(s.Stream, nodes...).Zone
-	class := manifest("storage.k8s.io/v1", "StorageClass", "", zone, tree.Map{
+	class := newObject("storage.k8s.io/v1", "StorageClass", "", zone, tree.Map{
 		"provisioner":       "example.com/disk",
 		"allowedTopologies": tree.List{tree.Map{"matchLabelExpressions": tree.List{tree.Map{"key": corev1.LabelTopologyZone, "values": tree.List{zone}}}}},
 	})
 	claim.Spec.StorageClassName = &zone
-	moved := manifest("v1", "PersistentVolumeClaim", claim.Namespace, claim.Name, tree.Map{"spec": tree.From(claim.Spec)})
+	moved := newObject("v1", "PersistentVolumeClaim", claim.Namespace, claim.Name, tree.Map{"spec": tree.From(claim.Spec)})
 	if len(claim.Labels) > 0 {
 		tree.Set(moved, tree.Path{"metadata", "labels"}, tree.From(claim.Labels))
 	}

@@ -78,7 +78,7 @@ func (s *story) wellKnown(name string, of *schema) any {
 	case hasFields(of, "name", "emptyDir"):
 		return filled[corev1.Volume](s)
 	case strings.HasSuffix(lower, "image"):
-		return fmt.Sprint("example.com/app:", s.fresh())
+		return fmt.Sprint("example.com/app:", 1+s.Pick(3))
 	case strings.HasSuffix(lower, "labels") || strings.HasSuffix(lower, "annotations"):
 		return tree.Map{"example.com/" + s.word(): s.word()}
 	case containerParts[name] != nil:

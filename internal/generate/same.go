@@ -26,7 +26,7 @@ func (s *story) sayTheSame() {
 }
 
 func (s *story) annotate(o tree.Map) {
-	tree.Set(o, tree.Path{"metadata", choice.Of(s.Stream, "annotations", "labels"), "example.com/note"}, fmt.Sprint("n", s.fresh()))
+	tree.Set(o, tree.Path{"metadata", choice.Of(s.Stream, "annotations", "labels"), "example.com/note"}, s.word())
 }
 
 func (s *story) writeOutPodDefault(o tree.Map) {

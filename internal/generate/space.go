@@ -1,6 +1,6 @@
 // Package generate writes scenarios from an operator's schemas and samples. All
 // that it decides is drawn from a choice stream, and with zeros it only installs
-// the samples.
+// the samples, with few pods.
 package generate
 
 import (

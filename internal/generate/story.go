@@ -31,8 +31,6 @@ type story struct {
 	mends []draft.Step
 	// claims are known only from a run of the steps so far.
 	claims []reach.Claim
-	// large is set if an object is near the size limit.
-	large bool
 }
 
 func (s *Space) newStory(c *choice.Stream) *story {
@@ -43,22 +41,40 @@ func (s *Space) newStory(c *choice.Stream) *story {
 func (s *Space) Generate(c *choice.Stream) draft.Draft {
 	t := s.newStory(c)
 	t.chooseFeatures()
-	for _, alternatives := range s.samples {
-		t.objects = append(t.objects, choice.Of(c, alternatives...))
+	t.open()
+	if acts := c.Weighted(1, 4, 7, 7, 5, 2, 1); t.Large() {
+		t.act(acts % 2)
+	} else {
+		t.act(acts)
 	}
-	t.reduce()
-	for _, f := range t.on {
-		if f.opens != nil {
-			f.opens(t)
+	return t.Draft
+}
+
+// Tour writes a small scenario for each feature that chance would seldom bring.
+func (s *Space) Tour() (tour []draft.Draft) {
+	for _, f := range features() {
+		if f.slow && s.permits(f.name) && (len(s.config.Checks) == 0 || s.aimsAt(f)) {
+			t := s.newStory(&choice.Stream{})
+			t.on = []feature{f}
+			t.open()
+			t.act(1)
+			tour = append(tour, t.Draft)
 		}
 	}
-	t.install()
-	acts := c.Weighted(1, 4, 6, 6, 5, 3, 2, 1)
-	if t.large {
-		acts %= 2
+	return tour
+}
+
+func (s *story) open() {
+	for _, alternatives := range s.samples {
+		s.objects = append(s.objects, choice.Of(s.Stream, alternatives...))
 	}
-	t.act(acts)
-	return t.Draft
+	s.reduce()
+	for _, f := range s.on {
+		if f.opens != nil {
+			f.opens(s)
+		}
+	}
+	s.install()
 }
 
 // install writes the first steps. Until then, edits only shape the objects.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -180,26 +181,27 @@ func (s *story) images(o tree.Map) (paths []tree.Path) {
 }
 
 // setImages changes all the main images, as a new version does, or one of them.
-func (s *story) setImages(o tree.Map, to func(repository string) string) {
+// Tags count up, so that the same inputs recur and their twins are remembered.
+func (s *story) setImages(o tree.Map, registry string) {
 	paths := s.images(o)
 	if len(paths) > 1 && s.OneIn(3) {
 		paths = []tree.Path{choice.Of(s.Stream, paths...)}
 	}
 	for _, path := range paths {
 		repository, _, _ := strings.Cut(tree.As[string](o, path...), "@")
+		tag := 0
 		if i := strings.LastIndex(repository, ":"); i > strings.LastIndex(repository, "/") {
+			tag, _ = strconv.Atoi(repository[i+1:]) // Any other tag counts as 0.
 			repository = repository[:i]
 		}
 		if repository = strings.TrimPrefix(repository, badRegistry); repository == "" {
 			repository = "example.com/app"
 		}
-		tree.Set(o, path, to(repository))
+		tree.Set(o, path, fmt.Sprint(registry, repository, ":", tag+1))
 	}
 }
 
-func (s *story) newImages(o tree.Map) {
-	s.setImages(o, func(repository string) string { return fmt.Sprint(repository, ":", s.fresh()) })
-}
+func (s *story) newImages(o tree.Map) { s.setImages(o, "") }
 
 // badRegistry is one that the simulated kubelet cannot pull from.
 const badRegistry = "registry.invalid/"
@@ -207,9 +209,7 @@ const badRegistry = "registry.invalid/"
 // breakImage rolls out an image that cannot be pulled, and mostly corrects it.
 func (s *story) breakImage() {
 	s.withSubject(func(o tree.Map) {
-		s.change(o, func(s *story, o tree.Map) {
-			s.setImages(o, func(repository string) string { return fmt.Sprint(badRegistry, repository, ":", s.fresh()) })
-		})
+		s.change(o, func(s *story, o tree.Map) { s.setImages(o, badRegistry) })
 		switch broken := s.object(draft.Ref(o)); s.Pick(3) {
 		case 0:
 			s.write(broken, o)
@@ -255,12 +255,12 @@ func (s *story) restart() {
 }
 
 // inflate makes an object larger than half of etcd's limit of 1.5 MiB, so that it
-// fits once and not twice. Such a run is slow, so it has few pods and acts.
+// fits once and not twice. Such a run is slow, so it has few pods.
 func (s *story) inflate() {
 	const argument, arguments = 16 << 10, 52
 	s.withSubject(func(o tree.Map) {
 		specs := podSpecs(o)
-		if len(specs) == 0 || !s.OneIn(3) {
+		if len(specs) == 0 {
 			return
 		}
 		for _, path := range s.counts(o) {
@@ -270,6 +270,5 @@ func (s *story) inflate() {
 			ballast := any(strings.Repeat("ballast ", argument/8-1) + "ballast")
 			tree.Set(o, choice.Of(s.Stream, specs...).To("containers", "0", "args"), slices.Repeat(tree.List{ballast}, arguments))
 		})
-		s.large = true
 	})
 }

@@ -50,12 +50,14 @@ func (s *story) upgradeCluster() {
 }
 
 // inject adds only what no edit writes, since no operator can know that such an
-// edit has come to mean nothing.
+// edit has come to mean nothing. It adds only to pods, since a new default in a
+// workload's template makes Kubernetes itself roll.
 func (s *story) inject() {
+	pods := tree.List{"Pod"}
 	s.do("inject", choice.Of(s.Stream,
 		tree.Map{"sidecar": tree.Map{"name": "mesh-proxy", "image": "example.com/proxy:1"}},
-		tree.Map{"default": tree.Map{"pod": tree.Map{"setHostnameAsFQDN": false}}},
-		tree.Map{"default": tree.Map{"within": ".securityContext", "container": tree.Map{"securityContext": tree.Map{"procMount": "Default"}}}},
+		tree.Map{"default": tree.Map{"pod": tree.Map{"setHostnameAsFQDN": false}}, "kinds": pods},
+		tree.Map{"default": tree.Map{"within": ".securityContext", "container": tree.Map{"securityContext": tree.Map{"procMount": "Default"}}}, "kinds": pods},
 	))
 }
 

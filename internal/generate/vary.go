@@ -11,7 +11,7 @@ import (
 )
 
 // longest is how many steps a scenario may have and still be added to.
-const longest = 12
+const longest = 8
 
 // Tried is a scenario, and what its run showed.
 type Tried struct {

@@ -21,7 +21,7 @@ import (
 )
 
 // remembered has the latest twins, since every seed of a scenario needs the same.
-var remembered = lru.New(256)
+var remembered = lru.New(2048)
 
 type twinKey struct {
 	release         *Release

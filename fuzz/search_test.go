@@ -1,0 +1,167 @@
+package fuzz_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+func search(t *testing.T, o fuzz.Options, p fuzz.Plan) *fuzz.Report {
+	t.Helper()
+	if p.Dir == "" {
+		p.Dir = t.TempDir()
+	}
+	report, err := fuzz.Search(t.Context(), o, p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+// worker runs one test again, up to its first Search.
+func worker(t *testing.T) []string {
+	return []string{os.Args[0], "-test.run=^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"}
+}
+
+func mustReplay(t *testing.T, f fuzz.Finding, o fuzz.Options) {
+	t.Helper()
+	s, err := sim.Load(f.Scenario)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := sim.Run(t.Context(), s, o.Sim)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(result.Findings, func(again sim.Finding) bool { return again.Summary == f.Summary }) {
+		t.Errorf("%s gave %s\nwant %s", f.Scenario, result, f)
+	}
+}
+
+var correct, forgetful = cacheOptions(cacheOperator{}), cacheOptions(cacheOperator{forgetsSettings: true})
+
+func TestAFindingIsShrunkAndSaved(t *testing.T) {
+	report := search(t, forgetful, fuzz.Plan{Runs: 300})
+	if report.Verdict != sim.Findings || len(report.Findings) != 1 {
+		t.Fatal(report)
+	}
+	f := report.Findings[0]
+	if f.Check != sim.MissedRollout || f.Steps != 3 || !f.Shrunk || f.Replay != (sim.Replay{Runs: 20, Reproduced: 20}) || f.Step.File != f.Scenario {
+		t.Error(f)
+	}
+	mustReplay(t, f, forgetful)
+}
+
+// stopAt is a Progress that interrupts a search when it says something.
+type stopAt struct {
+	words string
+	stop  func()
+}
+
+func (s stopAt) Write(line []byte) (int, error) {
+	if strings.Contains(string(line), s.words) {
+		s.stop()
+	}
+	return len(line), nil
+}
+
+func TestAnInterruptedSearchKeepsItsFindingAndResumes(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	plan := fuzz.Plan{Runs: 300, Dir: t.TempDir(), Progress: stopAt{"shrinking", cancel}}
+	first, err := fuzz.Search(ctx, forgetful, plan)
+	if err != nil || len(first.Findings) != 1 || first.Findings[0].Shrunk {
+		t.Fatal(first, err)
+	}
+	mustReplay(t, first.Findings[0], forgetful)
+
+	second := search(t, forgetful, plan)
+	if second.Runs != first.Runs || len(second.Findings) != 1 || !second.Findings[0].Shrunk || second.Findings[0].Scenario != first.Findings[0].Scenario {
+		t.Errorf("after\n%s\nit went on to\n%s", first, second)
+	}
+}
+
+func TestASeedRepeatsASearch(t *testing.T) {
+	reached := func(seed uint64) map[string]int { return search(t, correct, fuzz.Plan{Runs: 8, Seed: seed}).Reached }
+	if first := reached(1); !reflect.DeepEqual(first, reached(1)) || reflect.DeepEqual(first, reached(2)) {
+		t.Error("seed 1 should reach what it reached before, and seed 2 something else")
+	}
+}
+
+func TestShardsAddUp(t *testing.T) {
+	dir := t.TempDir()
+	for shard, want := range []sim.Verdict{sim.Inconclusive, sim.Inconclusive, sim.Passed} {
+		search(t, correct, fuzz.Plan{Runs: 7, Shard: shard + 1, Shards: 3, Dir: filepath.Join(dir, fmt.Sprint(shard))})
+		report, err := fuzz.Merge(dir, dir)
+		if err != nil || report.Verdict != want || want == sim.Passed && report.Runs != 7 {
+			t.Fatalf("after %d shards: %v\n%s", shard+1, err, report)
+		}
+	}
+	search(t, correct, fuzz.Plan{Runs: 1, Name: "another operator", Dir: dir})
+	if _, err := fuzz.Merge(dir); err == nil || !strings.Contains(err.Error(), "another operator") {
+		t.Errorf("searches of two operators were added up: %v", err)
+	}
+}
+
+func TestMergeRefusesWhatItCannotRead(t *testing.T) {
+	for text, want := range map[string]string{`{"version": 2}`: "a newer one may", `{"version": 1, "sha`: "is damaged", `{}`: "not the record"} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "search-1.json"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := fuzz.Merge(dir); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestASearchInWhichNothingRollsIsInconclusive(t *testing.T) {
+	o := correct
+	o.Pin = map[string]any{".spec.paused": true}
+	if report := search(t, o, fuzz.Plan{Runs: 3}); report.Verdict != sim.Inconclusive || !strings.Contains(report.String(), "never  rollout") {
+		t.Error(report)
+	}
+}
+
+func TestASampleThatIsRejectedIsAnError(t *testing.T) {
+	o := correct
+	o.Pin = map[string]any{".spec.replicas": -1}
+	if _, err := fuzz.Search(t.Context(), o, fuzz.Plan{Dir: t.TempDir()}); err == nil || !strings.Contains(err.Error(), "spec.replicas") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnEditThatIsRejectedIsNoFinding(t *testing.T) {
+	o := correct
+	o.Generators = map[string]func(*rand.Rand) any{".spec.settings.SIZE": func(r *rand.Rand) any { return []any{"large", "small", 5}[r.IntN(3)] }}
+	if report := search(t, o, fuzz.Plan{Runs: 15}); report.Verdict != sim.Passed {
+		t.Error(report)
+	}
+}
+
+func TestAWorkerThatDiesIsACrash(t *testing.T) {
+	o := cacheOptions(cacheOperator{})
+	o.Sim.Releases[0].Setup = func(mgr ctrl.Manager) error {
+		return ctrl.NewControllerManagedBy(mgr).For(newCache()).Complete(reconcile.Func(func(context.Context, ctrl.Request) (ctrl.Result, error) {
+			go panic(errors.New("nobody recovers this"))
+			return ctrl.Result{}, nil
+		}))
+	}
+	report := search(t, o, fuzz.Plan{Runs: 5, Worker: worker(t), Workers: 1})
+	if len(report.Findings) != 1 || report.Findings[0].Check != sim.Crash || report.Findings[0].Steps != 2 || !strings.Contains(report.String(), "nobody recovers this") {
+		t.Error(report)
+	}
+}
