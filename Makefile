@@ -5,12 +5,11 @@ GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),$(TOOLS)/bin/golangci-lint)
 # The examples are modules of their own, as users' operators are.
 EXAMPLES := examples/kubebuilder examples/kubebuilder/test/rollout
-FUZZ_TIME ?= 10m
 
 # Runs make much short-lived garbage and keep little.
 export GOGC ?= 400
 
-.PHONY: test build vet lint generate fuzz seeds nightly help
+.PHONY: test build vet lint generate seeds nightly help
 
 test: ## Run the tests that need only Go.
 	go test ./...
@@ -20,7 +19,7 @@ build: ## Build bin/rollcheck.
 	go build -o bin/rollcheck ./cmd/rollcheck
 
 vet: ## Type-check everything, the cluster suites and the examples too.
-	@set -ex; for module in . $(EXAMPLES); do go -C $$module build ./...; go -C $$module vet -tags e2e ./...; done
+	@set -ex; for module in . $(EXAMPLES); do go -C $$module build ./...; go -C $$module vet -tags e2e,nightly ./...; done
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code.
 	@set -ex; for module in . $(EXAMPLES); do (cd $$module && GOGC=100 $(GOLANGCI_LINT) run --config $(CURDIR)/.golangci.yml ./...); done
@@ -31,16 +30,14 @@ $(TOOLS)/bin/golangci-lint:
 generate: ## Regenerate the reference operator's deep copies and manifests.
 	go generate ./...
 
-fuzz: ## Search schedules and faults on the reference operator (FUZZ_TIME=10m).
-	go test ./fuzz -run '^$$' -fuzz FuzzSchedules -fuzztime $(FUZZ_TIME)
-
 seeds: ## Run the catalogue under 200 seeds, and compare 1,000 histories across processes.
 	go test -count 1 -timeout 0 ./scenarios -seeds 200
 	go test -count 1 -timeout 0 ./sim -seeds 1000
 
-nightly: seeds fuzz conformance-all conformance-mutants ## Run everything that is too long for a pull request.
+nightly: seeds fuzz-nightly conformance-all conformance-mutants ## Run everything that is too long for a pull request.
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22
 
 include e2e/conformance.mk
+include fuzz/fuzz.mk

@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/draft"
 	"github.com/rollcheck/rollcheck/internal/reach"
 	"github.com/rollcheck/rollcheck/internal/shrink"
+	"github.com/rollcheck/rollcheck/internal/whole"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -93,7 +93,7 @@ func (l *lead) file() trial {
 	if l.Rerun != "" {
 		comment += "\n  " + l.Rerun
 	}
-	return trial{l.Scenario, string(l.Draft.YAML(comment))}
+	return trial{File: l.Scenario, Text: string(l.Draft.YAML(comment))}
 }
 
 func (l *lead) save() error { return writeFile(l.Scenario, []byte(l.file().Text)) }
@@ -116,7 +116,7 @@ func (p *pool) refine(ctx context.Context, l lead, limit time.Duration) lead {
 	defer cancel()
 	shrink.Shrink(bounded, l.Draft, shrink.Test{Allows: p.Allows, Holds: func(d draft.Draft) bool {
 		// A cut that leaves no valid scenario is an error, and does not hold.
-		o, err := p.run(ctx, trialOf(d))
+		o, err := p.run(ctx, trialOf(d, false))
 		if err != nil || !l.shownBy(o) {
 			return false
 		}
@@ -148,14 +148,5 @@ func writeFile(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(name), ".writing-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err = cmp.Or(err, f.Chmod(0o644), f.Sync(), f.Close()); err != nil {
-		return fmt.Errorf("saving %s: %w", name, err)
-	}
-	return os.Rename(f.Name(), name)
+	return whole.Write(name, data, 0o644)
 }

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/generate"
 	"github.com/rollcheck/rollcheck/internal/manifest"
+	"github.com/rollcheck/rollcheck/internal/probe"
+	"github.com/rollcheck/rollcheck/internal/runner"
 	"github.com/rollcheck/rollcheck/internal/tree"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -26,7 +29,8 @@ type Options struct {
 	Sim sim.Options
 
 	// Samples lists files, folders or kustomizations with the objects to start from,
-	// and whatever those need. Objects of one kind and name are alternatives.
+	// and whatever those need. Objects of one kind and name are alternatives. For a
+	// command that is built from source, no paths mean its config/samples.
 	Samples []string
 	// FS is where Samples' paths lead. If it is nil, they are on disk.
 	FS fs.FS
@@ -51,27 +55,28 @@ type subject struct {
 	id string
 }
 
-func newSubject(o Options) (*subject, error) {
-	if len(o.Samples) == 0 {
-		return nil, errors.New("there are no samples; give the path of at least one of the operator's objects")
-	}
-	o.Sim.Seed, o.Sim.Choices, o.Sim.Faults = 0, nil, false
+func newSubject(ctx context.Context, o Options) (*subject, error) {
 	s := &subject{Options: o}
+	// A line for each step of each run would drown the search's own progress.
+	s.Sim.Seed, s.Sim.Choices, s.Sim.Faults, s.Sim.Progress = 0, nil, false, nil
 	config := generate.Config{Without: o.Without, Exclude: o.Exclude, Pin: o.Pin, Generators: o.Generators}
-	var err error
-	if config.Samples, err = readAll(o.FS, o.Samples); err != nil {
-		return nil, err
-	}
 	for _, r := range o.Sim.Releases {
-		if r == nil {
-			return nil, errors.New("each of the releases must be set")
+		if r == nil || r.Name == "" {
+			return nil, errors.New("each of the releases must be set, and needs a Name")
 		}
-		manifests, err := readAll(r.FS, r.Install)
+		manifests, err := probe.Open(r).Manifests(ctx, o.Sim.Progress)
 		if err != nil {
 			return nil, fmt.Errorf("release %q: %w", r.Name, err)
 		}
+		if r.Command != "" {
+			config.Speed = runner.CommandSpeed
+		}
 		s.releases = append(s.releases, r.Name)
 		config.Releases = append(config.Releases, generate.Release{Name: r.Name, Manifests: manifests})
+	}
+	var err error
+	if config.Samples, err = o.readSamples(ctx); err != nil {
+		return nil, err
 	}
 	for _, check := range o.Sim.Checks {
 		config.Checks = append(config.Checks, string(check))
@@ -89,15 +94,17 @@ func newSubject(o Options) (*subject, error) {
 	return s, nil
 }
 
-func readAll(fsys fs.FS, paths []string) (all []*unstructured.Unstructured, err error) {
-	for _, path := range paths {
-		objects, err := manifest.Files{FS: fsys}.Read(path)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, objects...)
+// readSamples takes those in a source tree from the oldest release, since every
+// release is to accept them.
+func (o Options) readSamples(ctx context.Context) ([]*unstructured.Unstructured, error) {
+	files := manifest.Files{FS: o.FS}
+	switch releases := o.Sim.Releases; {
+	case len(releases) > 0 && releases[0].Command != "":
+		return probe.Open(releases[0]).Samples(ctx, files, o.Samples, o.Sim.Progress)
+	case len(o.Samples) == 0:
+		return nil, errors.New("there are no samples; give the path of at least one of the operator's objects")
 	}
-	return all, nil
+	return files.ReadAll(o.Samples)
 }
 
 // digest is short enough for a file's name.

@@ -32,7 +32,7 @@ func Search(ctx context.Context, o Options, p Plan) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	subject, err := newSubject(o)
+	subject, err := newSubject(ctx, o)
 	if err != nil {
 		return nil, err
 	}
@@ -180,8 +180,8 @@ func (s *search) judge(ctx context.Context, d draft.Draft, o outcome) (err error
 		l = newLead(o.Findings[i], d, s.Dir, s.Rerun)
 		l.Run, l.Seconds = s.record.Tally.Runs, s.seconds()
 		s.record.Leads = append(s.record.Leads, l)
-		s.say("run %d: %s: %s; shrinking %s", l.Run, l.Check, l.Summary, l.Scenario)
 		err = cmp.Or(l.save(), s.save())
+		s.say("run %d: %s: %s; shrinking %s", l.Run, l.Check, l.Summary, l.Scenario)
 	})
 	if l == nil || err != nil {
 		return err

@@ -40,7 +40,7 @@ const (
 // Target fails at once if no edit replaces a pod, since it would test nothing.
 func Target(f *testing.F, o Options) {
 	f.Helper()
-	subject, err := newSubject(o)
+	subject, err := newSubject(f.Context(), o)
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -16,9 +16,15 @@ import (
 
 // trial is a scenario file to run. What runs is always the text, so that what is
 // saved is what ran.
-type trial struct{ File, Text string }
+type trial struct {
+	File, Text string
+	// Screen is for a run that is not expected to have findings; see probe.Probe.
+	Screen bool
+}
 
-func trialOf(d draft.Draft) trial { return trial{"generated.yaml", string(d.YAML(""))} }
+func trialOf(d draft.Draft, screen bool) trial {
+	return trial{"generated.yaml", string(d.YAML("")), screen}
+}
 
 // outcome is what came of a trial, in a form that can leave a worker process.
 type outcome struct {
@@ -34,7 +40,7 @@ func (s *subject) perform(ctx context.Context, t trial) outcome {
 	if err != nil {
 		return outcome{Error: err.Error()}
 	}
-	var p probe.Probe
+	p := probe.Probe{Screen: t.Screen}
 	result, err := sim.Run(probe.With(ctx, &p), scenario, s.Sim)
 	if err != nil {
 		return outcome{Error: err.Error()}
@@ -125,7 +131,7 @@ func crashOf(death *workers.Death, t trial) sim.Finding {
 func (p *pool) try(ctx context.Context, d draft.Draft) (_ draft.Draft, o outcome, err error) {
 	const repairs = 3
 	for n := 0; ; n++ {
-		o, err = p.run(ctx, trialOf(d))
+		o, err = p.run(ctx, trialOf(d, true))
 		at := o.Seen.Stopped - 1
 		if err != nil || at < 0 || at >= len(d.Steps) || at <= d.Install() || n > repairs {
 			return d, o, err

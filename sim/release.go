@@ -62,9 +62,10 @@ type Release struct {
 	// Install that is evidently the operator's.
 	Deployment string
 
-	mu       sync.Mutex
-	command  *source.Command
-	compiled *runner.Release
+	mu        sync.Mutex
+	command   *source.Command
+	manifests []*unstructured.Unstructured
+	compiled  *runner.Release
 }
 
 // inTree starts a path that is within a release's source.
@@ -100,6 +101,24 @@ func (r *Release) read(ctx context.Context, progress io.Writer) (*runner.Release
 	if (r.Setup == nil) == (r.Command == "") {
 		return nil, errors.New("it needs a Setup that adds the operator's controllers to the manager, or else a Command")
 	}
+	manifests, err := r.readManifests(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	if r.Setup != nil {
+		return runner.NewRelease(r.Name, host.Program{Scheme: r.Scheme, Options: r.Options, Setup: r.Setup}, manifests)
+	}
+	program, err := launch.NewProgram(*r.command, manifests, r.Deployment)
+	if err != nil {
+		return nil, err
+	}
+	return runner.NewCommandRelease(r.Name, program, manifests)
+}
+
+func (r *Release) readManifests(ctx context.Context, progress io.Writer) ([]*unstructured.Unstructured, error) {
+	if r.manifests != nil {
+		return r.manifests, nil
+	}
 	// A mistake in a path should not have to wait for a build.
 	local := slices.DeleteFunc(slices.Clone(r.Install), func(path string) bool { return strings.HasPrefix(path, inTree) })
 	manifests, err := manifest.Files{FS: r.FS}.ReadAll(local)
@@ -117,14 +136,8 @@ func (r *Release) read(ctx context.Context, progress io.Writer) (*runner.Release
 	if err != nil {
 		return nil, err
 	}
-	if manifests = append(manifests, more...); r.Setup != nil {
-		return runner.NewRelease(r.Name, host.Program{Scheme: r.Scheme, Options: r.Options, Setup: r.Setup}, manifests)
-	}
-	program, err := launch.NewProgram(*r.command, manifests, r.Deployment)
-	if err != nil {
-		return nil, err
-	}
-	return runner.NewCommandRelease(r.Name, program, manifests)
+	r.manifests = append(manifests, more...)
+	return r.manifests, nil
 }
 
 func (r *Release) resolve(ctx context.Context, progress io.Writer) error {

@@ -158,6 +158,9 @@ func (p *plan) run(ctx context.Context) (*Result, error) {
 	}
 	twins := runner.NewTwins(ctx, p.story, config)
 	defer twins.Close()
+	if seen := probe.From(ctx); seen != nil {
+		twins.Screen = seen.Screen && !p.confirming
+	}
 	if p.commands {
 		twins.Alike = p.upgrade && !p.confirming
 		config.Before = func(s history.Step) {
@@ -183,7 +186,14 @@ func (p *plan) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	p.tell("comparing with fresh installs")
-	result := newResult(p, h, check.Judge(h, judging))
+	report := check.Judge(h, judging)
+	if twins.Screen && len(report.Findings) > 0 && !hung {
+		thorough := runner.NewTwins(ctx, p.story, config)
+		defer thorough.Close()
+		judging.Twins = thorough.Of
+		report = check.Judge(h, judging)
+	}
+	result := newResult(p, h, report)
 	result.hung = hung
 	return result, ctx.Err()
 }

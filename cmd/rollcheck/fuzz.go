@@ -2,14 +2,19 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
 
 	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/internal/config"
 	"github.com/rollcheck/rollcheck/internal/generate"
 	"github.com/rollcheck/rollcheck/internal/strict"
 	"github.com/rollcheck/rollcheck/reference"
@@ -17,11 +22,10 @@ import (
 )
 
 type fuzzFlags struct {
-	runFlags
-	plan    fuzz.Plan
-	shard   string
-	samples []string
-	without []string
+	operatorFlags
+	plan                                   fuzz.Plan
+	output, shard                          string
+	samples, without, exclude, pin, values []string
 }
 
 // newFuzzCommand takes the program's arguments, which its workers start with too.
@@ -36,6 +40,7 @@ interrupt, the same command resumes the search.
 
 With no operator named, the reference operator runs.`,
 		Example: `  rollcheck fuzz --flaw ignores-mounts
+  rollcheck fuzz --operator bin/manager --install config/default -f config/samples
   rollcheck fuzz --duration 1h --keep-going --shard 2/8`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -54,32 +59,81 @@ With no operator named, the reference operator runs.`,
 	flags.IntVar(&f.plan.Workers, "workers", 0, "run `N` scenarios at once (default: one for each core)")
 	flags.StringVar(&f.plan.Dir, "dir", "rollcheck-fuzz", "save scenarios and the search's record in this `FOLDER`")
 	flags.StringSliceVar(&f.without, "without", nil, "leave out a `FEATURE`; repeats: "+strings.Join(generate.Features(), ", "))
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "never edit the field at `PATH`, such as .spec.roles[*].size; repeats")
+	flags.StringArrayVar(&f.pin, "pin", nil, "keep a field at one value, as `PATH=VALUE`; repeats")
+	flags.StringArrayVar(&f.values, "values", nil, "give a field only these values, as `PATH=[A,B]`; repeats")
 	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
 	return cmd
 }
 
 func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, error) {
-	o, p := fuzz.Options{Samples: f.samples, Without: f.without}, f.plan
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
+	p := f.plan
 	if p.Shard, p.Shards, err = parseShard(f.shard); err != nil {
 		return nil, err
 	}
+	if flags := cmd.Flags(); flags.Changed("runs") && p.Runs == 0 || flags.Changed("duration") && p.Duration == 0 {
+		return nil, errors.New("--runs and --duration must be above zero")
+	}
 	c, err := f.load()
+	if err != nil {
+		return nil, err
+	}
+	o, err := f.steering(c.Fuzz)
 	if err != nil {
 		return nil, err
 	}
 	if o.Sim, err = f.options(cmd, c); err != nil {
 		return nil, err
 	}
-	if o.Samples = either(o.Samples, c.Samples); len(o.Samples) == 0 && len(c.Releases) == 0 {
+	if o.Samples = either(f.samples, c.Samples); len(o.Samples) == 0 && len(c.Releases) == 0 {
 		o.Samples, o.FS = []string{"samples"}, reference.Manifests
 	}
-	p.Name, p.Worker, p.Progress = f.flaw, append([]string{self}, args...), cmd.ErrOrStderr()
-	p.Rerun = func(scenario string) string { return f.rerun(scenario, 0) }
+	p.Name, p.Progress = f.flaw, cmd.ErrOrStderr()
+	for _, r := range c.Releases {
+		p.Name += r.Command + "\n"
+	}
+	// What a worker prints is not shown, so the log needs the runs to be here.
+	if !f.log {
+		p.Worker = append([]string{self}, args...)
+	}
+	p.Rerun = func(scenario string) string { return commandLine(append([]string{"run", scenario}, f.words()...)...) }
 	return fuzz.Search(cmd.Context(), o, p)
+}
+
+// steering adds the flags to the configuration file's settings.
+func (f *fuzzFlags) steering(c config.Fuzz) (o fuzz.Options, err error) {
+	o.Exclude, o.Without = append(c.Exclude, f.exclude...), append(c.Without, f.without...)
+	if o.Pin, err = byPath("--pin PATH=VALUE", f.pin, c.Pin); err != nil {
+		return o, err
+	}
+	values, err := byPath("--values PATH=[A,B]", f.values, c.Values)
+	o.Generators = map[string]func(*rand.Rand) any{}
+	for path, list := range values {
+		if len(list) == 0 {
+			return o, fmt.Errorf("the list of values for %s is empty", path)
+		}
+		o.Generators[path] = func(r *rand.Rand) any { return list[r.IntN(len(list))] }
+	}
+	return o, err
+}
+
+// byPath reads flags of the form PATH=YAML.
+func byPath[T any](usage string, flags []string, configured map[string]T) (map[string]T, error) {
+	all := map[string]T{}
+	maps.Copy(all, configured)
+	for _, flag := range flags {
+		var value T
+		path, text, ok := strings.Cut(flag, "=")
+		if !ok || yaml.Unmarshal([]byte(text), &value) != nil {
+			return nil, fmt.Errorf("write %s, not %q", usage, flag)
+		}
+		all[path] = value
+	}
+	return all, nil
 }
 
 func parseShard(text string) (shard, shards int, err error) {

@@ -38,9 +38,19 @@ type Config struct {
 	NoRollback bool     `json:"noRollback"`
 	Quiet      Duration `json:"quiet"`
 
+	Fuzz Fuzz `json:"fuzz"`
+
 	Checks       []string              `json:"checks"`
 	Declarations []declare.Declaration `json:"declare"`
 	Waivers      []declare.Waiver      `json:"waive"`
+}
+
+// Fuzz steers the fuzzer. Its maps are by path.
+type Fuzz struct {
+	Exclude []string         `json:"exclude"`
+	Pin     map[string]any   `json:"pin"`
+	Values  map[string][]any `json:"values"`
+	Without []string         `json:"without"`
 }
 
 // Release is a command, and its install manifests.

@@ -18,7 +18,7 @@ type feature struct {
 	// says. Either may be nil.
 	opens, acts func(*story)
 	weight      int
-	// edits is set if its acts change the user's objects.
+	// edits is set if its acts edit the user's objects.
 	edits bool
 	// slow is set if it costs as much as ten runs. It is then much rarer, and
 	// has its place in the Tour.
@@ -68,7 +68,7 @@ func features() []feature {
 		{name: storage, odds: 2, opens: editing((*story).addClaims), trips: checks{unsettled}},
 		{name: "bystanders", odds: 1, opens: sometimes((*story).addBystander), acts: (*story).addBystander, weight: 2, trips: checks{bystander}},
 		{name: "large-objects", odds: 1, opens: (*story).inflate, slow: true, trips: checks{unsettled}},
-		{name: "recreation", odds: 2, acts: (*story).recreate, weight: 3, edits: true, trips: checks{unsettled}},
+		{name: "recreation", odds: 2, acts: (*story).recreate, weight: 3, trips: checks{unsettled}},
 		{name: "foreign-owners", odds: 1, acts: (*story).addForeignOwner, weight: 2, trips: checks{crash}},
 		{name: "cluster-upgrades", odds: 1, opens: (*story).startOnOlderCluster, acts: (*story).upgradeCluster, weight: 3},
 		{name: "pod-failures", odds: 4, acts: (*story).breakPod, weight: 4, trips: checks{unavailable, mixed, unsettled}},
@@ -79,7 +79,7 @@ func features() []feature {
 		{name: requestFaults}, // These are aimed at what a run did, by Vary and Sweep.
 		{name: schedules, odds: 4, opens: (*story).schedule},
 		{name: "injections", odds: 2, opens: sometimes((*story).inject), acts: (*story).inject, weight: 2},
-		{name: midRollout, odds: 6, trips: checks{unavailable, mixed}},
+		{name: midRollout, odds: 6, acts: (*story).interrupt, weight: 8, edits: true, trips: checks{unavailable, mixed}},
 	}
 }
 

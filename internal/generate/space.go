@@ -34,8 +34,9 @@ type Config struct {
 	Exclude    []string
 	Pin        map[string]any
 	Generators map[string]func(*rand.Rand) any
-	// WallTime is set if time really passes, and so no schedule can be chosen.
-	WallTime bool
+	// Speed is set if time really passes. It is how many times faster than usual
+	// pods then start.
+	Speed int
 }
 
 // Release is a release's name and install manifests.

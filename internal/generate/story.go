@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"time"
 
 	gofuzz "github.com/google/gofuzz"
 
@@ -91,20 +92,11 @@ func (s *story) installed() bool { return s.Install() >= 0 }
 
 // act adds so many acts, each a step or a few that belong together.
 func (s *story) act(n int) {
-	var weights []int
-	for _, f := range s.on {
-		weights = append(weights, f.weight)
-	}
-	// An act that does not fit the story adds nothing.
 	for tries := 4 * n; n > 0 && tries > 0; tries-- {
-		i, before := s.Weighted(weights...), len(s.Steps)
-		if i < 0 {
-			return
-		}
-		if s.on[i].acts(s); len(s.Steps) == before {
+		if !s.actOnce(func(feature) bool { return true }) {
 			continue
 		}
-		if n--; n > 0 && s.has(midRollout) && s.Pick(3) > 0 {
+		if n--; n > 0 && s.has(midRollout) && s.OneIn(2) {
 			s.hurry()
 		}
 		if len(s.mends) > 0 && s.OneIn(4) {
@@ -113,12 +105,45 @@ func (s *story) act(n int) {
 	}
 }
 
+// actOnce is false if the act that it drew does not fit the story.
+func (s *story) actOnce(among func(feature) bool) bool {
+	weights := make([]int, len(s.on))
+	for i, f := range s.on {
+		if among(f) {
+			weights[i] = f.weight
+		}
+	}
+	i, before := s.Weighted(weights...), len(s.Steps)
+	if i >= 0 {
+		s.on[i].acts(s)
+	}
+	return len(s.Steps) > before
+}
+
+// interrupt starts a rollout, and has something other than an edit happen in it.
+func (s *story) interrupt() {
+	before := len(s.Steps)
+	if s.permits("images") {
+		editing((*story).newImages)(s)
+	}
+	if len(s.Steps) == before {
+		return
+	}
+	s.hurry()
+	s.actOnce(func(f feature) bool { return !f.edits })
+}
+
 // hurry lets the next step land before the last has settled.
 func (s *story) hurry() {
 	s.Steps[len(s.Steps)-1].Hurried = true
-	if pause := choice.Of(s.Stream, "", "100ms", "1s", "2s", "3s", "5s", "8s", "20s"); pause != "" {
-		s.add(draft.Step{Kind: "advance", Value: pause, Hurried: true})
+	if pause := choice.Of(s.Stream, 1, 0, 0.1, 0.5, 2, 3, 5, 12); pause > 0 {
+		s.add(draft.Step{Kind: "advance", Value: s.seconds(pause), Hurried: true})
 	}
+}
+
+// seconds writes a time that is to be measured against the start of a pod.
+func (s *story) seconds(n float64) string {
+	return (time.Duration(n*float64(time.Second)) / time.Duration(max(s.config.Speed, 1))).Round(time.Millisecond).String()
 }
 
 func (s *story) do(kind string, value any) { s.add(draft.Step{Kind: kind, Value: value}) }

@@ -227,7 +227,7 @@ func (s *story) editManyTimes() {
 			before := len(s.Steps)
 			if s.change(s.object(draft.Ref(o)), (*story).newImages); len(s.Steps) > before && n < edits-1 {
 				s.Steps[len(s.Steps)-1].Hurried = true
-				s.add(draft.Step{Kind: "advance", Value: "100ms", Hurried: true})
+				s.add(draft.Step{Kind: "advance", Value: s.seconds(0.1), Hurried: true})
 			}
 		}
 	})

@@ -23,7 +23,7 @@ func (s *story) switchRelease() {
 	switch next := choice.Of(s.Stream, others...); {
 	case next.name == "":
 	case s.OneIn(4):
-		s.do("release", tree.Map{"name": next.name, "overlap": choice.Of(s.Stream, "5s", "30s")})
+		s.do("release", tree.Map{"name": next.name, "overlap": s.seconds(choice.Of(s.Stream, 5.0, 30))})
 	default:
 		s.do("release", next.name)
 	}
@@ -42,7 +42,7 @@ func (s *story) upgradeCluster() {
 	if err != nil || now.Minor >= kinds.DefaultVersion.Minor {
 		return
 	}
-	if next := fmt.Sprint("1.", now.Minor+1); !s.config.WallTime && s.permits("node-failures") && s.OneIn(3) {
+	if next := fmt.Sprint("1.", now.Minor+1); s.permits("node-failures") && s.OneIn(3) {
 		s.do("cluster", tree.Map{"version": next, "drain": true})
 	} else {
 		s.do("cluster", next)
@@ -64,7 +64,7 @@ func (s *story) inject() {
 func (s *story) somePod() string { return fmt.Sprint("#", s.Pick(max(s.release.survey.Pods, 2))) }
 
 func (s *story) breakPod() {
-	s.do(choice.Of(s.Stream, "kill", "unready", "kill", "evict", "crashContainer"), s.somePod())
+	s.do(choice.Of(s.Stream, "kill", "kill", "kill", "unready", "unready", "evict", "crashContainer"), s.somePod())
 }
 
 // holdPod deletes a pod that somebody else's finalizer then keeps.
@@ -77,8 +77,13 @@ func (s *story) holdPod() {
 }
 
 func (s *story) breakNode() {
+	how := "drain"
+	// A lost node takes minutes to be noticed and emptied.
+	if s.config.Speed == 0 && s.OneIn(2) {
+		how = "lose"
+	}
 	if !slices.ContainsFunc(s.mends, func(m draft.Step) bool { return m.Kind == "restore" }) {
-		s.do(choice.Of(s.Stream, "drain", "lose"), choice.Of(s.Stream, cluster.DefaultNodes()...).Name)
+		s.do(how, choice.Of(s.Stream, cluster.DefaultNodes()...).Name)
 	}
 }
 
@@ -86,7 +91,7 @@ func (s *story) upsetOperator() {
 	if s.release.name == "" {
 		return
 	}
-	if !s.config.WallTime && s.OneIn(4) {
+	if s.OneIn(4) {
 		s.do("operator", "resync")
 	} else {
 		s.do("operator", choice.Of(s.Stream, "restart", "crash"))
@@ -105,17 +110,13 @@ func (s *story) upsetWatch() {
 			s.do("hold", watch)
 		}
 	case 2:
-		s.do("delay", tree.Map{"watch": watch, "by": choice.Of(s.Stream, "1s", "5s", "20s")})
+		s.do("delay", tree.Map{"watch": watch, "by": s.seconds(choice.Of(s.Stream, 1.0, 5, 20))})
 	default:
 		s.do("expire", watch)
 	}
 }
 
-func (s *story) schedule() {
-	if !s.config.WallTime {
-		s.add(s.scheduleStep())
-	}
-}
+func (s *story) schedule() { s.add(s.scheduleStep()) }
 
 func (s *story) scheduleStep() draft.Step {
 	value := tree.Map{"seed": int64(s.seed())}

@@ -91,7 +91,7 @@ func (s *Space) Vary(t Tried, c *choice.Stream) draft.Draft {
 	switch c.Weighted(
 		6,
 		when(len(requests) > 0 && s.permits(requestFaults), 2),
-		when(s.permits(schedules) && !s.config.WallTime, 1),
+		when(s.permits(schedules), 1),
 		when(len(t.Seen.Claims) > 0 && s.permits(storage) && s.permits("recreation"), 6),
 	) {
 	case 1:

@@ -4,13 +4,22 @@ package probe
 
 import (
 	"context"
+	"io"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/manifest"
 )
 
 // Probe is filled in by the run. A probed run is not replayed when it has
 // findings, since the fuzzer replays only what it has shrunk.
 type Probe struct {
+	// Screen lets a twin be one install in place of two, if the release's first twin
+	// showed that it installs the same each time. A run with findings is then
+	// judged again, with both.
+	Screen bool
+
 	History history.History
 	// Hung is set if the run was abandoned, and may still be using the process.
 	Hung bool
@@ -26,3 +35,13 @@ func From(ctx context.Context) *Probe {
 	p, _ := ctx.Value(key{}).(*Probe)
 	return p
 }
+
+// Release is what the fuzzer needs of a release. Both methods build it, if it is
+// built from source.
+type Release interface {
+	Manifests(ctx context.Context, progress io.Writer) ([]*unstructured.Unstructured, error)
+	Samples(ctx context.Context, files manifest.Files, paths []string, progress io.Writer) ([]*unstructured.Unstructured, error)
+}
+
+// Open takes a *sim.Release. Package sim sets it, and so need not export more.
+var Open func(release any) Release

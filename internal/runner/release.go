@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
@@ -25,6 +26,8 @@ type Release struct {
 	bundle  *apiserver.Bundle
 	// webhooks are the configurations that leave with the release.
 	webhooks []kube.Key
+	// repeats is whether the two installs of its first twin were alike.
+	repeats atomic.Pointer[bool]
 }
 
 // ownPod has the API groups of what runs the operator's own pod, sets it up, gives

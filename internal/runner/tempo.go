@@ -44,6 +44,9 @@ var virtualTempo = tempo{
 
 // wallTempo waits for the operator, and for nothing that is only simulated.
 var wallTempo = tempo{
-	speed: 40, gracePeriod: 5 * time.Second, restartBackOff: 50 * time.Millisecond, longestBackOff: 2 * time.Second,
+	speed: CommandSpeed, gracePeriod: 5 * time.Second, restartBackOff: 50 * time.Millisecond, longestBackOff: 2 * time.Second,
 	startLimit: 2 * time.Minute, startAttempts: 4, answerLimit: 2 * time.Minute,
 }
+
+// CommandSpeed is how many times faster than on a real cluster a command's pods start.
+const CommandSpeed = 40

@@ -35,6 +35,8 @@ type Twins struct {
 	// Alike says that all inputs are of one shape. If two installs of the first
 	// were the same in every way, the rest are then installed only once.
 	Alike bool
+	// Screen does the same by the release's first twin in any run.
+	Screen bool
 
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -87,7 +89,9 @@ func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin
 	if err != nil {
 		return nil, err
 	}
-	key := twinKey{named(t.config.Releases, setting.Release), sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike}
+	release := named(t.config.Releases, setting.Release)
+	screened := t.Screen && release != nil && release.repeats.Load() != nil && *release.repeats.Load()
+	key := twinKey{release, sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike || screened}
 	known, _ := remembered.Get(key)
 	if made, ok := known.(*twin.Twin); ok {
 		return made, nil
@@ -97,9 +101,12 @@ func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin
 	if t.making[key] == nil {
 		first := t.first[setting]
 		t.making[key] = sync.OnceValues(func() (*twin.Twin, error) {
-			made, err := t.install(fresh, !t.Alike || !first.repeats())
+			made, err := t.install(fresh, !screened && (!t.Alike || !first.repeats()))
 			if err == nil {
 				remembered.Add(key, made)
+			}
+			if err == nil && release != nil && !key.alike && made.HasPods() {
+				release.repeats.CompareAndSwap(nil, new(made.Repeats()))
 			}
 			return made, err
 		})

@@ -1,0 +1,72 @@
+name: nightly
+
+on:
+  schedule:
+  - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  # Each night has a seed of its own, which the shards share.
+  search:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+    - uses: actions/checkout@v4
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+    - run: make fuzz-soundness FUZZ_SEED=${{ github.run_number }} FUZZ_SHARD=${{ matrix.shard }}/${{ strategy.job-total }}
+    - uses: actions/upload-artifact@v4
+      if: always()
+      with:
+        name: shard-${{ matrix.shard }}
+        path: rollcheck-fuzz/reference
+        overwrite: true
+
+  merge:
+    needs: search
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+    - uses: actions/checkout@v4
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+    - uses: actions/download-artifact@v4
+      with:
+        pattern: shard-*
+        path: shards
+    - run: make build
+    # Naming the shell turns on pipefail, so that findings fail the job.
+    - shell: bash
+      run: bin/rollcheck merge shards | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
+
+  make:
+    runs-on: ubuntu-latest
+    timeout-minutes: 300
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [seeds, fuzz, fuzz-statefulset, fuzz-power]
+    steps:
+    - uses: actions/checkout@v4
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+    - run: make ${{ matrix.target }} FUZZ_SEED=${{ github.run_number }}
+    - uses: actions/upload-artifact@v4
+      if: failure()
+      with:
+        name: ${{ matrix.target }}
+        path: |
+          rollcheck-fuzz
+          fuzz/testdata/rollcheck
+          fuzz/testdata/fuzz
+        overwrite: true

@@ -1,0 +1,27 @@
+package sim
+
+import (
+	"context"
+	"io"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/rollcheck/rollcheck/internal/manifest"
+	"github.com/rollcheck/rollcheck/internal/probe"
+)
+
+func init() {
+	probe.Open = func(release any) probe.Release { return opened{release.(*Release)} }
+}
+
+type opened struct{ *Release }
+
+func (r opened) Manifests(ctx context.Context, progress io.Writer) ([]*unstructured.Unstructured, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.readManifests(ctx, progress)
+}
+
+func (r opened) Samples(ctx context.Context, files manifest.Files, paths []string, progress io.Writer) ([]*unstructured.Unstructured, error) {
+	return r.samples(ctx, files, paths, progress)
+}
