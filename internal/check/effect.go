@@ -120,10 +120,15 @@ func (j *judge) isReal(c fieldpath.Change) bool {
 	return !digest
 }
 
-// isPlacement tells whether a change is from one node or zone to another. A
-// fresh install may well place a pod elsewhere than where it came to live.
-func (j *judge) isPlacement(c fieldpath.Change) bool {
-	return j.places().Has(unlisted(c.Old.Text)) && j.places().Has(unlisted(c.New.Text))
+// isPlacement tells whether a change is from one node or zone to another, or
+// between none and one that the user never named. A fresh install may well place a
+// pod elsewhere than where it came to live, or have no volume yet to pin it to.
+func (j *judge) isPlacement(c fieldpath.Change, root kube.Key) bool {
+	if c.Old.Set && c.New.Set {
+		return j.places().Has(unlisted(c.Old.Text)) && j.places().Has(unlisted(c.New.Text))
+	}
+	place := unlisted(c.Old.Text + c.New.Text)
+	return j.places().Has(place) && !slices.ContainsFunc(j.Edits, func(e *timeline.Edit) bool { return j.stringsOf(root, e.At).Has(place) })
 }
 
 var listOfOne = regexp.MustCompile(`^\["([^"]*)"\]$`)

@@ -79,7 +79,7 @@ func (j *judge) demands(c fieldpath.Change, pair *twin.Pair, pod *timeline.Life,
 	switch {
 	case !j.isReal(c):
 		return false
-	case j.isPlacement(c):
+	case j.isPlacement(c, pod.Root):
 		return j.stringsOf(pod.Root, at).Has(unlisted(c.New.Text))
 	case strings.HasSuffix(c.Path, fieldpath.Order):
 		return c.Path == ".spec.initContainers"+fieldpath.Order

@@ -74,7 +74,7 @@ func (j *judge) fits(pod *timeline.Life, at int) sets.Set[*timeline.Edit] {
 			continue
 		}
 		for _, c := range twin.Changes(previous, counterpart) {
-			if j.isReal(c) && !j.isPlacement(c) && !effective.IsConfig(c.Path) && !onlyChanges(e, isReplicaCount) {
+			if j.isReal(c) && !j.isPlacement(c, pod.Root) && !effective.IsConfig(c.Path) && !onlyChanges(e, isReplicaCount) {
 				telling.Insert(c.Path)
 			} else {
 				untelling.Insert(c.Path)

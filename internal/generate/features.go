@@ -66,13 +66,13 @@ func features() []feature {
 		{name: "many-edits", odds: 1, acts: (*story).editManyTimes, weight: 2, edits: true, slow: true, trips: checks{leak, bystander}},
 		{name: "config", odds: 2, opens: editing((*story).useConfig), acts: (*story).editConfig, weight: 3, edits: true},
 		{name: storage, odds: 2, opens: editing((*story).addClaims), trips: checks{unsettled}},
-		{name: "bystanders", odds: 1, opens: sometimes((*story).addBystander), acts: (*story).addBystander, weight: 2, trips: checks{bystander}},
+		{name: "bystanders", odds: 2, opens: (*story).addBystander, acts: (*story).addBystander, weight: 2, trips: checks{bystander}},
 		{name: "large-objects", odds: 1, opens: (*story).inflate, slow: true, trips: checks{unsettled}},
 		{name: "recreation", odds: 2, acts: (*story).recreate, weight: 3, trips: checks{unsettled}},
 		{name: "foreign-owners", odds: 1, acts: (*story).addForeignOwner, weight: 2, trips: checks{crash}},
 		{name: "cluster-upgrades", odds: 1, opens: (*story).startOnOlderCluster, acts: (*story).upgradeCluster, weight: 3},
 		{name: "pod-failures", odds: 4, acts: (*story).breakPod, weight: 4, trips: checks{unavailable, mixed, unsettled}},
-		{name: "finalizers", odds: 1, acts: (*story).holdPod, weight: 3, trips: checks{unavailable}},
+		{name: "finalizers", odds: 2, acts: (*story).holdPod, weight: 3, trips: checks{unavailable}},
 		{name: "node-failures", odds: 2, acts: (*story).breakNode, weight: 2},
 		{name: "operator-restarts", odds: 3, acts: (*story).upsetOperator, weight: 3, trips: checks{unavailable}},
 		{name: "watch-faults", odds: 3, acts: (*story).upsetWatch, weight: 3, trips: checks{spurious}},
@@ -106,7 +106,7 @@ func (s *story) chooseFeatures() {
 	noEdits := s.OneIn(10)
 	for _, f := range features() {
 		if s.aimsAt(f) && !f.slow {
-			f.odds += (outOf - f.odds) / 3
+			f.odds += (outOf - f.odds) / 2
 		}
 		if f.edits && noEdits {
 			f.weight = 0

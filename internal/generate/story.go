@@ -58,6 +58,10 @@ func (s *Space) Tour() (tour []draft.Draft) {
 			t := s.newStory(&choice.Stream{})
 			t.on = []feature{f}
 			t.open()
+			// What is done to one object many times may spill over to another.
+			if f.acts != nil && s.permits("bystanders") {
+				t.addBystander()
+			}
 			t.act(1)
 			tour = append(tour, t.Draft)
 		}

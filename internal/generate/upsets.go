@@ -74,6 +74,10 @@ func (s *story) holdPod() {
 		"object": "Pod/" + pod, "strategic": tree.Map{"metadata": tree.Map{"finalizers": tree.List{"example.com/keep"}}},
 	}})
 	s.do("kill", pod)
+	// A pod that lingers matters most to a rollout.
+	if s.has("images") && s.OneIn(2) {
+		editing((*story).newImages)(s)
+	}
 }
 
 func (s *story) breakNode() {
