@@ -73,7 +73,11 @@ var _ = Describe("A change of control plane version", Label("version-change"), O
 			Expect(residents[i].Follow(ctx, to)).To(Equal(w.replaced), "pods replaced in the %s", w.name)
 		}
 		for _, veteran := range veterans {
-			Expect(veteran.Follow(ctx, to)).Error().NotTo(HaveOccurred())
+			replaced, err := veteran.Follow(ctx, to)
+			Expect(err).NotTo(HaveOccurred())
+			if from == fixed && veteran == veterans[len(veterans)-1] {
+				Expect(replaced).To(BeZero(), "pods replaced in the StatefulSet that went straight to the fixed version and back")
+			}
 		}
 		veterans = append(veterans, residents[0])
 	},

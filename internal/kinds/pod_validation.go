@@ -130,6 +130,7 @@ func changedFields(s, old *corev1.PodSpec) string {
 }
 
 func validatePodStatus(c *checker, p, old *corev1.Pod) {
+	c.appArmorKept(p.Annotations, old.Annotations)
 	c.optional(statusPath.Child("nominatedNodeName"), p.Status.NominatedNodeName, dnsSubdomain)
 	for i, condition := range p.Status.Conditions {
 		c.matches(statusPath.Child("conditions").Index(i).Child("Type"), string(condition.Type), qualifiedName)
