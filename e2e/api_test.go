@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -78,28 +80,51 @@ var _ = Describe("The API server", Label("api"), Ordered, ContinueOnFailure, fun
 	})
 })
 
+// scriptsAtOnce hides the time that a request spends passing between programs.
+const scriptsAtOnce = 8
+
+type played struct {
+	generate.Script
+	compare.Result
+	err error
+}
+
+func playAll(ctx context.Context, pair *compare.Pair, generator func(uint64, int) generate.Script, count int) (all []*played) {
+	slots := make(chan struct{}, scriptsAtOnce)
+	var enough atomic.Bool
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	for i := 0; i < count && !enough.Load(); i++ {
+		p := &played{Script: generator(*seed, i)}
+		if !chosen(p.ID, p.Kind) {
+			continue
+		}
+		all = append(all, p)
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			if p.Result, p.err = pair.Play(ctx, p.Script); p.err != nil || p.Difference != nil && failFast() {
+				enough.Store(true)
+			}
+		})
+	}
+	return all
+}
+
 // play fails the spec, at its end, with every script that showed a difference.
 func play(ctx context.Context, pair *compare.Pair, generator func(uint64, int) generate.Script, count int) (results []compare.Result) {
 	var differences []string
 	codes, events := map[int]int{}, 0
-	for i := range count {
-		script := generator(*seed, i)
-		if !chosen(script.ID, script.Kind) {
-			continue
-		}
-		result, err := pair.Play(ctx, script)
-		Expect(err).NotTo(HaveOccurred(), "script %s", script.ID)
-		results, events = append(results, result), events+result.Events
-		for _, code := range result.Codes {
+	for _, p := range playAll(ctx, pair, generator, count) {
+		Expect(p.err).NotTo(HaveOccurred(), "script %s", p.ID)
+		results, events = append(results, p.Result), events+p.Events
+		for _, code := range p.Codes {
 			codes[code]++
 		}
-		if d := result.Difference; d != nil {
-			differences = append(differences, fmt.Sprintf("%s (%s), %s\n    %s", script.ID, script.Kind, d.At, strings.Join(d.Lines, "\n    ")))
-			if named(script.ID) {
+		if d := p.Difference; d != nil {
+			differences = append(differences, fmt.Sprintf("%s (%s), %s\n    %s", p.ID, p.Kind, d.At, strings.Join(d.Lines, "\n    ")))
+			if named(p.ID) {
 				GinkgoWriter.Println(d.Transcript)
-			}
-			if failFast() {
-				break
 			}
 		}
 	}
