@@ -38,14 +38,17 @@ var _ = Describe("Real and simulated controllers", Ordered, ContinueOnFailure, f
 		DeferCleanup(cluster.Close)
 	})
 
-	It("give service accounts the same tokens", Label("accounts"), func(ctx context.Context) {
-		pair, err := lockstep.NewPair(ctx, cluster, version, "accounts")
+	DescribeTable("write the same", func(ctx context.Context, script func(*lockstep.Pair, context.Context) error) {
+		pair, err := lockstep.NewPair(ctx, cluster, version, CurrentSpecReport().Labels()[0])
 		Expect(err).NotTo(HaveOccurred())
-		pair.Patience = 15 * time.Second
-		if err := pair.Accounts(ctx); err != nil {
+		pair.Patience = 30 * time.Second
+		if err := script(pair, ctx); err != nil {
 			Fail(err.Error())
 		}
-	})
+	},
+		Entry("tokens for service accounts", Label("accounts"), (*lockstep.Pair).Accounts),
+		Entry("endpoints for Services", Label("services"), (*lockstep.Pair).Services),
+	)
 
 	DescribeTable("allow the same evictions of three pods", Label("budgets"), func(ctx context.Context,
 		install func(*lockstep.Pair, context.Context) (*lockstep.Resident, error), budget policyv1.PodDisruptionBudgetSpec, allowed int,

@@ -35,12 +35,14 @@ import (
 )
 
 // Controllers is the --controllers flag of the real controller manager.
-const Controllers = "deployment,replicaset,statefulset,daemonset,job,garbagecollector,disruption,pvc-protection,serviceaccount,serviceaccount-token"
+const Controllers = "deployment,replicaset,statefulset,daemonset,job,garbagecollector,disruption,pvc-protection," +
+	"serviceaccount,serviceaccount-token,endpoint,endpointslice"
 
 // actors are the simulator's counterparts of Controllers.
 var actors = []string{
 	"deployment-controller", "replicaset-controller", "statefulset-controller", "daemonset-controller", "job-controller",
 	"garbage-collector", "disruption-controller", "pvc-protection-controller", "service-account-controller", "token-controller",
+	"endpoint-controller", "endpointslice-controller",
 }
 
 const poolLabel = "pool"
@@ -125,7 +127,9 @@ func Connect(ctx context.Context, config *rest.Config) (*Real, error) {
 // Watch starts the watches afresh, as is needed once the API server has restarted.
 func (r *Real) Watch(ctx context.Context) error {
 	r.stop()
-	clients, err := kubernetes.NewForConfig(r.config)
+	config := rest.CopyConfig(r.config)
+	config.WarningHandler = rest.NoWarnings{}
+	clients, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return err
 	}
@@ -133,6 +137,7 @@ func (r *Real) Watch(ctx context.Context) error {
 	core, apps := factory.Core().V1(), factory.Apps().V1()
 	r.informers = []cache.SharedIndexInformer{
 		core.Pods().Informer(), core.PersistentVolumeClaims().Informer(), core.ServiceAccounts().Informer(), core.Secrets().Informer(),
+		core.Services().Informer(), core.Endpoints().Informer(), factory.Discovery().V1().EndpointSlices().Informer(),
 		apps.StatefulSets().Informer(), apps.Deployments().Informer(), apps.ReplicaSets().Informer(),
 		apps.DaemonSets().Informer(), apps.ControllerRevisions().Informer(),
 		factory.Batch().V1().Jobs().Informer(), factory.Policy().V1().PodDisruptionBudgets().Informer(),

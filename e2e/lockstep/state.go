@@ -14,6 +14,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -108,7 +109,7 @@ func summary(pod *corev1.Pod) string {
 }
 
 var (
-	random = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|kube-api-access-\w+|node-\d|\\"web-\w+\\"`)
+	random = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|kube-api-access-\w+|node-\d|10\.96\.\d+\.\d+|\\"web-\w+\\"`)
 	image  = regexp.MustCompile(`"image":"([^"]+)"`)
 )
 
@@ -135,6 +136,13 @@ func (s *side) describe(o kube.Object) string {
 		} else {
 			hash = ""
 		}
+	case *corev1.Endpoints, *discoveryv1.EndpointSlice: //nolint:staticcheck // Deprecated, but still written.
+		// The only annotation tells when a pod last changed.
+		delete(fields["metadata"].(map[string]any), "annotations")
+		if o.GetGenerateName() != "" {
+			delete(fields["metadata"].(map[string]any), "name")
+		}
+		sortLists(fields)
 	case *corev1.Secret:
 		// Each cluster has its own keys.
 		for _, entry := range []string{corev1.ServiceAccountTokenKey, corev1.ServiceAccountRootCAKey} {
@@ -176,9 +184,27 @@ func prune(value any, generation int64) {
 				value[key] = true
 			case strings.HasSuffix(key, "Time") || strings.HasSuffix(key, "Timestamp"):
 				value[key] = field != nil
-			case key == "conditions":
+			case key == "conditions" && reflect.TypeOf(field).Kind() == reflect.Slice:
 				slices.SortFunc(field.([]any), func(a, b any) int { return cmp.Compare(typeOf(a), typeOf(b)) })
 			}
+		}
+	}
+}
+
+// sortLists is for objects whose lists are in no set order. An empty list is no list.
+func sortLists(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			sortLists(item)
+		}
+		slices.SortFunc(value, func(a, b any) int { return cmp.Compare(mustJSON(a), mustJSON(b)) })
+	case map[string]any:
+		for key, field := range value {
+			if list, ok := field.([]any); field == nil || ok && len(list) == 0 {
+				delete(value, key)
+			}
+			sortLists(field)
 		}
 	}
 }

@@ -146,7 +146,9 @@ var (
 )
 
 func (x *exchange) serve() error {
-	x.flagUnpublished()
+	if hook := x.server.beforeRead; hook != nil && (x.Verb == kube.Get || x.Verb == kube.List || x.Verb == kube.Watch) {
+		hook(x.Key)
+	}
 	switch x.Verb {
 	case kube.Get:
 		return x.serveGet()

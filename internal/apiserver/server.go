@@ -42,6 +42,8 @@ type Options struct {
 	Observer kube.Observer
 	// Webhooks is nil if every webhook is unreachable.
 	Webhooks Dialer
+	// BeforeRead, if set, is called before a get, list or watch over HTTP. It may write.
+	BeforeRead func(kube.Key)
 }
 
 // Dialer returns the transport that reaches an admission or conversion webhook.
@@ -50,20 +52,18 @@ type Dialer = webhook.Dialer
 
 // Server is one cluster's API server. It is safe for concurrent use.
 type Server struct {
-	store    *store.Store
-	observer kube.Observer
-	random   *random
-	caller   webhook.Caller
-	plugins  admission.Plugins
+	store      *store.Store
+	observer   kube.Observer
+	random     *random
+	caller     webhook.Caller
+	plugins    admission.Plugins
+	beforeRead func(kube.Key)
 
 	// Requests read these without a lock; reconfiguring orders their writers.
 	reconfiguring sync.Mutex
 	types         atomic.Pointer[resource.Set]
 	webhooks      atomic.Pointer[webhook.Chain]
 	injections    atomic.Pointer[[]Injection]
-
-	// endpointsRead is set once a client has asked for any.
-	endpointsRead atomic.Bool
 }
 
 // serverActor makes the writes that a real API server makes of its own accord.
@@ -71,7 +71,7 @@ const serverActor = "kube-apiserver"
 
 // New returns a server that holds only the namespaces that every cluster has.
 func New(options Options) *Server {
-	s := &Server{observer: options.Observer, random: newRandom(options.Seed)}
+	s := &Server{observer: options.Observer, beforeRead: options.BeforeRead, random: newRandom(options.Seed)}
 	if s.observer == nil {
 		s.observer = nobody{}
 	}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -22,8 +21,6 @@ const (
 	aggregationGroup = "apiregistration.k8s.io"
 	aggregation      = "aggregated APIs (APIService)"
 )
-
-const endpoints = "the Endpoints and EndpointSlices of a Service with a selector"
 
 // What a real server serves and this one does not. Any other unknown path gets
 // the 404 that a real server would give.
@@ -73,33 +70,6 @@ func (c *call) flagUnenforced(r *webhook.Request) {
 		c.warn(notModelledMessage(what) + "; a real cluster might change or refuse this write")
 		c.server.observer.Unmodelled(c.Actor, what)
 	}
-	if selectsPods(r.Object) && c.server.endpointsRead.Load() && !c.dryRun {
-		c.server.observer.Unmodelled(c.Actor, endpoints)
-	}
-}
-
-// flagUnpublished speaks up about a read of what a real cluster's controllers
-// would have written, and nothing here does.
-func (c *call) flagUnpublished() {
-	if c.Verb != kube.Get && c.Verb != kube.List && c.Verb != kube.Watch || c.typ.Custom != nil {
-		return
-	}
-	switch c.typ.Resource {
-	case "endpoints", "endpointslices":
-		c.server.endpointsRead.Store(true)
-		if slices.ContainsFunc(c.server.List(schema.GroupKind{Kind: "Service"}, c.Key.Namespace), selectsPods) {
-			c.server.observer.Unmodelled(c.Actor, endpoints)
-		}
-	case "configmaps":
-		if c.Key.Name == "kube-root-ca.crt" && c.server.Get(c.Key) == nil {
-			c.server.observer.Unmodelled(c.Actor, "the ConfigMap kube-root-ca.crt")
-		}
-	}
-}
-
-func selectsPods(o kube.Object) bool {
-	service, ok := o.(*corev1.Service)
-	return ok && len(service.Spec.Selector) > 0
 }
 
 func (s *Server) unknownKind(ctx context.Context, o kube.Object) error {

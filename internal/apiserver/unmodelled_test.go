@@ -1,7 +1,6 @@
 package apiserver_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -72,26 +71,6 @@ func TestUnenforcedRulesAreNamedWhenTheyWouldApply(t *testing.T) {
 			t.Errorf("observed %q and warned %q, want both to name %s", c.unmodelled, c.warnings, want)
 		}
 	}
-}
-
-func TestReadsOfWhatNoControllerWritesAreNamed(t *testing.T) {
-	const selecting = `{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {selector: {app: web}, ports: [{port: 80}]}}`
-	for _, path := range []string{"/api/v1/endpoints", "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices"} {
-		c := newCluster(t, apiserver.Options{})
-		read := func() { must(c.CoreV1().RESTClient().Get().AbsPath(path).DoRaw(c.ctx)) }
-		c.install(`{apiVersion: v1, kind: Service, metadata: {name: manual}, spec: {ports: [{port: 80}]}}`)
-		read()
-		equal(t, "observed with no selector", c.unmodelled, nil)
-		// The reader may be watching, so a later Service counts too.
-		c.install(selecting)
-		read()
-		equal(t, "observed for "+path, c.unmodelled, slices.Repeat([]string{"the Endpoints and EndpointSlices of a Service with a selector"}, 2))
-	}
-
-	c := newCluster(t, apiserver.Options{})
-	c.install(selecting)
-	refused(t, "the root certificate", errOf(c.CoreV1().ConfigMaps("default").Get(c.ctx, "kube-root-ca.crt", metav1.GetOptions{})), metav1.StatusReasonNotFound)
-	equal(t, "observed", c.unmodelled, []string{"the ConfigMap kube-root-ca.crt"})
 }
 
 func TestConflictingDefinitionIsNamed(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/controllers/daemonset"
 	"github.com/rollcheck/rollcheck/internal/controllers/deployment"
 	"github.com/rollcheck/rollcheck/internal/controllers/disruption"
+	"github.com/rollcheck/rollcheck/internal/controllers/endpoints"
 	"github.com/rollcheck/rollcheck/internal/controllers/garbage"
 	"github.com/rollcheck/rollcheck/internal/controllers/job"
 	"github.com/rollcheck/rollcheck/internal/controllers/namespace"
@@ -34,6 +35,8 @@ var workloadKinds = []schema.GroupKind{
 
 func (c *Cluster) newActors() []*actor.Actor {
 	api, version := c.API, c.API.Version
+	single, sliced := newPublisher("endpoint-controller", endpoints.New(api, version)), newPublisher("endpointslice-controller", endpoints.NewSlices(api))
+	c.publishers = map[schema.GroupKind]publisher{endpoints.Kind.GroupKind(): single, endpoints.SliceKind.GroupKind(): sliced}
 	return []*actor.Actor{
 		actor.New("service-account-controller", &namespace.Accounts{Client: api}),
 		actor.New("namespace-controller", &namespace.Deleter{Client: api}),
@@ -54,6 +57,7 @@ func (c *Cluster) newActors() []*actor.Actor {
 		actor.New("taint-eviction-controller", nodelifecycle.NewEvictor(api, c.byNode)),
 		actor.New("pod-garbage-collector", nodelifecycle.NewPodCollector(api, c.byNode)),
 		actor.New("token-controller", &namespace.Tokens{Client: api}),
+		single.Actor, sliced.Actor,
 		actor.New("kube-controller-manager", absent.New(api, api.Replicas)),
 	}
 }

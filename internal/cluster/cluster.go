@@ -55,6 +55,8 @@ type Cluster struct {
 	actors  []*actor.Actor
 	byNode  *typed.Index[*corev1.Pod]
 	kubelet *nodes.Kubelet
+	// publishers are among the actors, by the kind that each writes.
+	publishers map[schema.GroupKind]publisher
 	// wake holds a token if there may be work that Run has not seen.
 	wake chan struct{}
 }
@@ -63,7 +65,7 @@ type Cluster struct {
 // default StorageClass named "standard".
 func New(o Options) (*Cluster, error) {
 	c := &Cluster{byNode: nodes.PodsByNode(), wake: make(chan struct{}, 1)}
-	o.Observer = relay{c, o.Observer}
+	o.Observer, o.BeforeRead = relay{c, o.Observer}, c.beforeRead
 	c.API = apiserver.New(o.Options)
 	c.kubelet = nodes.NewKubelet(c.API, c.API.Version, c.byNode, nodes.Options{
 		StartDelay: cmp.Or(o.StartDelay, DefaultStartDelay),

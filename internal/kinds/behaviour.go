@@ -26,6 +26,8 @@ type Behaviour struct {
 	InterimJobConditions bool
 	// PodObservedGeneration: a pod's status says which generation it describes.
 	PodObservedGeneration bool
+	// EndpointsLabelled: Endpoints say that their controller manages them.
+	EndpointsLabelled bool
 	// NodeGracePeriod is how long a node may be silent and still be ready.
 	NodeGracePeriod time.Duration
 	// VolumeConflict is the scheduler's reason for a node that a volume cannot reach.
@@ -44,9 +46,10 @@ var behaviours = []struct {
 	}},
 	// Source: the rollout conformance specs, on either side.
 	{Version{30, 0}, func(b *Behaviour) { b.EagerReplacement = false }},
-	{Version{30, 0}, func(b *Behaviour) { b.BrokenDaemonsCount = true }},
+	{Version{31, 0}, func(b *Behaviour) { b.BrokenDaemonsCount = true }},
 	{Version{31, 0}, func(b *Behaviour) { b.InterimJobConditions = true }},
 	{Version{31, 0}, func(b *Behaviour) { b.ControlledClaims = true }},
+	{Version{33, 0}, func(b *Behaviour) { b.EndpointsLabelled = true }},
 	{Version{34, 0}, func(b *Behaviour) { b.ParallelAwaitsAvailable = true }},
 	// Source: the default of kube-controller-manager --node-monitor-grace-period.
 	{Version{32, 0}, func(b *Behaviour) { b.NodeGracePeriod = 50 * time.Second }},

@@ -30,6 +30,7 @@ var (
 	Nodes           = Kind[*corev1.Node]{corev1.SchemeGroupVersion.WithKind("Node")}
 	Pods            = Kind[*corev1.Pod]{corev1.SchemeGroupVersion.WithKind("Pod")}
 	Secrets         = Kind[*corev1.Secret]{corev1.SchemeGroupVersion.WithKind("Secret")}
+	Services        = Kind[*corev1.Service]{corev1.SchemeGroupVersion.WithKind("Service")}
 	ServiceAccounts = Kind[*corev1.ServiceAccount]{corev1.SchemeGroupVersion.WithKind("ServiceAccount")}
 	Volumes         = Kind[*corev1.PersistentVolume]{corev1.SchemeGroupVersion.WithKind("PersistentVolume")}
 	DaemonSets      = Kind[*appsv1.DaemonSet]{appsv1.SchemeGroupVersion.WithKind("DaemonSet")}

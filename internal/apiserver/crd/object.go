@@ -50,9 +50,13 @@ func (v *Version) Kind(kubernetes kinds.Version) kinds.Kind {
 			v.prune(content(o), false)
 			defaulting.Default(content(o), v.structural)
 		},
-		Validate:       func(o, old kube.Object) field.ErrorList { return v.validate(content(o), content(old), false, kubernetes) },
-		ValidateStatus: func(o, old kube.Object) field.ErrorList { return v.validate(content(o), content(old), true, kubernetes) },
-		NewGeneration:  func(o, old kube.Object) bool { return !SameBeyondMetadata(content(o), content(old)) },
+		Validate: func(o, old kube.Object) field.ErrorList {
+			return v.validate(content(o), content(old), false, kubernetes)
+		},
+		ValidateStatus: func(o, old kube.Object) field.ErrorList {
+			return v.validate(content(o), content(old), true, kubernetes)
+		},
+		NewGeneration: func(o, old kube.Object) bool { return !SameBeyondMetadata(content(o), content(old)) },
 	}
 	if kubernetes.AtLeast(selectableFieldsSince) && len(v.SelectableFields) > 0 {
 		k.Fields = v.fields

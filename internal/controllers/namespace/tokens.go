@@ -3,12 +3,6 @@ package namespace
 import (
 	"bytes"
 	"context"
-	"crypto/ed25519"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
-	"math/big"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -77,14 +71,3 @@ func (t *Tokens) Sync(ctx context.Context, key kube.Key) (time.Duration, error) 
 	})
 	return 0, err
 }
-
-// authority is a certificate that parses, and that can vouch for no server.
-var authority = sync.OnceValue(func() []byte {
-	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "simulated.invalid"}, NotAfter: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)}
-	der, err := x509.CreateCertificate(nil, template, template, key.Public(), key)
-	if err != nil {
-		panic(err) // Every input is a constant.
-	}
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
-})

@@ -1,0 +1,33 @@
+package cluster
+
+import (
+	"context"
+
+	"github.com/rollcheck/rollcheck/internal/actor"
+	"github.com/rollcheck/rollcheck/internal/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/controllers/endpoints"
+	"github.com/rollcheck/rollcheck/internal/controllers/namespace"
+	"github.com/rollcheck/rollcheck/internal/kube"
+)
+
+// A publisher is a controller that is idle until a client reads what it writes.
+type publisher struct {
+	*actor.Actor
+	controller *endpoints.Controller
+}
+
+func newPublisher(name string, c *endpoints.Controller) publisher {
+	return publisher{actor.New(name, c), c}
+}
+
+// beforeRead writes what a real cluster would have had all along. The key has no
+// name if the read is of a whole collection.
+func (c *Cluster) beforeRead(key kube.Key) {
+	ctx := context.Background()
+	if p, ok := c.publishers[key.GroupKind]; ok {
+		p.Add(p.controller.Start(kube.WithActor(ctx, p.Name()))...)
+		c.signal()
+	} else if key == typed.ConfigMaps.Key(key.Namespace, namespace.RootCA) {
+		namespace.PublishRootCA(kube.WithActor(ctx, "root-ca-certificate-publisher"), c.API, key.Namespace)
+	}
+}
