@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -80,41 +79,56 @@ var _ = Describe("The API server", Label("api"), Ordered, ContinueOnFailure, fun
 	})
 })
 
-// scriptsAtOnce hides the time that a request spends passing between programs.
-const scriptsAtOnce = 8
+// scriptAttempts allows for the clock: a write that changes nothing but a time in
+// managedFields is a write only if that server has reached the next second.
+const scriptAttempts = 3
 
 type played struct {
 	generate.Script
 	compare.Result
-	err error
+	index, attempts int
+	err             error
 }
 
-func playAll(ctx context.Context, pair *compare.Pair, generator func(uint64, int) generate.Script, count int) (all []*played) {
-	slots := make(chan struct{}, scriptsAtOnce)
-	var enough atomic.Bool
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	for i := 0; i < count && !enough.Load(); i++ {
-		p := &played{Script: generator(*seed, i)}
-		if !chosen(p.ID, p.Kind) {
-			continue
+// try repeats a script that differs. A wrong rule differs every time.
+func (p *played) try(ctx context.Context, pair *compare.Pair, generator generate.Generator) {
+	for p.attempts == 0 || p.err == nil && p.Difference != nil && p.attempts < scriptAttempts {
+		if d := p.Difference; d != nil {
+			GinkgoWriter.Printf("Trying again: %s, %s: %s\n", p.ID, d.At, d.Lines[0])
 		}
-		all = append(all, p)
-		slots <- struct{}{}
+		p.Result, p.err = pair.Play(ctx, generator(*seed, p.index, p.attempts))
+		p.attempts++
+	}
+}
+
+// playAll plays the kinds side by side, which hides the time that a request spends
+// between programs. Scripts of one kind take turns: whether a page is the last
+// depends on the objects after it, selected or not.
+func playAll(ctx context.Context, pair *compare.Pair, generator generate.Generator, count int) (all []*played) {
+	byKind := map[string][]*played{}
+	for i := range count {
+		if p := (&played{Script: generator(*seed, i, 0), index: i}); chosen(p.ID, p.Kind) {
+			all, byKind[p.Kind] = append(all, p), append(byKind[p.Kind], p)
+		}
+	}
+	var wg sync.WaitGroup
+	for _, scripts := range byKind {
 		wg.Go(func() {
-			defer func() { <-slots }()
-			if p.Result, p.err = pair.Play(ctx, p.Script); p.err != nil || p.Difference != nil && failFast() {
-				enough.Store(true)
+			for _, p := range scripts {
+				if p.try(ctx, pair, generator); p.err != nil || p.Difference != nil && failFast() {
+					return
+				}
 			}
 		})
 	}
-	return all
+	wg.Wait()
+	return slices.DeleteFunc(all, func(p *played) bool { return p.attempts == 0 })
 }
 
 // play fails the spec, at its end, with every script that showed a difference.
-func play(ctx context.Context, pair *compare.Pair, generator func(uint64, int) generate.Script, count int) (results []compare.Result) {
+func play(ctx context.Context, pair *compare.Pair, generator generate.Generator, count int) (results []compare.Result) {
 	var differences []string
-	codes, events := map[int]int{}, 0
+	codes, events, retried := map[int]int{}, 0, 0
 	for _, p := range playAll(ctx, pair, generator, count) {
 		Expect(p.err).NotTo(HaveOccurred(), "script %s", p.ID)
 		results, events = append(results, p.Result), events+p.Events
@@ -126,9 +140,11 @@ func play(ctx context.Context, pair *compare.Pair, generator func(uint64, int) g
 			if named(p.ID) {
 				GinkgoWriter.Println(d.Transcript)
 			}
+		} else if p.attempts > 1 {
+			retried++
 		}
 	}
-	AddReportEntry("compared", fmt.Sprintf("%d scripts, %d watch events, replies by status %v", len(results), events, codes))
+	AddReportEntry("compared", fmt.Sprintf("%d scripts (%d agree on a later attempt), %d watch events, replies by status %v", len(results), retried, events, codes))
 	if len(differences) > 0 {
 		Fail(fmt.Sprintf("%d of %d scripts differ; to see one in full, add -seed %d -only ID\n\n%s",
 			len(differences), len(results), *seed, strings.Join(differences, "\n")), 1)

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"path"
 	"reflect"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -84,10 +85,14 @@ type generator struct {
 	goType reflect.Type
 }
 
-func newGenerator(seed uint64, prefix rune, index int) *generator {
+// A Generator makes one of a seed's scripts. Attempts, which count from zero,
+// differ only in the ID, so that a script can be played again on the same server.
+type Generator func(seed uint64, index, attempt int) Script
+
+func newGenerator(seed uint64, prefix rune, index, attempt int) *generator {
 	g := &generator{
 		source: &source{Rand: rand.New(rand.NewPCG(seed, uint64(prefix)<<32|uint64(index)))},
-		id:     fmt.Sprintf("%c%d", prefix, index),
+		id:     fmt.Sprintf("%c%d%s", prefix, index, strings.Repeat("x", attempt)),
 	}
 	g.kind, g.goType = lookUp(subjects[index%len(subjects)])
 	return g
@@ -144,8 +149,8 @@ func (g *generator) encoding() func(Request) Request {
 
 // OneObject is the life of one richly filled object, which is sometimes
 // spoilt: create, read, update, write status, read and delete.
-func OneObject(seed uint64, index int) Script {
-	g := newGenerator(seed, 'o', index)
+func OneObject(seed uint64, index, attempt int) Script {
+	g := newGenerator(seed, 'o', index, attempt)
 	g.density = pick(g.source, 0.1, 0.25, 0.4, 0.6)
 	o := g.object(g.id)
 	if g.chance(0.2) {

@@ -21,8 +21,8 @@ var (
 )
 
 // Sequence is a random series of requests of every sort about three objects.
-func Sequence(seed uint64, index int) Script {
-	g := newGenerator(seed, 's', index)
+func Sequence(seed uint64, index, attempt int) Script {
+	g := newGenerator(seed, 's', index, attempt)
 	g.density = pick(g.source, 0.05, 0.15)
 	var objects []Object
 	var steps []Step
