@@ -23,9 +23,15 @@ type disruption struct {
 	unwanted bool
 }
 
+// share is the unnamed pods that an edit removes: those of one pair, or all.
+type share struct {
+	effect *effect
+	pair   *twin.Pair
+}
+
 func (j *judge) findDisruptions() (all []disruption) {
 	// spent counts the unnamed pods that each scale-down has accounted for.
-	spent := map[*twin.Pair]int{}
+	spent := map[share]int{}
 	for at, e := range j.History {
 		if w, ok := e.Fact.(history.Write); ok && w.Actor != history.User && w.Disrupts() {
 			d := disruption{at: at, pod: j.Of(w.Before.GetUID())}
@@ -69,7 +75,7 @@ func (j *judge) suspended(d disruption) bool {
 }
 
 // scaledDown tells whether an edit that is not yet carried out removes the pod.
-func (j *judge) scaledDown(d disruption, spent map[*twin.Pair]int) bool {
+func (j *judge) scaledDown(d disruption, spent map[share]int) bool {
 	since := max(j.regularAt(d), j.LastRest(d.pod.Created))
 	view := j.view(d.pod, d.at-1, d.pod.Created)
 	for _, e := range slices.Backward(j.EditsUpTo(d.at)) {
@@ -79,10 +85,16 @@ func (j *judge) scaledDown(d disruption, spent map[*twin.Pair]int) bool {
 		f := j.effect(e, j.SettingAt(e.At), d.pod.Root)
 		switch pair := f.Of(view); {
 		case pair == nil || pair.Before == nil:
+		case f.resizes && !pair.Before.Stable:
+			// Pods without names of their own may differ by an index, and any may go.
+			if spent[share{effect: f}] < f.Before.Unnamed()-f.After.Unnamed() {
+				spent[share{effect: f}]++
+				return true
+			}
 		case pair.After == nil && (!pair.Before.Stable || f.Before.Named(view) != nil || f.After.Len() == 0):
 			return true
-		case pair.After != nil && spent[pair] < pair.Before.Count-pair.After.Count:
-			spent[pair]++
+		case pair.After != nil && spent[share{f, pair}] < pair.Before.Count-pair.After.Count:
+			spent[share{f, pair}]++
 			return true
 		}
 	}

@@ -71,6 +71,11 @@ func (j *judge) successor(d disruption, old *effective.Pod) *effective.Pod {
 	if len(candidates) == 0 {
 		return nil
 	}
+	// A pod made after a rollback may be more like it than the one that replaced it.
+	setting := j.SettingAt(candidates[0].Created)
+	if later := slices.IndexFunc(candidates, func(pod *timeline.Life) bool { return j.SettingAt(pod.Created) != setting }); later >= 0 {
+		candidates = candidates[:later]
+	}
 	return view(effective.Nearest(candidates[:min(len(candidates), considered)], func(pod *timeline.Life) int {
 		return effective.Distance(old, view(pod))
 	}))

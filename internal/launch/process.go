@@ -169,7 +169,7 @@ func (p *Process) run(command sandbox.Program) error {
 		}
 		if elapsed := time.Since(last); elapsed >= 5*pulse {
 			before := demand
-			if last, demand = time.Now(), p.box.Demand(); demand-before > elapsed/2 || p.traffic.waiting.Load() > 0 {
+			if last, demand = time.Now(), p.box.Demand(); p.traffic.lively() || demand-before > elapsed/2 {
 				p.locked(func() { p.busyAt = last })
 			}
 		}
@@ -221,8 +221,8 @@ func (p *Process) Exit() (err error) {
 	return err
 }
 
-// BusyAt is when it was last seen computing, or waiting for a processor or for
-// an answer.
+// BusyAt is when it was last seen computing, waiting for a processor or for an
+// answer, or reading something for the first time.
 func (p *Process) BusyAt() (at time.Time) {
 	p.locked(func() { at = p.busyAt })
 	return at

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/rollcheck/rollcheck/internal/memwire"
@@ -21,7 +22,11 @@ var (
 type traffic struct {
 	cluster http.RoundTripper
 	// waiting counts the requests that have no answer yet.
-	waiting                        atomic.Int64
+	waiting atomic.Int64
+	// asked has each request that was made, and novel is set by one that is new.
+	asked sync.Map
+	novel atomic.Bool
+
 	called, wantsLease, holdsLease atomic.Bool
 }
 
@@ -37,6 +42,9 @@ func (t *traffic) handler() http.Handler {
 
 func (t *traffic) RoundTrip(r *http.Request) (*http.Response, error) {
 	t.called.Store(true)
+	if _, again := t.asked.LoadOrStore(r.Method+r.URL.Path, true); !again {
+		t.novel.Store(true)
+	}
 	t.waiting.Add(1)
 	defer t.waiting.Add(-1)
 	lease := strings.HasPrefix(r.URL.Path, "/apis/coordination.k8s.io/") && !memwire.IsWatch(r)
@@ -49,6 +57,10 @@ func (t *traffic) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	return response, err
 }
+
+// lively tells whether the process awaits an answer, or has asked for something
+// new since the last call. One that only polls asks for the same again.
+func (t *traffic) lively() bool { return t.novel.Swap(false) || t.waiting.Load() > 0 }
 
 func (t *traffic) unready() error {
 	switch {

@@ -42,6 +42,10 @@ func (s *Secrets) Learn(o kube.Object) {
 		s.values = map[string]bool{}
 	}
 	for _, value := range secret.Data {
+		// A service account's token comes with its namespace, which is no secret.
+		if string(value) == secret.Namespace {
+			continue
+		}
 		s.learn(base64.StdEncoding.EncodeToString(value))
 		// Logs come a line at a time, and often quoted.
 		for line := range strings.Lines(string(value)) {

@@ -202,6 +202,9 @@ func (f *Family) Len() (n int) {
 	return n
 }
 
+// Unnamed is the number of pods whose names are not stable.
+func (f *Family) Unnamed() int { return f.Len() - len(f.byName) }
+
 // Up tells whether there are pods, and each is ready or has finished.
 func (f *Family) Up() bool {
 	return len(f.Pods) > 0 && !slices.ContainsFunc(f.Pods, func(p *Pod) bool {
