@@ -36,7 +36,7 @@ type Config struct {
 	Scenarios  []string `json:"scenarios"`
 	Kubernetes string   `json:"kubernetes"`
 	NoRollback bool     `json:"noRollback"`
-	Quiet      Duration `json:"quiet"`
+	Quiet      Duration `json:"quietPeriod"`
 
 	Fuzz Fuzz `json:"fuzz"`
 

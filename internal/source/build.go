@@ -174,7 +174,7 @@ func (b builder) download(pkg, version string) (m module, err error) {
 	for _, network := range networks {
 		failure = nil
 		for prefix := pkg; strings.Contains(prefix, "."); prefix = path.Dir(prefix) {
-			text, err := b.output("/", []string{"GOWORK=off", "GOFLAGS=-mod=mod", network}, "go", "mod", "download", "-json", prefix+"@"+version)
+			text, err := b.output("/", []string{"GOWORK=off", network}, "go", "mod", "download", "-json", prefix+"@"+version)
 			m = module{}
 			if json.Unmarshal([]byte(text), &m) != nil {
 				return m, fmt.Errorf("fetching %s@%s: %w", pkg, version, err)

@@ -1,0 +1,50 @@
+// Package lws checks LeaderWorkerSet, unmodified, in both of rollcheck's ways.
+package lws
+
+import (
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/client-go/kubernetes/scheme"
+	ctrl "sigs.k8s.io/controller-runtime"
+	lwsv1 "sigs.k8s.io/lws/api/leaderworkerset/v1"
+	"sigs.k8s.io/lws/pkg/controllers"
+	"sigs.k8s.io/lws/pkg/webhooks"
+
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+// inProcess is the release in this module's go.mod, wired as its main does.
+func inProcess(t testing.TB) sim.Options {
+	t.Helper()
+	source, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/lws").Output()
+	if err = errors.Join(err, lwsv1.AddToScheme(scheme.Scheme)); err != nil {
+		t.Fatal(err)
+	}
+	return sim.Options{Releases: []*sim.Release{{
+		Name:    "v0.10.0",
+		Install: []string{filepath.Join(strings.TrimSpace(string(source)), "config", "default")},
+		Setup: func(mgr ctrl.Manager) error {
+			events := mgr.GetEventRecorder("leaderworkerset")
+			return errors.Join(
+				controllers.SetupIndexes(mgr.GetFieldIndexer()),
+				controllers.NewLeaderWorkerSetReconciler(mgr.GetClient(), mgr.GetScheme(), events).SetupWithManager(mgr),
+				controllers.NewPodReconciler(mgr.GetClient(), mgr.GetScheme(), events, nil).SetupWithManager(mgr),
+				webhooks.SetupLeaderWorkerSetWebhook(mgr),
+				webhooks.NewPodWebhook(nil).Setup(mgr),
+			)
+		},
+	}}}
+}
+
+func TestRollout(t *testing.T) {
+	sim.Test(t, "rollout.yaml", 20, inProcess(t))
+}
+
+// The state is from `rollcheck save testdata/v0.7.0.yaml --operator sigs.k8s.io/lws/cmd@v0.7.0`.
+func TestAgainstWhatAnOlderReleaseLeft(t *testing.T) {
+	sim.TestUpgrade(t, sim.Upgrade{State: "testdata/v0.7.0.yaml"}, inProcess(t))
+}
