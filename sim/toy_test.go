@@ -31,6 +31,8 @@ type toy struct {
 	generateNames bool
 	// fanOut creates pods from a goroutine each.
 	fanOut bool
+	// single creates one pod in each reconcile.
+	single bool
 	// allAtOnce replaces every outdated pod in one go.
 	allAtOnce bool
 	// salt goes into the hash that says whether a pod is outdated.
@@ -125,6 +127,9 @@ func (t *toy) create(ctx context.Context, want *corev1.Pod, pods []corev1.Pod, r
 		})
 		if !t.fanOut {
 			all.Wait()
+		}
+		if t.single {
+			break
 		}
 	}
 	all.Wait()

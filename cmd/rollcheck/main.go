@@ -44,7 +44,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			"Exit status: 0 passed, 1 findings, 2 inconclusive or bad input.",
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(newRunCommand(), newUpgradeCommand(commandLine(args...)), newSaveCommand(), newServeCommand())
+	root.AddCommand(newRunCommand(), new(upgradeFlags).command(commandLine(args...)), newSaveCommand(), newServeCommand())
 	root.SetArgs(args)
 	root.AddCommand(newFuzzCommand(args), newMergeCommand())
 	root.SetOut(stdout)

@@ -43,8 +43,9 @@ type upgradeFlags struct {
 	repeat            int
 }
 
-func newUpgradeCommand(commandLine string) *cobra.Command {
-	f := upgradeFlags{toInstall: map[int][]string{}}
+// command takes the command line, to print as the way to run it again.
+func (f *upgradeFlags) command(commandLine string) *cobra.Command {
+	f.toInstall = map[int][]string{}
 	cmd := &cobra.Command{
 		Use:   "upgrade --from CMD [--to CMD] [-f PATH]",
 		Short: "Check whether an upgrade, or its rollback, would restart pods",

@@ -71,6 +71,9 @@ func (j *judge) successor(d disruption, old *effective.Pod) *effective.Pod {
 	if len(candidates) == 0 {
 		return nil
 	}
+	if slices.ContainsFunc(candidates, everRan) {
+		candidates = slices.DeleteFunc(candidates, func(pod *timeline.Life) bool { return !everRan(pod) })
+	}
 	// A pod made after a rollback may be more like it than the one that replaced it.
 	setting := j.SettingAt(candidates[0].Created)
 	if later := slices.IndexFunc(candidates, func(pod *timeline.Life) bool { return j.SettingAt(pod.Created) != setting }); later >= 0 {

@@ -23,8 +23,8 @@ var (
 	panicked = regexp.MustCompile(`^(?:panic|fatal error): (.*)|Observed a panic(?: in reconciler)?(?:.*"panic": ?"([^"]*)"|: ([^"\t]*)|)`)
 	// zap, logrus, slog, Python and klog.
 	failed = regexp.MustCompile(`\bERROR\b|"level": ?"error"|level=error|^E\d{4} `)
-	// The start of a Go traceback, which can run to pages.
-	traceback = regexp.MustCompile(`^goroutine \d+ \[`)
+	// The start of a Go traceback or of a list of flags, which can run to pages.
+	dump = regexp.MustCompile(`^goroutine \d+ \[|^[Uu]sage\b`)
 )
 
 // log takes a process's output, and notes its errors and panics in the history.
@@ -34,7 +34,7 @@ type log struct {
 	mu      sync.Mutex
 	partial []byte
 	tail    []string
-	// dumped counts the lines since a traceback began.
+	// dumped counts the lines since a dump began.
 	dumped int
 }
 
@@ -74,11 +74,12 @@ func (l *log) take(line string) {
 	line = fmt.Sprintf("%.*s", lineShown, line)
 	if failed.MatchString(line) {
 		p.Record.Record(history.Complaint{Actor: p.Actor, Text: line})
+		l.dumped = 0
 	}
-	if l.dumped > 0 || traceback.MatchString(line) {
+	if l.dumped > 0 || dump.MatchString(line) {
 		l.dumped++
 	}
-	// The lines that matter come before a traceback, and at its top.
+	// The lines that matter come before a dump, and at its top.
 	if l.dumped < tailLines/2 {
 		l.tail = append(l.tail[max(len(l.tail)+1-tailLines, 0):], line)
 	}

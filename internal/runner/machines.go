@@ -30,6 +30,9 @@ func newMachines(r *run, c scenario.Cluster) (*machines, error) {
 		return nil, err
 	}
 	options.Seed, options.Observer, options.Webhooks = r.Seed, r.record, r.supervisor.dialWebhook
+	if r.state != nil {
+		options.Seed ^= r.state.Seed()
+	}
 	if r.onWall() {
 		options.Observer = waking{r.record, r.scheduler.wake}
 		options.StartDelay = cmp.Or(options.StartDelay, cluster.DefaultStartDelay/time.Duration(r.speed))

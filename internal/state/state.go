@@ -5,6 +5,7 @@ package state
 import (
 	"cmp"
 	"fmt"
+	"hash/fnv"
 	"maps"
 	"regexp"
 	"slices"
@@ -113,6 +114,16 @@ func (s *State) Latest() (latest time.Time) {
 		}
 	}
 	return latest
+}
+
+// Seed is for the cluster that takes the state in. With the seed of the run that
+// saved it, that would hand out the same UIDs again.
+func (s *State) Seed() uint64 {
+	sum := fnv.New64a()
+	for _, o := range s.Objects {
+		sum.Write([]byte(o.GetUID()))
+	}
+	return sum.Sum64()
 }
 
 // Nodes returns the dump's nodes, and one for each other that a pod runs on,

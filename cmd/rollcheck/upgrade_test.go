@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestWhichReleasesAnUpgradeGoesThrough(t *testing.T) {
+	const file = "version: 1\nreleases: [a, {command: b, install: [own]}]\ninstall: [shared]\n"
+	for _, c := range []struct{ config, flags, want string }{
+		{"", "--from v1.0", "v1.0 v1.0 [], current . []"},
+		{"", "--from x/op --to y/op --install i --to-install t", "old x/op [i], new y/op [i t]"},
+		{"", "--from-install f --from a --to b --to-install t --to c --to-install u", "a a [f], b b [t], c c [u]"},
+		{"", "--from example.com/op@v1 --to example.com/op@v2", "v1 example.com/op@v1 [], v2 example.com/op@v2 []"},
+		{"", "--state dump --to b --to-install t", "b b [t]"},
+		{"", "--to b", "there is nothing to upgrade from; give --from CMD, or --state FILE"},
+		{"", "--flaw no-downgrade --from v2", "v2  [config/v2], v3  [config/v3]"},
+		{"", "--install i", "--install needs an operator to install; name one too"},
+		{file, "", "a a [shared], b b [own]"},
+		{file, "--from z", "z z [shared], b b [own]"},
+		{file, "--to z", "a a [shared], z z [shared]"},
+		{file, "--from-install f --to-install t", "a a [f], b b [t]"},
+	} {
+		t.Chdir(t.TempDir())
+		if c.config != "" {
+			if err := os.WriteFile("rollcheck.yaml", []byte(c.config), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var f upgradeFlags
+		cmd := f.command("")
+		if err := cmd.ParseFlags(strings.Fields(c.flags)); err != nil {
+			t.Fatal(err)
+		}
+		_, options, err := f.plan(cmd)
+		var releases []string
+		for _, r := range options.Releases {
+			releases = append(releases, fmt.Sprint(r.Name, " ", r.Command, " ", r.Install))
+		}
+		got := strings.Join(releases, ", ")
+		if err != nil {
+			got = err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", c.flags, got, c.want)
+		}
+	}
+}

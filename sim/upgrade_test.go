@@ -1,0 +1,179 @@
+package sim_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+const (
+	appSample    = "---\n{apiVersion: example.com/v1, kind: App, metadata: {name: demo, namespace: shop}, spec: {replicas: 3, image: 'app:1'}}\n"
+	secretSample = `---
+{apiVersion: v1, kind: Secret, metadata: {name: settings}, stringData: {password: swordfish}}
+---
+{apiVersion: example.com/v1, kind: App, metadata: {name: demo}, spec: {replicas: 3, image: 'app:1', secret: settings}}
+`
+)
+
+func runUpgrade(t *testing.T, u sim.Upgrade, file string, options sim.Options) *sim.Result {
+	t.Helper()
+	u.FS = fstest.MapFS{"in.yaml": {Data: []byte(file)}}
+	if u.State == "" {
+		u.Samples = []string{"in.yaml"}
+	}
+	scenarios, err := u.Scenarios(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run(t, scenarios[0], options)
+}
+
+func fromState(t *testing.T, state string, operator toy) *sim.Result {
+	t.Helper()
+	return runUpgrade(t, sim.Upgrade{State: "in.yaml"}, state, releases(operator.setup))
+}
+
+// restarts has, for each switch, the number of pods restarted for each object.
+func restarts(result *sim.Result) string {
+	var all [][]int
+	for _, s := range result.Switches {
+		var counts []int
+		for _, o := range s.Objects {
+			counts = append(counts, o.Restarted)
+		}
+		all = append(all, counts)
+	}
+	return fmt.Sprint(all)
+}
+
+func idle(mgr ctrl.Manager) error {
+	return watchApps(mgr, reconcile.Func(func(context.Context, ctrl.Request) (ctrl.Result, error) { return ctrl.Result{}, nil }))
+}
+
+// numbered gives each pod an index of its own, which its name does not show.
+func numbered(ctx context.Context, t *toy, app *unstructured.Unstructured, pod *corev1.Pod) {
+	var pods corev1.PodList
+	_ = t.live.List(ctx, &pods, client.MatchingLabels{"app": app.GetName()})
+	pod.Labels["place"] = "number-" + strings.Repeat("i", len(pods.Items)+1)
+}
+
+func TestUpgrades(t *testing.T) {
+	same, salted := toy{}.setup, toy{salt: "new"}.setup
+	oneByOne := toy{generateNames: true, single: true, stamp: numbered}
+	for name, c := range map[string]struct {
+		setups     []func(ctrl.Manager) error
+		noRollback bool
+		verdict    sim.Verdict
+		restarts   string
+		says       string
+	}{
+		"nothing changes":  {[]func(ctrl.Manager) error{same, same}, false, sim.Passed, "[[0] [0] [0 0]]", "restart of v1"},
+		"the hash changes": {[]func(ctrl.Manager) error{same, salted}, false, sim.Findings, "[[0] [3] [3 3]]", "only a hash changed"},
+		"no rollback":      {[]func(ctrl.Manager) error{same, salted}, true, sim.Findings, "[[0] [3]]", "v1 → v2"},
+		"a chain":          {[]func(ctrl.Manager) error{same, same, salted}, false, sim.Findings, "[[0] [0] [3 3] [3 3 3] [0 0 0 0]]", "v3 → v2"},
+		"the new release does nothing": {
+			[]func(ctrl.Manager) error{same, idle}, false, sim.Inconclusive, "[[0] [0]]", "release v2 gave it no pods",
+		},
+		"annotations reach only new pods": {
+			slices.Repeat([]func(ctrl.Manager) error{toy{stamp: copiesAnnotations}.setup}, 2), false, sim.Passed, "[[0] [0] [0 0]]", "",
+		},
+		"any unnamed pod may go in a scale-down": {
+			slices.Repeat([]func(ctrl.Manager) error{oneByOne.setup}, 2), false, sim.Passed, "[[0] [0] [0 0]]", "",
+		},
+		"an unnamed pod's successor is not from the rollback": {
+			[]func(ctrl.Manager) error{toy{generateNames: true}.setup, toy{generateNames: true, shape: greeting}.setup},
+			false, sim.Findings, "[[0] [3] [3 3]]", "env[SETTING].name: (unset) → SETTING",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := runUpgrade(t, sim.Upgrade{NoRollback: c.noRollback}, appSample, releases(c.setups...))
+			if wantOutcome(t, result, c.verdict, c.says); restarts(result) != c.restarts {
+				t.Errorf("want %s restarted, got:\n%s", c.restarts, result)
+			}
+		})
+	}
+}
+
+func saved(t *testing.T, samples string, operator toy, withSecrets bool) string {
+	t.Helper()
+	var state bytes.Buffer
+	if err := runUpgrade(t, sim.Upgrade{}, samples, releases(operator.setup)).WriteState(&state, withSecrets); err != nil {
+		t.Fatal(err)
+	}
+	return state.String()
+}
+
+// testdata/state-version-1.yaml must load for ever, and must not be edited.
+func TestStoredState(t *testing.T) {
+	first, err := os.ReadFile("testdata/state-version-1.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// With ownUID, a pod is rebuilt unless its owner keeps its UID.
+	for _, state := range []string{string(first), saved(t, appSample, toy{shape: ownUID}, false)} {
+		wantOutcome(t, fromState(t, state, toy{shape: ownUID}), sim.Passed, "stored state → v1", "0 of 3")
+		wantOutcome(t, fromState(t, state, toy{shape: ownUID, salt: "new"}), sim.Findings, "3 of 3", "shop/demo-0")
+	}
+}
+
+func TestStoredStateNamesWhatItLacks(t *testing.T) {
+	operator := toy{shape: readsSecret}
+	state := saved(t, secretSample, operator, false)
+	wantOutcome(t, fromState(t, state, operator), sim.Passed, "in.yaml lacks Secret default/settings (needed by Pod default/demo-0)")
+
+	ownerless := strings.Replace(state, "  kind: App\n  metadata:", "  kind: Other\n  metadata:", 1)
+	wantOutcome(t, fromState(t, ownerless, operator), sim.Inconclusive, "no CRD for Other.example.com", "no pod was created")
+
+	items := strings.Split(state, "\n- ")
+	ownerless = strings.Join(slices.DeleteFunc(items, func(item string) bool { return strings.HasPrefix(item, "apiVersion: example.com") }), "\n- ")
+	wantOutcome(t, fromState(t, ownerless, operator), sim.Inconclusive, "in.yaml lacks App default/demo (needed by Pod default/demo-0)")
+}
+
+func TestSecretValuesAreNeverShown(t *testing.T) {
+	if state := saved(t, secretSample, toy{shape: readsSecret}, false); strings.Contains(state, "c3dvcmRmaXNo") {
+		t.Error("a Secret was saved unasked")
+	}
+	inlines := func(ctx context.Context, t *toy, app *unstructured.Unstructured, pod *corev1.Pod) {
+		var secret corev1.Secret
+		_ = t.live.Get(ctx, client.ObjectKey{Namespace: app.GetNamespace(), Name: "settings"}, &secret)
+		pod.Spec.Containers[0].Args = []string{"--password=" + string(secret.Data["password"])}
+		ctrl.LoggerFrom(ctx).Error(nil, "connecting with "+string(secret.Data["password"]))
+	}
+	var shown bytes.Buffer
+	options := releases(toy{shape: inlines}.setup)
+	options.Log = &shown
+	result := runUpgrade(t, sim.Upgrade{State: "in.yaml"}, saved(t, secretSample, toy{shape: readsSecret}, true), options)
+	wantOutcome(t, result, sim.Findings, "--password=(secret)")
+	if err := result.WriteTrace(&shown); err != nil {
+		t.Fatal(err)
+	}
+	if fmt.Fprint(&shown, result); strings.Contains(shown.String(), "swordfish") || !strings.Contains(shown.String(), "connecting with (secret)") {
+		t.Error(shown.String())
+	}
+}
+
+func TestUpgradeMistakesAreNamed(t *testing.T) {
+	for file, want := range map[string]string{
+		appSample:                        "has no metadata.uid",
+		"# rollcheck state, version 2\n": "states of version 1, not 2",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, uid: b}}": "it has no pods",
+	} {
+		u := sim.Upgrade{State: "in.yaml", FS: fstest.MapFS{"in.yaml": {Data: []byte(file)}}}
+		if _, err := u.Scenarios(t.Context(), releases(idle)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
