@@ -4,12 +4,13 @@ TOOLS := $(CURDIR)/.tools
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),$(TOOLS)/bin/golangci-lint)
 # The examples are modules of their own, as users' operators are.
-EXAMPLES := examples/kubebuilder examples/kubebuilder/test/rollout
+OPERATORS := examples/lws examples/kuberay
+EXAMPLES := examples/kubebuilder examples/kubebuilder/test/rollout $(OPERATORS)
 
 # Runs make much short-lived garbage and keep little.
 export GOGC ?= 400
 
-.PHONY: test build vet lint generate seeds nightly help
+.PHONY: test build vet lint generate seeds examples nightly help
 
 test: ## Run the tests that need only Go.
 	go test ./...
@@ -34,7 +35,10 @@ seeds: ## Run the catalogue under 200 seeds, and compare 1,000 histories across 
 	go test -count 1 -timeout 0 ./scenarios -seeds 200
 	go test -count 1 -timeout 0 ./sim -seeds 1000
 
-nightly: seeds fuzz-nightly conformance-all conformance-mutants ## Run everything that is too long for a pull request.
+examples: ## Check LeaderWorkerSet and KubeRay.
+	@set -ex; for module in $(OPERATORS); do go -C $$module test -count 1 -timeout 60m -v ./...; done
+
+nightly: seeds examples fuzz-nightly conformance-all conformance-mutants ## Run everything that is too long for a pull request.
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22

@@ -10,11 +10,17 @@ that wires a manager, which is your own SetupWithManager calls. The manager, its
 informers, predicates and webhooks are the real ones. They talk the Kubernetes
 wire protocol to a cluster in memory, on virtual time.
 
+A Release can instead be a command, in any language. It then runs as a process of
+its own, with its own libraries, on the wall clock.
+
 # Scenarios
 
 A [Scenario] is a YAML file of steps: install a release, apply an object, edit
 it, hold a watch, switch to the next release. Read one with [Load]. The format is
 in docs/scenarios.md.
+
+An [Upgrade] writes the scenario that asks whether a new release, or the way back
+from it, restarts pods. It starts from samples, or from a cluster's stored state.
 
 # Runs
 
@@ -37,7 +43,8 @@ that tested nothing is [Inconclusive], never [Passed].
 Importing sim raises your Kubernetes libraries to the versions that it uses, and
 a library bump is the commonest cause of a spurious rollout. So keep the test in
 a module of its own, as examples/kubebuilder does. For the same reason, two
-releases in one test binary share their libraries, and cannot show such a bump.
+releases in one test binary share their libraries, and cannot show such a bump:
+make them commands.
 
 # What a run takes over
 
