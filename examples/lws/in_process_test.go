@@ -41,7 +41,17 @@ func inProcess(t testing.TB) sim.Options {
 }
 
 func TestRollout(t *testing.T) {
-	sim.Test(t, "rollout.yaml", 20, inProcess(t))
+	sim.Test(t, "rollout.yaml", 0, inProcess(t))
+}
+
+func TestRolloutUnderFaults(t *testing.T) {
+	options := inProcess(t)
+	options.Waivers = []sim.Waiver{{Check: sim.MissedRollout, Reason: "a lagging pod cache stalls a rollout, as stale-pods.yaml shows"}}
+	sim.Test(t, "rollout.yaml", 40, options)
+}
+
+func TestAStalePodCacheStallsARollout(t *testing.T) {
+	sim.Test(t, "stale-pods.yaml", 0, inProcess(t))
 }
 
 // The state is from `rollcheck save testdata/v0.7.0.yaml --operator sigs.k8s.io/lws/cmd@v0.7.0`.

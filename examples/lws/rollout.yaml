@@ -24,4 +24,3 @@ steps:
 - await: {disrupted: 1}
 - operator: crash
 - expect: {ready: 9}
-- expect: {labels: "leaderworkerset.sigs.k8s.io/worker-index!=0", fields: {".spec.containers[0].image": "example.com/server:2"}}

@@ -2,10 +2,13 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/effective"
@@ -54,7 +57,9 @@ func (s *State) Lacks(inCluster func(kube.Key) bool) (lacks []Lack) {
 		}
 	}
 	for _, pod := range s.pods {
-		for _, use := range effective.Uses(pod.Namespace, &pod.Spec) {
+		spec := pod.Spec
+		spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes), isOptional)
+		for _, use := range effective.Uses(pod.Namespace, &spec) {
 			if use.Source != typed.ConfigMaps.Key(pod.Namespace, "kube-root-ca.crt") {
 				need(use.Source, pod, false)
 			}
@@ -64,6 +69,10 @@ func (s *State) Lacks(inCluster func(kube.Key) bool) (lacks []Lack) {
 		}
 	}
 	return lacks
+}
+
+func isOptional(v corev1.Volume) bool {
+	return v.ConfigMap != nil && ptr.Deref(v.ConfigMap.Optional, false) || v.Secret != nil && ptr.Deref(v.Secret.Optional, false)
 }
 
 // Describe lists the lacks that are vital, or those that are not.
