@@ -52,7 +52,9 @@ type corpus struct {
 	*record
 	behaviours sets.Set[uint32]
 	// sweep has the scenarios that are tried one by one, and not left to chance.
+	// The first so many are the tour.
 	sweep []draft.Draft
+	tour  int
 }
 
 // How the runs are shared out, and how many scenarios are kept.
@@ -63,7 +65,8 @@ const (
 )
 
 func newCorpus(space *generate.Space, r *record, newest generate.Tried) *corpus {
-	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: slices.Concat(space.Tour(), space.Sweep(newest))}
+	tour := space.Tour()
+	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: slices.Concat(tour, space.Sweep(newest)), tour: len(tour)}
 	for _, t := range r.Corpus {
 		c.behaviours.Insert(t.Seen.Behaviours...)
 	}
@@ -75,7 +78,7 @@ func (c *corpus) next(n int) draft.Draft {
 	stream := choice.FromSeed(rand.NewPCG(c.Seed, uint64(n*c.Shards+c.Shard)).Uint64() | 1)
 	swept := c.Swept*c.Shards + c.Shard
 	switch source := stream.Weighted(freshShare, variedShare, sweptShare); {
-	case source == 2 && swept < len(c.sweep):
+	case source == 2 && swept < len(c.sweep) || n%2 == 0 && swept < c.tour:
 		c.Swept++
 		return c.sweep[swept]
 	case source > 0 && len(c.Corpus) > 0:

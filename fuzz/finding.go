@@ -114,8 +114,7 @@ func (l *lead) shownBy(o outcome) bool {
 func (p *pool) refine(ctx context.Context, l lead, limit time.Duration) lead {
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	shrink.Shrink(bounded, l.Draft, shrink.Test{Allows: p.Allows, Holds: func(d draft.Draft) bool {
-		// A cut that leaves no valid scenario is an error, and does not hold.
+	shrink.Shrink(bounded, l.Draft, shrink.Test{ShowsAfter: l.Step.Number, Lags: p.Lags(), Allows: p.Allows, Holds: func(d draft.Draft) bool {
 		o, err := p.run(ctx, trialOf(d, false))
 		if err != nil || !l.shownBy(o) {
 			return false
@@ -128,10 +127,12 @@ func (p *pool) refine(ctx context.Context, l lead, limit time.Duration) lead {
 	return l
 }
 
+// How often a scenario is replayed, and how often even if that takes long.
+const replays, fewestReplays = 20, 2
+
 // replay runs the file itself, so that the finding has its lines.
 func (p *pool) replay(ctx context.Context, l *lead, limit time.Duration) (r sim.Replay) {
-	const replays, fewest = 20, 2
-	for start := time.Now(); r.Runs < replays && (r.Runs < fewest || time.Since(start) < limit); r.Runs++ {
+	for start := time.Now(); r.Runs < replays && (r.Runs < fewestReplays || time.Since(start) < limit); r.Runs++ {
 		o, err := p.run(ctx, l.file())
 		if err != nil {
 			break

@@ -22,6 +22,6 @@ fuzz-statefulset: ## Look for false alarms on an operator that manages a Statefu
 	$(NIGHTLY_TEST) -run '^TestSoundness'
 
 fuzz-power: ## Measure how soon the fuzzer finds each flaw (FLAWS=regexp).
-	$(NIGHTLY_TEST) -run '^TestPower$$/$(FLAWS)'
+	$(NIGHTLY_TEST) -run '^TestPower$$/($(FLAWS))'
 
 fuzz-nightly: fuzz fuzz-soundness fuzz-statefulset fuzz-power

@@ -22,12 +22,13 @@ var (
 	duration = flag.Duration("duration", time.Minute, "how long each search for a flaw may take")
 	runs     = flag.Int("runs", 2000, "how many scenarios to try on the StatefulSet operator")
 	seed     = flag.Uint64("seed", 1, "the first seed")
+	workers  = flag.Int("workers", 0, "how many worker processes to use; with 0, one for each core")
 	dir      = flag.String("dir", "../rollcheck-fuzz", "where to save what is found")
 )
 
 func TestSoundnessOnAStatefulSetOperator(t *testing.T) {
 	report, err := fuzz.Search(t.Context(), cacheOptions(cacheOperator{}), fuzz.Plan{
-		Seed: *seed, Runs: *runs, KeepGoing: true, Dir: filepath.Join(*dir, "statefulset"), Worker: worker(t), Progress: t.Output(),
+		Seed: *seed, Runs: *runs, KeepGoing: true, Dir: filepath.Join(*dir, "statefulset"), Worker: worker(t), Workers: *workers, Progress: t.Output(),
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -61,7 +62,7 @@ func measure(t *testing.T, flaw flawed.Flaw) (row string, steps []float64) {
 	for n := range uint64(*seeds) {
 		before := workersCPU(t)
 		report, err := fuzz.Search(t.Context(), referenceOptions(t, flaw.Name, sim.Check(flaw.Check)), fuzz.Plan{
-			Seed: *seed + n, Duration: *duration, Dir: filepath.Join(*dir, "power", flaw.Name), Worker: worker(t),
+			Seed: *seed + n, Duration: *duration, Dir: filepath.Join(*dir, "power", flaw.Name), Worker: worker(t), Workers: *workers,
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -71,6 +72,10 @@ func measure(t *testing.T, flaw flawed.Flaw) (row string, steps []float64) {
 			continue
 		}
 		f := report.Findings[0]
+		if result := replay(t, f, referenceOptions(t, "")); len(result.Findings) > 0 {
+			t.Errorf("seed %d: %s has findings without the flaw too:\n%s", *seed+n, f.Scenario, result)
+			continue
+		}
 		runs, seconds, steps = append(runs, float64(f.Run)), append(seconds, f.Seconds), append(steps, float64(f.Steps))
 		cpu = append(cpu, workersCPU(t)-before)
 		replays.Runs, replays.Reproduced = replays.Runs+f.Replay.Runs, replays.Reproduced+f.Replay.Reproduced

@@ -20,8 +20,7 @@ import (
 	"github.com/rollcheck/rollcheck/sim"
 )
 
-// heartbeat is how often a search saves its record and tells of its progress. A
-// finding is saved at once.
+// heartbeat is how often a search saves its record. A finding is saved at once.
 const heartbeat = 3 * time.Second
 
 // Search tries scenarios until the plan is carried out, and shrinks and saves those
@@ -44,11 +43,14 @@ func Search(ctx context.Context, o Options, p Plan) (*Report, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
-	if err := s.run(ctx); err != nil && ctx.Err() == nil {
-		return nil, err
+	err = s.run(ctx)
+	if err != nil && ctx.Err() == nil {
+		if len(s.record.Leads) == 0 {
+			return nil, err
+		}
+		s.say("stopped: %v", err)
 	}
-	s.record.Finished = ctx.Err() == nil
-	if s.record.Finished {
+	if s.record.Finished = err == nil && ctx.Err() == nil; s.record.Finished {
 		s.record.Corpus = nil
 	}
 	return newReport([]*record{s.record}, nil), s.save()
@@ -122,10 +124,14 @@ func (s *search) run(ctx context.Context) error {
 	return team.Wait()
 }
 
-// resumeLeads finishes the shrinking that an interrupt cut short.
+// resumeLeads finishes the shrinking that an interrupt cut short. The operator may
+// have been fixed since, so a finding that never failed to replay must do so still.
 func (s *search) resumeLeads(ctx context.Context) error {
 	for _, l := range slices.Clone(s.record.Leads) {
-		if !l.Shrunk {
+		if l.Replay.Reproduced == l.Replay.Runs && s.pool.replay(ctx, l, 0) == (sim.Replay{Runs: fewestReplays}) {
+			s.say("%s no longer has its finding", l.Scenario)
+			s.record.Leads = slices.DeleteFunc(s.record.Leads, func(o *lead) bool { return o == l })
+		} else if !l.Shrunk {
 			if err := s.pursue(ctx, l); err != nil {
 				return err
 			}
@@ -229,7 +235,7 @@ func (s *search) pursue(ctx context.Context, l *lead) (err error) {
 func (s *search) beat(ctx context.Context, done <-chan struct{}) (err error) {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
-	for told := 0; err == nil; {
+	for told := time.Now(); err == nil; {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -238,8 +244,9 @@ func (s *search) beat(ctx context.Context, done <-chan struct{}) (err error) {
 		case <-ticker.C:
 		}
 		s.locked(func() {
-			if t := s.record.Tally; t.Runs > told {
-				told = t.Runs
+			// Lines come less often as the search goes on, but at least once a minute.
+			if t := s.record.Tally; time.Since(told) >= min(time.Since(s.start)/10, time.Minute) {
+				told = time.Now()
 				s.say("%s (%.1f/s), %d rolled, %d of %d situations, %d kept, %s", plural(t.Runs, "run"), float64(t.Runs)/s.seconds(),
 					t.Reached[reach.Rollout], len(t.Reached), len(reach.Situations()), len(s.record.Corpus), plural(len(s.record.Leads), "finding"))
 			}

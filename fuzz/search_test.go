@@ -36,7 +36,7 @@ func worker(t *testing.T) []string {
 	return []string{os.Args[0], "-test.run=^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"}
 }
 
-func mustReplay(t *testing.T, f fuzz.Finding, o fuzz.Options) {
+func replay(t *testing.T, f fuzz.Finding, o fuzz.Options) *sim.Result {
 	t.Helper()
 	s, err := sim.Load(f.Scenario)
 	if err != nil {
@@ -46,7 +46,12 @@ func mustReplay(t *testing.T, f fuzz.Finding, o fuzz.Options) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.ContainsFunc(result.Findings, func(again sim.Finding) bool { return again.Summary == f.Summary }) {
+	return result
+}
+
+func mustReplay(t *testing.T, f fuzz.Finding, o fuzz.Options) {
+	t.Helper()
+	if result := replay(t, f, o); !slices.ContainsFunc(result.Findings, func(again sim.Finding) bool { return again.Summary == f.Summary }) {
 		t.Errorf("%s gave %s\nwant %s", f.Scenario, result, f)
 	}
 }
@@ -91,6 +96,20 @@ func TestAnInterruptedSearchKeepsItsFindingAndResumes(t *testing.T) {
 	second := search(t, forgetful, plan)
 	if second.Runs != first.Runs || len(second.Findings) != 1 || !second.Findings[0].Shrunk || second.Findings[0].Scenario != first.Findings[0].Scenario {
 		t.Errorf("after\n%s\nit went on to\n%s", first, second)
+	}
+}
+
+func TestAFindingThatWasFixedMeanwhileIsNotResumed(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	plan := fuzz.Plan{Runs: 300, Dir: t.TempDir(), Progress: stopAt{"shrinking", cancel}}
+	first, err := fuzz.Search(ctx, forgetful, plan)
+	if err != nil || len(first.Findings) != 1 {
+		t.Fatal(first, err)
+	}
+	plan.Runs = first.Runs + 1
+	if second := search(t, correct, plan); second.Verdict != sim.Passed || second.Runs != plan.Runs {
+		t.Error(second)
 	}
 }
 

@@ -38,7 +38,7 @@ type outcome struct {
 func (s *subject) perform(ctx context.Context, t trial) outcome {
 	scenario, err := sim.Parse(t.File, []byte(t.Text))
 	if err != nil {
-		return outcome{Error: err.Error()}
+		return outcome{Result: sim.Result{Verdict: sim.Inconclusive, Doubts: []string{"a generated scenario does not load: " + err.Error()}}}
 	}
 	p := probe.Probe{Screen: t.Screen}
 	result, err := sim.Run(probe.With(ctx, &p), scenario, s.Sim)

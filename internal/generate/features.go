@@ -20,8 +20,7 @@ type feature struct {
 	weight      int
 	// edits is set if its acts edit the user's objects.
 	edits bool
-	// slow is set if it costs as much as ten runs. It is then much rarer, and
-	// has its place in the Tour.
+	// slow is set if it costs as much as ten runs. It is then much rarer.
 	slow bool
 	// trips has the checks that it is most likely to trip.
 	trips []string
@@ -78,7 +77,7 @@ func features() []feature {
 		{name: "watch-faults", odds: 3, acts: (*story).upsetWatch, weight: 3, trips: checks{spurious}},
 		{name: requestFaults}, // These are aimed at what a run did, by Vary and Sweep.
 		{name: schedules, odds: 4, opens: (*story).schedule},
-		{name: "injections", odds: 2, opens: sometimes((*story).inject), acts: (*story).inject, weight: 2},
+		{name: "injections", odds: 2, opens: sometimes((*story).inject), acts: (*story).inject, weight: 2, trips: checks{spurious}},
 		{name: midRollout, odds: 6, acts: (*story).interrupt, weight: 8, edits: true, trips: checks{unavailable, mixed}},
 	}
 }

@@ -197,8 +197,11 @@ func (s *story) word() string { return choice.Of(s.Stream, "alpha", "beta", "gam
 // value would not.
 var reference = regexp.MustCompile(`(?i)(class|account|secret|scheduler|node|claim|volume|configmap|service)(name)?$|ref$|by$`)
 
+// keyword matches those that take one of a few words, which the schema leaves out.
+var keyword = regexp.MustCompile(`(?i)(type|policy|mode|strategy|protocol|operator|effect)$|^when`)
+
 func (s *story) text(name string, of *schema) any {
-	if reference.MatchString(name) {
+	if reference.MatchString(name) || keyword.MatchString(name) {
 		return nil
 	}
 	n := 1 + s.Pick(3)

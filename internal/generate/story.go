@@ -51,22 +51,28 @@ func (s *Space) Generate(c *choice.Stream) draft.Draft {
 	return t.Draft
 }
 
-// Tour writes a small scenario for each feature that chance would seldom bring.
-func (s *Space) Tour() (tour []draft.Draft) {
+// Tour writes the plainest scenario of each feature, the slow ones last. What one
+// feature can show alone is so found early, and in few steps.
+func (s *Space) Tour() []draft.Draft {
+	var quick, slow []draft.Draft
 	for _, f := range features() {
-		if f.slow && s.permits(f.name) && (len(s.config.Checks) == 0 || s.aimsAt(f)) {
-			t := s.newStory(&choice.Stream{})
-			t.on = []feature{f}
-			t.open()
-			// What is done to one object many times may spill over to another.
-			if f.acts != nil && s.permits("bystanders") {
-				t.addBystander()
-			}
-			t.act(1)
-			tour = append(tour, t.Draft)
+		if !s.permits(f.name) || f.slow && len(s.config.Checks) > 0 && !s.aimsAt(f) || !f.slow && f.acts == nil {
+			continue
+		}
+		t := s.newStory(&choice.Stream{})
+		t.on = []feature{f}
+		t.open()
+		// What is done to one object many times may spill over to another.
+		if f.slow && f.acts != nil && s.permits("bystanders") {
+			t.addBystander()
+		}
+		if t.act(1); f.slow {
+			slow = append(slow, t.Draft)
+		} else if len(t.Steps) > t.Install()+1 {
+			quick = append(quick, t.Draft)
 		}
 	}
-	return tour
+	return append(quick, slow...)
 }
 
 func (s *story) open() {
@@ -146,7 +152,7 @@ func (s *story) hurry() {
 }
 
 // seconds writes a time that is to be measured against the start of a pod.
-func (s *story) seconds(n float64) string {
+func (s *Space) seconds(n float64) string {
 	return (time.Duration(n*float64(time.Second)) / time.Duration(max(s.config.Speed, 1))).Round(time.Millisecond).String()
 }
 

@@ -54,8 +54,8 @@ func (s *story) upgradeCluster() {
 // workload's template makes Kubernetes itself roll.
 func (s *story) inject() {
 	pods := tree.List{"Pod"}
-	s.do("inject", choice.Of(s.Stream,
-		tree.Map{"sidecar": tree.Map{"name": "mesh-proxy", "image": "example.com/proxy:1"}},
+	sidecar := tree.Map{"sidecar": tree.Map{"name": "mesh-proxy", "image": "example.com/proxy:1"}}
+	s.do("inject", choice.Of(s.Stream, sidecar, sidecar,
 		tree.Map{"default": tree.Map{"pod": tree.Map{"setHostnameAsFQDN": false}}, "kinds": pods},
 		tree.Map{"default": tree.Map{"within": ".securityContext", "container": tree.Map{"securityContext": tree.Map{"procMount": "Default"}}}, "kinds": pods},
 	))

@@ -46,6 +46,14 @@ func (s *Space) Learn(surveys []Tried) {
 	}
 }
 
+// Lags returns a step to delay each watch by longer than a pod takes to start.
+func (s *Space) Lags() (lags []draft.Step) {
+	for _, watch := range s.newest().survey.Watches {
+		lags = append(lags, draft.Step{Kind: "delay", Value: tree.Map{"watch": watch, "by": s.seconds(10)}})
+	}
+	return lags
+}
+
 // Sweep returns the scenarios that each fail one request of a run, in each way
 // that it can fail. Those of each step's first requests come first.
 func (s *Space) Sweep(t Tried) (sweep []draft.Draft) {

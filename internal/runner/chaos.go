@@ -22,8 +22,11 @@ const (
 	processUpsets = 60
 )
 
-func (s *scheduler) beginStep(faults bool) {
+func (s *scheduler) beginStep(text string, faults bool) {
 	s.meter.beginStep()
+	if s.policy.Seed != 0 {
+		s.Choices = s.policy.choicesFor(text)
+	}
 	s.policy.lagsLeft = lagsPerStep
 	if s.faultsLeft = 0; faults || s.policy.Faults {
 		s.faultsLeft = faultsPerStep

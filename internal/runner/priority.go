@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"hash/crc32"
 	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/choice"
@@ -35,6 +36,12 @@ type policy struct {
 	lagsLeft int
 }
 
+// choicesFor gives each step and each lane choices of its own, so that taking one
+// step out of a scenario leaves the schedule of the others much as it was.
+func (p *policy) choicesFor(name string) *choice.Stream {
+	return choice.FromSeed(p.Seed<<32 ^ p.Seed ^ uint64(crc32.ChecksumIEEE([]byte(name))))
+}
+
 func (s *scheduler) Follow(schedule step.Schedule) {
 	s.Choices = choice.FromSeed(schedule.Seed)
 	s.policy = policy{Schedule: schedule, priorities: map[string]int{}, slow: map[string]bool{}}
@@ -49,7 +56,7 @@ func (s *scheduler) pick(moves []move) move {
 	}
 	for _, m := range moves {
 		if _, drawn := p.priorities[m.lane]; !drawn {
-			p.priorities[m.lane] = s.Choices.Pick(priorityLevels)
+			p.priorities[m.lane] = p.choicesFor(m.lane).Pick(priorityLevels)
 			p.slow[m.lane] = p.priorities[m.lane] < slowBelow
 		}
 	}

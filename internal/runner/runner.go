@@ -171,7 +171,7 @@ func (r *run) do(at history.Step, action step.Action, faults bool) bool {
 	if r.Before != nil {
 		r.Before(at)
 	}
-	r.scheduler.beginStep(faults)
+	r.scheduler.beginStep(at.Text, faults)
 	if err := r.world.Do(action); err != nil {
 		r.record.Record(history.Doubt{Text: fmt.Sprintf("could not %s: %v", action, err)})
 		return false

@@ -15,6 +15,10 @@ import (
 type Test struct {
 	// Holds runs a scenario. The last that it is true of is the result.
 	Holds func(draft.Draft) bool
+	// ShowsAfter, if it is not 0, is how many steps are likely to be enough.
+	ShowsAfter int
+	// Lags are steps that each delay a watch.
+	Lags []draft.Step
 	// Allows tells whether a manifest may be changed so.
 	Allows func(before, after tree.Map) bool
 }
@@ -30,9 +34,14 @@ type shrinker struct {
 // Shrink returns when no cut holds, or when ctx ends.
 func Shrink(ctx context.Context, d draft.Draft, t Test) draft.Draft {
 	s := &shrinker{Test: t, ctx: ctx, best: d, tried: map[[sha256.Size]byte]bool{sha256.Sum256(d.YAML("")): true}}
+	if t.ShowsAfter > 0 && t.ShowsAfter < len(d.Steps) {
+		s.try(d.Replace(t.ShowsAfter, len(d.Steps)))
+	}
 	for before := -1; before < s.cuts; {
 		before = s.cuts
+		s.dropObjects()
 		s.dropSteps()
+		s.explainSchedule()
 		s.foldSteps()
 		if before == s.cuts {
 			s.calm()
@@ -58,12 +67,55 @@ func (s *shrinker) try(d draft.Draft) bool {
 	return true
 }
 
+// dropObjects takes an object out of every step. That makes all later runs quicker.
+func (s *shrinker) dropObjects() {
+	var refs []string
+	for _, step := range s.best.Steps {
+		for _, o := range step.Objects() {
+			refs = append(refs, draft.Ref(o))
+		}
+	}
+	for _, ref := range slices.Backward(refs) {
+		d := s.best.Replace(0, len(s.best.Steps))
+		for _, step := range s.best.Steps {
+			others := slices.DeleteFunc(step.Objects(), func(o tree.Map) bool { return draft.Ref(o) == ref })
+			switch {
+			case len(others) > 0:
+				step.Value = draft.Apply(others...).Value
+			case step.Kind == "apply" || step.Field("object") == ref:
+				continue
+			}
+			d.Steps = append(d.Steps, step)
+		}
+		if d.Install() >= 0 {
+			s.try(d)
+		}
+	}
+}
+
 // dropSteps takes out runs of steps, from long to short and from the end.
 func (s *shrinker) dropSteps() {
 	for n := len(s.best.Steps) / 2; n > 0; n = min(n-1, max(n/2, 2)) {
 		for end := len(s.best.Steps); end >= n; end-- {
 			if s.try(s.best.Replace(end-n, end)) || n > 2 {
 				end -= n - 1
+			}
+		}
+	}
+}
+
+// explainSchedule puts a lag in place of a schedule's seed, which tells a reader
+// nothing and means nothing to a real cluster.
+func (s *shrinker) explainSchedule() {
+	i := slices.IndexFunc(s.best.Steps, func(step draft.Step) bool { return step.Kind == "schedule" })
+	if i < 0 {
+		return
+	}
+	d := s.best.Replace(i, i+1)
+	for _, lag := range s.Lags {
+		for _, at := range []int{d.Install() + 1, d.Install()} {
+			if at > 0 && s.try(d.Replace(at, at, lag)) {
+				return
 			}
 		}
 	}

@@ -86,7 +86,7 @@ func TestAnInterruptKeepsTheBestSoFar(t *testing.T) {
 		}
 		return buggy(d)
 	}})
-	if !buggy(got) || len(got.Steps) >= len(long.Steps) {
+	if !buggy(got) || len(got.YAML("")) >= len(long.YAML("")) {
 		t.Errorf("got:\n%s", got.YAML(""))
 	}
 }

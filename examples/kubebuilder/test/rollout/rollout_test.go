@@ -6,6 +6,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/rollcheck/rollcheck/fuzz"
 	"github.com/rollcheck/rollcheck/sim"
 	"k8s.io/client-go/kubernetes/scheme"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -16,10 +17,18 @@ import (
 )
 
 func TestRollout(t *testing.T) {
+	sim.Test(t, "rollout.yaml", 20, options(t))
+}
+
+func FuzzRollout(f *testing.F) {
+	fuzz.Target(f, fuzz.Options{Sim: options(f), Samples: []string{"../../config/samples"}})
+}
+
+func options(tb testing.TB) sim.Options {
 	if err := datav1.AddToScheme(scheme.Scheme); err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	sim.Test(t, "rollout.yaml", 20, sim.Options{Releases: []*sim.Release{{
+	return sim.Options{Releases: []*sim.Release{{
 		Name:    "current",
 		Install: []string{"../../config/default"},
 		Setup: func(mgr ctrl.Manager) error {
@@ -28,5 +37,5 @@ func TestRollout(t *testing.T) {
 				webhookv1.SetupKeyStoreWebhookWithManager(mgr),
 			)
 		},
-	}}})
+	}}}
 }
