@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
 const (
@@ -37,6 +38,9 @@ type tally struct {
 	progress, fruitless int
 	// collisions counts the hash collisions that Deployments have had.
 	collisions int32
+	// repeats counts the disruptions of each pod, and the revisions made for each owner.
+	repeats     map[kube.Key]int
+	mostRepeats int
 }
 
 func (m *meter) beginStep() { m.lastProgress, m.tally = time.Now(), tally{} }
@@ -76,6 +80,11 @@ func (m *meter) count(w history.Write) bool {
 	if before, after, _ := typed.Deployments.Change(w.Write); before != nil && after != nil {
 		m.collisions += ptr.Deref(after.Status.CollisionCount, 0) - ptr.Deref(before.Status.CollisionCount, 0)
 	}
+	if w.Disrupts() {
+		m.repeat(w.Key)
+	} else if owners := w.Object().GetOwnerReferences(); w.Before == nil && w.Key.Kind == "ControllerRevision" && len(owners) > 0 {
+		m.repeat(kube.Key{Namespace: w.Key.Namespace, Name: string(owners[0].UID)})
+	}
 	if !w.Substantial() {
 		return !history.IsOperator(w.Actor)
 	}
@@ -88,19 +97,28 @@ func (m *meter) count(w history.Write) bool {
 	return true
 }
 
+func (t *tally) repeat(key kube.Key) {
+	if t.repeats == nil {
+		t.repeats = map[kube.Key]int{}
+	}
+	t.repeats[key]++
+	t.mostRepeats = max(t.mostRepeats, t.repeats[key])
+}
+
 // churning is true past far more writes than rolling every pod takes. Pods made
 // without end would raise the bar for ever, so only so many count.
-// ReplicaSets made without end slow every sync, so they are caught early.
+// Revisions made without end slow every sync, so they are caught early, as
+// is one pod that is replaced over and over.
 func (m *meter) churning() bool {
 	const (
 		perPod, podsCounted    = 30, 6000
 		writes, statusPerWrite = 1000, 20
 		rewrites, perObject    = 100, 5
-		collisions             = 100
+		collisions, repeats    = 100, 40
 	)
 	forPods := perPod * min(m.mostPods, podsCounted)
 	return m.writes > writes+forPods || m.rewrites > rewrites+perObject*m.objects+forPods ||
-		m.progress > statusPerWrite*(writes+forPods) || m.pods > 2*podsCounted || m.collisions > collisions
+		m.progress > statusPerWrite*(writes+forPods) || m.pods > 2*podsCounted || m.collisions > collisions || m.mostRepeats > repeats
 }
 
 // throttle slows what spins: an operator that keeps busy to no effect, or writes
