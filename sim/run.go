@@ -20,6 +20,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/step"
 	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/internal/upgrade"
 )
 
 const defaultPatience = 15 * time.Second
@@ -33,6 +34,13 @@ func Run(ctx context.Context, s *Scenario, o Options) (*Result, error) {
 		return nil, err
 	}
 	result, err := p.run(ctx)
+	if err == nil && p.upgrade {
+		if longer := upgrade.Prolonged(p.story, result.Doubts); longer != nil {
+			p.story = longer
+			p.tell("starting over, with Jobs that keep running")
+			result, err = p.run(ctx)
+		}
+	}
 	if err == nil && p.commands && slices.ContainsFunc(result.Findings, Finding.mayBeHaste) {
 		p.Quiet, p.confirming = patientFactor*p.Quiet, true
 		p.tell("confirming, with waits of %v", p.Quiet)

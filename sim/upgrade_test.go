@@ -3,6 +3,7 @@ package sim_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,7 +11,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -176,4 +179,31 @@ func TestUpgradeMistakesAreNamed(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+// runsJobs gives each App a Job whose name has a salt, and deletes any other.
+func runsJobs(salt string) func(ctrl.Manager) error {
+	return func(mgr ctrl.Manager) error {
+		t := toy{}.on(mgr)
+		return watchApps(mgr, reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+			app, jobs := newApp(), batchv1.JobList{}
+			if err := errors.Join(t.Get(ctx, request.NamespacedName, app), t.live.List(ctx, &jobs, client.MatchingLabels{"app": request.Name})); err != nil {
+				return ctrl.Result{}, err
+			}
+			pod := t.pod(ctx, app)
+			pod.Name, pod.Spec.RestartPolicy = request.Name+salt, corev1.RestartPolicyNever
+			for _, job := range jobs.Items {
+				if job.Name == pod.Name || job.Status.Succeeded > 0 {
+					return ctrl.Result{}, nil
+				}
+				_ = t.Delete(ctx, &job, client.PropagationPolicy(metav1.DeletePropagationBackground))
+			}
+			return ctrl.Result{}, t.Create(ctx, &batchv1.Job{ObjectMeta: pod.ObjectMeta, Spec: batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: pod.Spec}}})
+		}))
+	}
+}
+
+func TestAnUpgradeKeepsJobsRunningIfThereIsNothingElse(t *testing.T) {
+	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, appSample, releases(runsJobs("-a"), runsJobs("-a"))), sim.Passed, "0 of 1")
+	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, appSample, releases(runsJobs("-a"), runsJobs("-b"))), sim.Findings, "1 of 1")
 }

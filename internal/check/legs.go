@@ -34,6 +34,9 @@ func (j *judge) legs() (legs []Leg) {
 		for _, root := range j.Roots() {
 			t := Tally{Root: root}
 			for _, pod := range liveAt(j.PodsUnder(root), began) {
+				if history.Finished(pod.Pod(began)) {
+					continue
+				}
 				if t.Pods++; spurious[pod] > began && spurious[pod] < end {
 					t.Restarted++
 				}

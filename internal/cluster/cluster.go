@@ -45,6 +45,8 @@ type Options struct {
 	StartDelay time.Duration
 	// BadImages cannot be pulled; nor can any whose registry host ends in ".invalid".
 	BadImages []string
+	// EndlessJobs keeps the pods of Jobs from finishing.
+	EndlessJobs bool
 }
 
 // Cluster is a simulated cluster. Nothing happens in it unless its actors are
@@ -68,8 +70,9 @@ func New(o Options) (*Cluster, error) {
 	o.Observer, o.BeforeRead = relay{c, o.Observer}, c.beforeRead
 	c.API = apiserver.New(o.Options)
 	c.kubelet = nodes.NewKubelet(c.API, c.API.Version, c.byNode, nodes.Options{
-		StartDelay: cmp.Or(o.StartDelay, DefaultStartDelay),
-		BadImages:  o.BadImages,
+		StartDelay:  cmp.Or(o.StartDelay, DefaultStartDelay),
+		BadImages:   o.BadImages,
+		EndlessJobs: o.EndlessJobs,
 	})
 	c.actors = c.newActors()
 	c.replay(typed.Namespaces.GroupKind())

@@ -15,6 +15,8 @@ var remedies = []struct {
 		"the command does not take the arguments of its Deployment; give this release its own install manifests, or --deployment none"},
 	{regexp.MustCompile(`address already in use`),
 		"another program has its port; stop that one, or change the port with a flag in the command"},
+	{regexp.MustCompile(`(?i)service token file|kubernetes.io/serviceaccount`),
+		"without user namespaces, a script cannot be given the service account's files; have it fall back to $KUBECONFIG"},
 	{regexp.MustCompile(`no matches for kind|could not find the requested resource|failed to get restmapping`),
 		"it needs a CRD that is not installed; add it with --install"},
 	{regexp.MustCompile(`no such host|network is unreachable|dial udp`),

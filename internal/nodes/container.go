@@ -100,7 +100,7 @@ func (c *container) start(p *pass, spec *corev1.Container) {
 	case c.role == initRole:
 		c.exit(p, 0)
 		c.status.Ready = true
-	case c.role == mainRole && typed.Jobs.Names(metav1.GetControllerOfNoCopy(p.pod)):
+	case c.role == mainRole && !p.EndlessJobs && typed.Jobs.Names(metav1.GetControllerOfNoCopy(p.pod)):
 		c.completeAt = p.Now().Add(2 * p.StartDelay)
 		p.Reached(c.completeAt)
 	}

@@ -26,6 +26,8 @@ type Options struct {
 	StartDelay time.Duration
 	// BadImages cannot be pulled; nor can any from a registry under ".invalid".
 	BadImages []string
+	// EndlessJobs keeps the pods of Jobs running, as long training runs do.
+	EndlessJobs bool
 }
 
 // Kubelet is the actor.Controller that runs every bound pod.

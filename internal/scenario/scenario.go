@@ -39,15 +39,16 @@ type Step struct {
 
 // Cluster is the cluster that a scenario starts with.
 type Cluster struct {
-	Version    string         `json:"version,omitempty"`
-	Nodes      []cluster.Node `json:"nodes,omitempty"`
-	StartDelay string         `json:"startDelay,omitempty"`
-	BadImages  []string       `json:"badImages,omitempty"`
+	Version     string         `json:"version,omitempty"`
+	Nodes       []cluster.Node `json:"nodes,omitempty"`
+	StartDelay  string         `json:"startDelay,omitempty"`
+	BadImages   []string       `json:"badImages,omitempty"`
+	EndlessJobs bool           `json:"endlessJobs,omitempty"`
 }
 
 // Options returns the settings of such a simulated cluster.
 func (c Cluster) Options() (o cluster.Options, err error) {
-	o.Version, o.Nodes, o.BadImages = kinds.DefaultVersion, c.Nodes, c.BadImages
+	o.Version, o.Nodes, o.BadImages, o.EndlessJobs = kinds.DefaultVersion, c.Nodes, c.BadImages, c.EndlessJobs
 	if c.Version != "" {
 		if o.Version, err = kinds.ParseVersion(c.Version); err != nil {
 			return o, err

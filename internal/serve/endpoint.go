@@ -10,6 +10,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -71,9 +72,10 @@ func On(listener net.Listener, h http.Handler) (*Endpoint, error) {
 }
 
 func (e *Endpoint) guard(h http.Handler) http.Handler {
-	want := []byte("Bearer " + e.Token)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), want) != 1 {
+		// Python's client writes "bearer".
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(e.Token)) != 1 {
 			wire.Plain.Fail(w, apierrors.NewUnauthorized("Unauthorized: use the kubeconfig that this run of rollcheck wrote"))
 			return
 		}

@@ -71,6 +71,9 @@ func TestRun(t *testing.T) {
 		}
 	}
 
+	anonymous := kubernetes.NewForConfigOrDie(rest.AnonymousClientConfig(config)).RESTClient()
+	check(t, anonymous.Get().AbsPath("/version").SetHeader("Authorization", "bearer "+config.BearerToken).Do(ctx).Error())
+
 	err = core.RESTClient().Get().AbsPath("/api/v1/namespaces/default/pods/a/log").Do(ctx).Error()
 	if line := <-logged; err == nil || !strings.Contains(line, "log subresource") {
 		t.Errorf("asking for logs: got %v, and logged %q", err, line)

@@ -50,6 +50,10 @@ func (v view) originals() []*timeline.Life {
 	return slices.DeleteFunc(v.subjects(), func(life *timeline.Life) bool { return life.Created > v.installed })
 }
 
+func (v view) runs(pod *timeline.Life) bool {
+	return pod.Live(v.now) && !history.Finished(pod.Pod(v.now))
+}
+
 // lastComplaint quotes the last error that the operator logged after a moment.
 func (v view) lastComplaint(since int) string {
 	for _, e := range slices.Backward(v.History[since:]) {

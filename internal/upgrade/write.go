@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/step"
 )
 
@@ -25,13 +27,32 @@ func (rewrite) Do(w *step.World) error {
 	if len(v.Pods) == 0 {
 		return fmt.Errorf("no pod was created, so there is nothing to restart%s", v.lastComplaint(0))
 	}
+	if !slices.ContainsFunc(v.Pods, v.runs) {
+		return errFinished
+	}
 	subjects := v.subjects()
 	for _, life := range v.Lives {
 		if life.Creator == history.User && isCustom(life) && !slices.Contains(subjects, life) {
 			w.Record.Record(history.Remark{Text: life.Key.String() + " has no pods, and so shows nothing"})
+		} else if pods := v.PodsUnder(life.Key); len(pods) > 0 && !slices.ContainsFunc(pods, v.runs) {
+			w.Record.Record(history.Remark{Text: life.Key.String() + " has only pods that have finished, and so shows nothing"})
 		}
 	}
 	return mergeIntoAll(w, []byte("{}"))
+}
+
+var errFinished = errors.New("every pod has finished, so there is nothing to restart")
+
+// Prolonged returns the scenario to run in place of one that found all its pods
+// finished, or else nil. Jobs do finish at first, since many an operator waits
+// for one before it makes the pods that matter.
+func Prolonged(s *scenario.Scenario, doubts []string) *scenario.Scenario {
+	if s.Cluster.EndlessJobs || s.State != nil || !slices.ContainsFunc(doubts, func(d string) bool { return strings.HasSuffix(d, errFinished.Error()) }) {
+		return nil
+	}
+	longer := *s
+	longer.Cluster.EndlessJobs = true
+	return &longer
 }
 
 const annotation = "rollcheck.dev/written-under"
