@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"testing"
 
@@ -52,7 +53,11 @@ func cacheOptions(operator cacheOperator) fuzz.Options {
 	}}
 }
 
-func FuzzStatefulSetOperator(f *testing.F) { fuzz.Target(f, cacheOptions(cacheOperator{})) }
+var forgetsSettings = flag.Bool("forgets-settings", false, "give the StatefulSet operator a bug")
+
+func FuzzStatefulSetOperator(f *testing.F) {
+	fuzz.Target(f, cacheOptions(cacheOperator{forgetsSettings: *forgetsSettings}))
+}
 
 func newCache() *unstructured.Unstructured {
 	cache := &unstructured.Unstructured{}

@@ -83,7 +83,9 @@ func (w *writer) node(value any) (n *yaml.Node, width int) {
 	case tree.Map:
 		n = &yaml.Node{Kind: yaml.MappingNode}
 		keys := tree.Keys(v)
-		slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(uint(slices.Index(leading, a)), uint(slices.Index(leading, b))) })
+		// As a uint, the -1 of any other key comes last.
+		rank := func(key string) uint { return uint(slices.Index(leading, key)) }
+		slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 		for _, key := range keys {
 			width += w.add(n, key, v[key]) + len(", ")
 		}

@@ -96,18 +96,18 @@ func (s *Space) aimsAt(f feature) bool {
 	return slices.ContainsFunc(f.trips, func(check string) bool { return slices.Contains(s.config.Checks, check) })
 }
 
-func (s *story) has(name string) bool {
-	return slices.ContainsFunc(s.on, func(f feature) bool { return f.name == name })
+func (s *story) hurries() bool {
+	return slices.ContainsFunc(s.on, func(f feature) bool { return f.name == midRollout })
 }
 
 func (s *story) chooseFeatures() {
 	const outOf, rarer = 12, 20
-	noEdits := s.OneIn(10)
+	s.noEdits = s.OneIn(10)
 	for _, f := range features() {
 		if s.aimsAt(f) && !f.slow {
 			f.odds += (outOf - f.odds) / 2
 		}
-		if f.edits && noEdits {
+		if f.edits && s.noEdits {
 			f.weight = 0
 		}
 		if s.Pick(outOf) >= outOf-f.odds && s.permits(f.name) && (!f.slow || s.OneIn(rarer)) {

@@ -172,10 +172,10 @@ func (s *story) addBystander() {
 // recreate deletes an object and makes another of its name.
 func (s *story) recreate() {
 	s.withSubject(func(o tree.Map) {
-		if !s.Steps[len(s.Steps)-1].Hurried && s.has(midRollout) && s.OneIn(2) {
+		if !s.Steps[len(s.Steps)-1].Hurried && s.hurries() && s.OneIn(2) {
 			s.hurry()
 		}
-		if s.do("delete", draft.Ref(o)); s.has(midRollout) && s.OneIn(3) {
+		if s.do("delete", draft.Ref(o)); s.hurries() && s.OneIn(3) {
 			s.hurry()
 		}
 		again := tree.Clone(o)

@@ -21,7 +21,8 @@ type story struct {
 	draft.Draft
 	fuzzer *gofuzz.Fuzzer
 	// on has the features that this story may use.
-	on []feature
+	on      []feature
+	noEdits bool
 
 	release *release
 	version string
@@ -106,7 +107,7 @@ func (s *story) act(n int) {
 		if !s.actOnce(func(feature) bool { return true }) {
 			continue
 		}
-		if n--; n > 0 && s.has(midRollout) && s.OneIn(2) {
+		if n--; n > 0 && s.hurries() && s.OneIn(2) {
 			s.hurry()
 		}
 		if len(s.mends) > 0 && s.OneIn(4) {

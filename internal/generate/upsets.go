@@ -64,7 +64,17 @@ func (s *story) inject() {
 func (s *story) somePod() string { return fmt.Sprint("#", s.Pick(max(s.release.survey.Pods, 2))) }
 
 func (s *story) breakPod() {
-	s.do(choice.Of(s.Stream, "kill", "kill", "kill", "unready", "unready", "evict", "crashContainer"), s.somePod())
+	how := choice.Of(s.Stream, "unready", "unready", "kill", "kill", "kill", "evict", "crashContainer")
+	if s.do(how, s.somePod()); how == "unready" {
+		s.rollMeanwhile()
+	}
+}
+
+// rollMeanwhile often follows a lasting breakage, which matters most to a rollout.
+func (s *story) rollMeanwhile() {
+	if s.permits("images") && !s.noEdits && s.Pick(2) == 0 {
+		editing((*story).newImages)(s)
+	}
 }
 
 // holdPod deletes a pod that somebody else's finalizer then keeps.
@@ -74,10 +84,7 @@ func (s *story) holdPod() {
 		"object": "Pod/" + pod, "strategic": tree.Map{"metadata": tree.Map{"finalizers": tree.List{"example.com/keep"}}},
 	}})
 	s.do("kill", pod)
-	// A pod that lingers matters most to a rollout.
-	if s.has("images") && s.OneIn(2) {
-		editing((*story).newImages)(s)
-	}
+	s.rollMeanwhile()
 }
 
 func (s *story) breakNode() {

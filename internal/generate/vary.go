@@ -115,7 +115,7 @@ func (s *Space) Vary(t Tried, c *choice.Stream) draft.Draft {
 	default:
 		u.retell(t.Draft, min(len(t.Draft.Steps)-c.Pick(3), longest))
 		u.chooseFeatures()
-		if u.has(midRollout) && c.OneIn(2) {
+		if u.hurries() && c.OneIn(2) {
 			u.hurry()
 		}
 		u.act(c.Weighted(1, 8, 6, 3))
