@@ -30,3 +30,7 @@ func fuzzOptions(tb testing.TB) fuzz.Options {
 	o.Without = []string{"watch-faults", "schedules"}
 	return o
 }
+
+func TestRepairingAGroupSpendsNoBudget(t *testing.T) {
+	sim.Test(t, "testdata/failure-as-a-rollout-begins.yaml", 0, fuzzOptions(t).Sim)
+}

@@ -102,6 +102,8 @@ func (s *service) follow(pod *timeline.Life, at int, own bool) {
 	ready := after != nil && history.Available(after)
 	state.restarting = ready && (own || state.restarting && startedAt(pod, at) != at)
 	switch up := ready && !state.restarting; {
+	case own && state.up:
+		state.up, state.failedAt = false, s.failureBeside(pod)
 	case own || up:
 		state.up, state.failedAt = up, 0
 	case state.up:
@@ -110,6 +112,17 @@ func (s *service) follow(pod *timeline.Life, at int, own bool) {
 	if after == nil && state.failedAt == 0 {
 		delete(s.pods, pod)
 	}
+}
+
+// failureBeside returns when a fellow member of a pod's group failed, or 0. To take
+// the rest of that group down is a repair, and costs no more than the failure did.
+func (s *service) failureBeside(pod *timeline.Life) (at int) {
+	for other, state := range s.pods {
+		if other != pod && state.unit == s.pods[pod].unit && state.failedAt > pod.Created {
+			at = max(at, state.failedAt)
+		}
+	}
+	return at
 }
 
 // knew tells whether whoever acts at a moment has to answer for a write.
