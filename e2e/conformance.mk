@@ -29,4 +29,4 @@ conformance-all: ## Compare it with each of 1.29 to 1.34.
 
 conformance-mutants: ## Check that the suite fails when a default or a controller rule is removed.
 	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES_UPGRADE)
-	go test -tags e2e -count 1 -timeout 60m -v ./e2e/mutants -programs "$(abspath $(PROGRAMS))"
+	go test -tags e2e -count 1 -timeout 60m -parallel 5 -v ./e2e/mutants -programs "$(abspath $(PROGRAMS))"
