@@ -32,7 +32,8 @@ var remedies = []struct {
 		"the manifests have webhooks that the command does not serve there; turn them on, leave them out of --install, or add their Service"},
 	{regexp.MustCompile(`waiting for a lease`), "turn leader election off with a flag in the command"},
 	{regexp.MustCompile(errNoRequest.Error()),
-		"name the operator's own program, which must run until it is stopped, and connect by $KUBECONFIG or as in a pod"},
+		"name the operator's own program, which must run until it is stopped, and connect by $KUBECONFIG or as in a pod; " +
+			"if it waits before it does, raise --quiet-period"},
 }
 
 // Diagnose says why the process is not running: what became of it, the end of

@@ -41,14 +41,21 @@ func (s *supervisor) Switch(name string, overlap time.Duration) error {
 	if release == nil {
 		return fmt.Errorf("there is no release %q", name)
 	}
+	leaving := s.current
 	s.retire(overlap)
 	s.release = nil
-	if overlap == 0 {
+	if overlap == 0 && leaving != nil && s.onWall() {
+		// As in a cluster, the old webhooks answer while the manifests are applied.
+		leaving.stopAt = time.Time{}
+	} else if overlap == 0 {
 		s.scheduler.RunUntil(2*s.gracePeriod, func() bool { return len(s.processes) == 0 })
 	}
 	s.change(func(setting *history.Setting) { setting.Release = name })
 	if err := s.install(old, release); err != nil {
 		return err
+	}
+	if leaving != nil && leaving.stopAt.IsZero() && leaving.killAt.IsZero() {
+		leaving.stopAt = time.Now()
 	}
 	if old == nil && s.state != nil {
 		if s.unfit = s.restore(s.state); s.unfit != nil {
