@@ -191,7 +191,7 @@ func (r *Release) samples(ctx context.Context, files manifest.Files, paths []str
 			more, err = r.readTree([]string{path}, "-f")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("samples for release %q: %w", r.Name, err)
+			return nil, fmt.Errorf("release %q: %w", r.Name, err)
 		}
 		samples = append(samples, more...)
 	}

@@ -102,8 +102,8 @@ func (p *plan) prepareJudging() error {
 		errs = append(errs, declare.ValidateCheck(string(name)))
 	}
 	// The other checks ask how the pods came to be, which stored state does not say.
-	if p.story.State != nil && len(p.Checks) == 0 {
-		p.judging.Only = []string{declare.SpuriousRollout, declare.Crash}
+	if p.judging.Restored = p.story.State != nil; p.judging.Restored && len(p.Checks) == 0 {
+		p.judging.Only = []string{declare.SpuriousRollout, declare.Unsettled, declare.Crash}
 	}
 	for _, d := range p.Declarations {
 		p.judging.Declarations = append(p.judging.Declarations, d.internal())

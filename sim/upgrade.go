@@ -22,7 +22,8 @@ type Upgrade struct {
 	Samples []string
 	// State, in place of Samples, is what the cluster holds before the first
 	// release starts: a file from kubectl get -o yaml, or from [Result.WriteState].
-	// One release is then enough. Only spurious-rollout and crash are checked.
+	// One release is then enough. Only spurious-rollout, crash, and the writes that
+	// never stop or never succeed, of unsettled, are checked.
 	State string
 	// FS is where those paths lead. If it is nil, they are on disk.
 	FS fs.FS

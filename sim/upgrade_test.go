@@ -88,7 +88,7 @@ func TestUpgrades(t *testing.T) {
 		"no rollback":      {[]func(ctrl.Manager) error{same, salted}, true, sim.Findings, "[[0] [3]]", "v1 → v2"},
 		"a chain":          {[]func(ctrl.Manager) error{same, same, salted}, false, sim.Findings, "[[0] [0] [3 3] [3 3 3] [0 0 0 0]]", "v3 → v2"},
 		"the new release does nothing": {
-			[]func(ctrl.Manager) error{same, idle}, false, sim.Inconclusive, "[[0] [0]]", "release v2 gave it no pods",
+			[]func(ctrl.Manager) error{same, idle}, false, sim.Inconclusive, "[[0] [0]]", "release v2 gave a new App no pods",
 		},
 		"annotations reach only new pods": {
 			slices.Repeat([]func(ctrl.Manager) error{toy{stamp: copiesAnnotations}.setup}, 2), false, sim.Passed, "[[0] [0] [0 0]]", "",
@@ -143,6 +143,34 @@ func TestStoredStateNamesWhatItLacks(t *testing.T) {
 	items := strings.Split(state, "\n- ")
 	ownerless = strings.Join(slices.DeleteFunc(items, func(item string) bool { return strings.HasPrefix(item, "apiVersion: example.com") }), "\n- ")
 	wantOutcome(t, fromState(t, ownerless, operator), sim.Inconclusive, "in.yaml lacks App default/demo (needed by Pod default/demo-0)")
+}
+
+func TestAReleaseThatCannotWriteWhatIsStoredDoesNotPass(t *testing.T) {
+	// A pod's host name cannot change, but a new pod can have any.
+	named := toy{stamp: func(_ context.Context, _ *toy, _ *unstructured.Unstructured, pod *corev1.Pod) {
+		pod.Spec.Hostname = "new"
+	}}
+	setup := func(mgr ctrl.Manager) error {
+		operator := named.on(mgr)
+		return watchApps(mgr, reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+			var pod corev1.Pod
+			if operator.live.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: request.Name + "-0"}, &pod) == nil && pod.Spec.Hostname == "" {
+				pod.Spec.Hostname = "new"
+				return ctrl.Result{}, operator.Update(ctx, &pod)
+			}
+			return operator.Reconcile(ctx, request)
+		}))
+	}
+	result := runUpgrade(t, sim.Upgrade{State: "in.yaml"}, saved(t, appSample, toy{}, false), releases(setup))
+	wantOutcome(t, result, sim.Findings, "refused for ever", "0 of 3")
+}
+
+func TestAWorkloadAmongTheSamplesProvesNothing(t *testing.T) {
+	const workload = `---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
+  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web}]}}}}`
+	result := runUpgrade(t, sim.Upgrade{}, appSample+workload, releases(toy{}.setup, idle))
+	wantOutcome(t, result, sim.Inconclusive, "release v2 gave a new App no pods")
 }
 
 func TestSecretValuesAreNeverShown(t *testing.T) {

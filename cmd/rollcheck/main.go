@@ -25,6 +25,8 @@ const (
 
 func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
+var errInterrupted = errors.New("interrupted")
+
 func main() {
 	// Runs make much short-lived garbage and keep little.
 	if os.Getenv("GOGC") == "" {
@@ -54,7 +56,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return int(status)
 	}
 	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
+		err = errInterrupted
 	}
 	fmt.Fprintln(stderr, "rollcheck:", err)
 	return int(exitInconclusive)

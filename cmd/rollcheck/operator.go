@@ -30,11 +30,12 @@ type operatorFlags struct {
 	operator string
 	releases []string
 
-	set *pflag.FlagSet
+	// set has these flags, and all has the rest of the command's too.
+	set, all *pflag.FlagSet
 }
 
 func (f *operatorFlags) add(cmd *cobra.Command) {
-	f.set = pflag.NewFlagSet("operator", pflag.ContinueOnError)
+	f.set, f.all = pflag.NewFlagSet("operator", pflag.ContinueOnError), cmd.Flags()
 	f.set.StringVar(&f.flaw, "flaw", "", "switch the flaw of this `NAME` into the reference operator")
 	f.set.StringVar(&f.config, "config", "", "read settings from `FILE` (default rollcheck.yaml, if there is one)")
 	f.set.StringArrayVar(&f.install, "install", nil, "install manifests: a file, folder or kustomization at `PATH`; repeats")
@@ -55,19 +56,34 @@ func (f *operatorFlags) addReleaseFlags(cmd *cobra.Command) {
 // words returns the flags as they were given, for a command that repeats a run.
 func (f *operatorFlags) words() (words []string) {
 	f.set.VisitAll(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for i := 0; flag.Changed && i < len(values); i++ {
-			words = append(words, "--"+flag.Name, values[i])
+		for _, value := range given(flag) {
+			words = append(words, "--"+flag.Name, value)
 		}
 	})
 	return words
 }
 
+// given returns the values that a flag was given.
+func given(flag *pflag.Flag) []string {
+	if list, ok := flag.Value.(pflag.SliceValue); ok && flag.Changed {
+		return list.GetSlice()
+	} else if flag.Changed && flag.Value.Type() != "func" {
+		return []string{flag.Value.String()}
+	}
+	return nil
+}
+
 // load returns the configuration, with the flags applied.
 func (f *operatorFlags) load() (c config.Config, err error) {
+	// Taken as no flag, it would have the reference operator run, and pass.
+	f.all.Visit(func(flag *pflag.Flag) {
+		if flag.Name != "flaw" && slices.Contains(given(flag), "") {
+			err = fmt.Errorf("--%s is empty; if it comes from git describe, the clone has no tag: git fetch --tags --unshallow", flag.Name)
+		}
+	})
+	if err != nil {
+		return c, err
+	}
 	// A flaw is the reference operator's, which the project's own file is not about.
 	if f.config != "" || f.flaw == "" {
 		c, err = config.Load(cmp.Or(f.config, config.DefaultFile))
@@ -93,9 +109,9 @@ func (f *operatorFlags) load() (c config.Config, err error) {
 	return c, nil
 }
 
-func either(given, otherwise []string) []string {
-	if len(given) > 0 {
-		return given
+func either(first, otherwise []string) []string {
+	if len(first) > 0 {
+		return first
 	}
 	return otherwise
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -66,12 +68,15 @@ func (r *report) add(last *sim.Result, runs int, rerun string) {
 	label := map[sim.Verdict]string{sim.Passed: "ok", sim.Findings: "FAIL", sim.Inconclusive: "????"}[last.Verdict]
 	what := fmt.Sprintf("%d pods, %d disruptions", last.Pods, last.Disruptions)
 	switch {
+	case len(last.Switches) > 0:
+		// The table counts them, without those that the sequence itself removes.
+		what = ""
 	case last.Verdict == sim.Passed && runs > 1:
 		what = fmt.Sprint(runs, " seeds")
 	case last.Seed != 0:
 		what += fmt.Sprintf(", %d faults, seed %d", last.Faults, last.Seed)
 	}
-	fmt.Fprintf(r.text, "%-4s  %-34s %s\n", label, last.Scenario, what)
+	fmt.Fprintln(r.text, strings.TrimSpace(fmt.Sprintf("%-4s  %-34s %s", label, last.Scenario, what)))
 	if details != "" {
 		fmt.Fprintln(r.text, details)
 	}
@@ -88,6 +93,9 @@ func (r *report) finish(failure error) error {
 		r.Verdict, status = sim.Findings, exitFindings
 	case r.verdicts[sim.Inconclusive] > 0 || failure != nil:
 		r.Verdict, status = sim.Inconclusive, exitInconclusive
+	}
+	if errors.Is(failure, context.Canceled) {
+		failure = errInterrupted
 	}
 	if failure != nil {
 		r.Error, status = failure.Error(), fmt.Errorf("%s: %w", r.Verdict, failure)

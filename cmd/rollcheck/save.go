@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -45,6 +47,10 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, report *report) error 
 	if err != nil {
 		return err
 	}
+	if f.operator != "" {
+		// No scenario calls it by name, so it goes by its version.
+		c.Releases[len(c.Releases)-1].Name = ""
+	}
 	options, err := f.options(cmd, c)
 	if err != nil {
 		return err
@@ -68,6 +74,9 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, report *report) error 
 	}
 	var state bytes.Buffer
 	if err := result.WriteState(&state, f.secrets); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
 	}
 	if err := whole.Write(file, state.Bytes(), 0o600); err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -107,7 +108,7 @@ func (f *upgradeFlags) chain(c config.Config) []config.Release {
 	case len(f.to) > 0 || len(chain) == 0:
 	case f.from == "":
 		newer--
-	case len(c.Releases) > 0:
+	case len(c.Releases) > 1 && c.Releases[len(c.Releases)-1].Command != f.from:
 		chain = append(chain, c.Releases[len(c.Releases)-1])
 	default:
 		chain = append(chain, config.Release{Command: "."})
@@ -144,6 +145,7 @@ func (f *upgradeFlags) plan(cmd *cobra.Command) (u sim.Upgrade, o sim.Options, e
 		c.Releases = f.chain(c)
 	}
 	if o, err = f.options(cmd, c); err == nil && len(c.Releases) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "no operator of yours is named, so the reference operator runs")
 		o.Releases, err = f.ofReference(o.Releases)
 	}
 	u, o.Repeat = f.upgrade(c), f.repeat

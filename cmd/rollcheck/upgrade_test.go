@@ -18,6 +18,9 @@ func TestWhichReleasesAnUpgradeGoesThrough(t *testing.T) {
 		{"", "--to b", "there is nothing to upgrade from; give --from CMD, or --state FILE"},
 		{"", "--flaw no-downgrade --from v2", "v2  [config/v2], v3  [config/v3]"},
 		{"", "--install i", "--install needs an operator to install; name one too"},
+		{"", "--from=", "--from is empty; if it comes from git describe, the clone has no tag: git fetch --tags --unshallow"},
+		{"version: 1\nreleases: [v1]", "--from v1", "v1 v1 [], current . []"},
+		{file, "--from b", "b b [shared], current . [shared]"},
 		{file, "", "a a [shared], b b [own]"},
 		{file, "--from z", "z z [shared], b b [own]"},
 		{file, "--to z", "a a [shared], z z [shared]"},
@@ -31,6 +34,7 @@ func TestWhichReleasesAnUpgradeGoesThrough(t *testing.T) {
 		}
 		var f upgradeFlags
 		cmd := f.command("")
+		cmd.SetErr(t.Output())
 		if err := cmd.ParseFlags(strings.Fields(c.flags)); err != nil {
 			t.Fatal(err)
 		}

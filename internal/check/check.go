@@ -39,6 +39,9 @@ type Config struct {
 	Only []string
 	// Twins may be nil, and then only findings that need none are made.
 	Twins Twins
+	// Restored says that the run began with pods, which need not be as a fresh
+	// install would make them.
+	Restored bool
 	// Legs asks for Report.Legs.
 	Legs bool
 }
@@ -81,6 +84,10 @@ func Judge(h history.History, config Config) Report {
 		legs = nil
 	}
 	report := j.sort(found)
+	if len(j.doubts) > 0 {
+		// The run may have ended before what they are for.
+		report.UnusedWaivers = nil
+	}
 	report.Doubts, report.NotChecked, report.Legs = j.doubts, j.notChecked, legs
 	report.Pods, report.Disruptions = len(j.Pods), len(j.disruptions())
 	return report

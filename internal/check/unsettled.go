@@ -23,7 +23,9 @@ func (j *judge) unsettled() (found []Finding) {
 		case settled.Clean && !settled.Quiet:
 			found = append(found, j.churn(since, at))
 		case settled.Clean:
-			found = append(found, j.refusedForEver(since, at)...)
+			if found = append(found, j.refusedForEver(since, at)...); j.Restored {
+				break
+			}
 			for _, root := range union(slices.Clone(j.Roots()), j.InputsAt(at).Keys(), func(k kube.Key) kube.Key { return k }) {
 				found = append(found, j.stuck(root, at)...)
 			}

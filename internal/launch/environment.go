@@ -21,7 +21,7 @@ import (
 // inherited has the only variables that pass from this process to an operator:
 // those by which programs find their own parts. Any other may be a credential.
 var inherited = []string{
-	"PATH", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "GOCOVERDIR",
+	"PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "GOCOVERDIR",
 	"GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "JAVA_HOME", "NODE_PATH",
 }
 

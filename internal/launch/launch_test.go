@@ -75,6 +75,7 @@ func TestTheOperatorsContainerIsFound(t *testing.T) {
 func TestTheCommandsOwnArgumentsWin(t *testing.T) {
 	for _, c := range []struct{ command, container, want string }{
 		{"op", "command: [/manager, --a], args: [--b=1]", "--a --b=1"},
+		{"op", "command: [/mesh], args: [--a]", "--a"},
 		{"op --b=2", "args: [--a, --b=1, --c]", "--a --c"},
 		{"op -b 2", "args: [--b, one, --c]", "--c"},
 		{"op start", "args: [start, --c]", "--c"},

@@ -124,7 +124,7 @@ func (p *Process) fillVolumes(mounts map[string]string) error {
 func (p *Process) completeEnvironment(container environment, api net.Addr) ([]string, error) {
 	_, port, _ := net.SplitHostPort(api.String())
 	home, temporary := filepath.Join(p.box.Folder, "home"), filepath.Join(p.box.Folder, "tmp")
-	env := environment{"HOME": home, "HOSTNAME": p.pod.Name}
+	env := environment{"HOME": home, "HOSTNAME": p.pod.Name, "LANG": "C.UTF-8", "TZ": "UTC"}
 	for name, value := range container {
 		env[name] = p.paths.Replace(value)
 	}

@@ -118,7 +118,7 @@ func (p *Program) containerArgs() (args []string) {
 	words := slices.Concat(c.Command, c.Args)
 	isFlag := func(word string) bool { return strings.HasPrefix(word, "-") }
 	switch {
-	case len(c.Command) > 0 && strings.HasSuffix(c.Command[0], "sh"):
+	case len(c.Command) > 0 && shell.MatchString(c.Command[0]):
 		return nil // They are a script.
 	case len(c.Command) > 0 && interpreter.MatchString(c.Command[0]):
 		words = c.Args
@@ -138,6 +138,8 @@ func (p *Program) containerArgs() (args []string) {
 	}
 	return args
 }
+
+var shell = regexp.MustCompile(`(^|/)(a|ba|da|z)?sh$`)
 
 // An interpreter's own arguments say what to run, which the command does too.
 var interpreter = regexp.MustCompile(`(^|/)(python[\d.]*|java|node|ruby|dotnet|tini|dumb-init)$`)

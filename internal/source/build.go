@@ -37,6 +37,15 @@ func cached(kind string, key ...string) (string, error) {
 	return filepath.Join(folder, fmt.Sprintf("%x", sum[:10])), os.MkdirAll(folder, 0o755)
 }
 
+// kept returns where a build that cannot change is kept, for these settings.
+func (b builder) kept(key ...string) (string, error) {
+	settings, err := b.output("/", nil, "go", "env", "GOVERSION", "GOFLAGS", "GOEXPERIMENT", "CGO_ENABLED")
+	if err != nil {
+		return "", err
+	}
+	return cached("programs", append(key, settings)...)
+}
+
 // produce has write make something in a scratch folder, and moves that to
 // target. So an interrupted or simultaneous build leaves nothing half made.
 func produce(target string, write func(scratch, result string) error) error {
@@ -151,7 +160,7 @@ func (b builder) fromModule(pkg, version string) (made build, err error) {
 		return made, err
 	}
 	made.tree = m.Dir
-	if made.program, err = cached("programs", pkg, m.Version); err != nil || exists(made.program) {
+	if made.program, err = b.kept(pkg, m.Version); err != nil || exists(made.program) {
 		return made, err
 	}
 	local, err := mainPackage(m.Dir, filepath.Join(m.Dir, strings.TrimPrefix(pkg, m.Path)))

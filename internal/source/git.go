@@ -34,7 +34,7 @@ func (b builder) fromGit(pkg, ref string) (made build, err error) {
 	if made.tree, err = moduleRoot(path); err != nil || len(made.tree) < len(checkout) || !exists(path) {
 		return made, fmt.Errorf("at %s, %s is not a folder of a Go module", ref, filepath.Join(prefix, pkg))
 	}
-	if made.program, err = cached("programs", commit, filepath.Join(prefix, pkg)); err != nil || exists(made.program) {
+	if made.program, err = b.kept(commit, filepath.Join(prefix, pkg)); err != nil || exists(made.program) {
 		return made, err
 	}
 	local, err := mainPackage(made.tree, path)

@@ -86,6 +86,11 @@ func TestReleasesAreFoundOrBuilt(t *testing.T) {
 			t.Errorf("%s says %q, %v, after %q; want %q", c.line, says, err, &progress, c.says)
 		}
 	}
+	t.Setenv("GOFLAGS", "-modcacherw -tags=other")
+	var progress bytes.Buffer
+	if _, err := Resolve(t.Context(), module, "v1", &progress); err != nil || progress.Len() == 0 {
+		t.Errorf("with other flags, it was not built again: %v", err)
+	}
 	if status, _ := exec.Command("git", "-C", module, "status", "--short").Output(); string(status) != " M cmd/main.go\n" {
 		t.Errorf("the repository was changed:\n%s", status)
 	}

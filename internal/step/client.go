@@ -56,7 +56,7 @@ func (c *Client) collection(kind schema.GroupVersionKind, namespace string) (dyn
 	}
 	resource, known := c.resources[kind]
 	if !known {
-		return nil, fmt.Errorf("the cluster has no kind %s in %s; does a release step install its CRD first?", kind.Kind, kind.GroupVersion())
+		return nil, fmt.Errorf("the cluster has no kind %s in %s; is its CRD among the manifests (--install) of a release that is installed first?", kind.Kind, kind.GroupVersion())
 	}
 	all := c.dynamic.Resource(kind.GroupVersion().WithResource(resource.Name))
 	if !resource.Namespaced {
@@ -82,15 +82,21 @@ func (w *World) write(o kube.Object, send func(dynamic.ResourceInterface) error)
 }
 
 // persist retries for a minute what a person would: the operator's webhook may
-// be down for the moment.
+// be down for the moment, or a new namespace not ready.
 func (w *World) persist(send func() error) error {
 	for pause := time.Second; ; pause *= 2 {
 		err := send()
-		if pause > time.Minute/2 || !apierrors.IsInternalError(err) && !apierrors.IsConflict(err) {
+		if pause > time.Minute/2 || !mayPass(err) {
 			return err
 		}
 		w.wait(pause)
 	}
+}
+
+// mayPass is false of other internal errors, such as that for an unknown field.
+func mayPass(err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsInternalError(err) && strings.Contains(err.Error(), "webhook") ||
+		apierrors.IsForbidden(err) && strings.Contains(err.Error(), `serviceaccount "default" not found`)
 }
 
 func (w *World) patch(o kube.Object, patchType types.PatchType, patch []byte, subresource ...string) error {

@@ -3,10 +3,12 @@ package upgrade
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/history"
@@ -36,7 +38,8 @@ func (samples install) Do(w *step.World) error {
 		}
 	}
 	if err := (&step.Apply{Objects: samples}).Do(w); err != nil {
-		return err
+		v := look(w)
+		return fmt.Errorf("under release %s, the oldest: %w", v.SettingAt(v.now).Release, err)
 	}
 	for _, o := range samples {
 		if rich := variant(w, o, o.GetName()+richSuffix); rich != nil {
@@ -73,9 +76,9 @@ func (c copies) String() string {
 
 func (c copies) Do(w *step.World) error {
 	v := look(w)
-	made := map[string]bool{}
+	made := map[schema.GroupKind]bool{}
 	for _, life := range v.originals() {
-		key, kind := life.Key, life.Key.GroupKind.String()
+		key, kind := life.Key, life.Key.GroupKind
 		key.Name += fmt.Sprint("-", c.number)
 		if made[kind] && (!c.all || len(c.samples) == 0) || v.Find(key, v.now) != nil {
 			continue
@@ -84,10 +87,16 @@ func (c copies) Do(w *step.World) error {
 			made[kind] = true
 		}
 	}
-	if len(made) == 0 || w.Clock.RunUntil(w.Paced(proofLimit), newPods(w, v)) {
+	if len(made) == 0 || w.Clock.RunUntil(w.Paced(proofLimit), havePods(w, v, made)) {
 		return nil
 	}
-	return fmt.Errorf("release %s gave it no pods, so it never showed that it was reconciling%s", v.SettingAt(v.now).Release, look(w).lastComplaint(v.now))
+	var idle []string
+	for kind := range made {
+		idle = append(idle, kind.Kind)
+	}
+	slices.Sort(idle)
+	return fmt.Errorf("release %s gave a new %s no pods, so it never showed that it was reconciling%s",
+		v.SettingAt(v.now).Release, strings.Join(idle, " and a new "), look(w).lastComplaint(v.now))
 }
 
 // like returns an object as the user would write it, without the defaults of the
@@ -108,8 +117,9 @@ func (c copies) like(w *step.World, v view, life *timeline.Life, name string) *u
 	return renamed(v.InputsAt(v.installed).Get(life.Key), name)
 }
 
-// newPods returns a test for a pod that belongs to none of the objects in v.
-func newPods(w *step.World, v view) func() bool {
+// havePods returns a test that takes a kind out of waiting once an object of it
+// that is not in v has a pod, and is true when none is left.
+func havePods(w *step.World, v view, waiting map[schema.GroupKind]bool) func() bool {
 	seen := len(v.History)
 	return func() bool {
 		h := w.Record.History()
@@ -117,10 +127,19 @@ func newPods(w *step.World, v view) func() bool {
 			write, _ := e.Fact.(history.Write)
 			return write.Key.GroupKind == typed.Pods.GroupKind() && write.Before == nil
 		})
-		seen = len(h)
-		return created && slices.ContainsFunc(timeline.New(h).Pods, func(pod *timeline.Life) bool {
-			return pod.Created > v.now && (pod.Root.Kind == "" || v.Find(pod.Root, v.now) == nil)
-		})
+		if seen = len(h); !created {
+			return false
+		}
+		for _, pod := range timeline.New(h).Pods {
+			switch {
+			case pod.Created <= v.now:
+			case pod.Root.Kind == "":
+				clear(waiting) // It names no owner, so it may be anyone's.
+			case v.Find(pod.Root, v.now) == nil:
+				delete(waiting, pod.Root.GroupKind)
+			}
+		}
+		return len(waiting) == 0
 	}
 }
 
