@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -17,8 +18,13 @@ import (
 // operators' globals belong to the whole process.
 var one sync.Mutex
 
+// bubbles counts those that were admitted.
+var bubbles int
+
 // Bubble is the handle that the function inside has on its watchdog.
 type Bubble struct {
+	// label is the profiler label that its goroutines inherit.
+	label       string
 	progress    atomic.Uint64
 	interrupted atomic.Bool
 	id          atomic.Pointer[string]
@@ -35,10 +41,13 @@ func Run(ctx context.Context, patience time.Duration, f func(*Bubble)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	b := &Bubble{}
+	showLabels()
+	bubbles++
+	b := &Bubble{label: fmt.Sprint("rollcheck-bubble-", bubbles)}
 	done := make(chan error, 1)
 	go func() {
 		var err error
+		pprof.SetGoroutineLabels(pprof.WithLabels(ctx, pprof.Labels("run", b.label)))
 		// synctest panics if goroutines are left over. They are the operator's
 		// leak, and say nothing about the run.
 		defer func() { _ = recover(); done <- err }()

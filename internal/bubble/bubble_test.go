@@ -3,6 +3,8 @@ package bubble_test
 import (
 	"context"
 	"errors"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -97,5 +99,29 @@ func TestAPanicIsAnError(t *testing.T) {
 	err := bubble.Run(t.Context(), time.Minute, func(*bubble.Bubble) { panic("boom") })
 	if err == nil || !strings.Contains(err.Error(), "boom") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// The runtime takes a goroutine out of its bubble while it helps the collector.
+func TestAHolderThatCollectsGarbageIsNoStall(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1))
+	for range 10 {
+		err := bubble.Run(t.Context(), time.Minute, func(b *bubble.Bubble) {
+			b.OnStall(func() bool { t.Error("a stall was seen"); return false })
+			var mu sync.Mutex
+			mu.Lock()
+			go func() { mu.Lock(); defer mu.Unlock() }()
+			go func() {
+				defer mu.Unlock()
+				var kept [][]*int
+				for i := range 20_000 {
+					kept = append(kept[max(len(kept)-500, 0):], slices.Repeat([]*int{&i}, 200))
+				}
+			}()
+			b.Wait()
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 }

@@ -3,10 +3,12 @@ package bubble
 import (
 	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -93,7 +95,14 @@ func (g goroutine) wantsMutex() bool {
 	return strings.HasPrefix(g.state, "sync.Mutex.") || strings.HasPrefix(g.state, "sync.RWMutex.")
 }
 
-var header = regexp.MustCompile(`^goroutine \d+ [^\[\n]*\[([^,\]\n]+)[^\n]*synctest bubble (\d+)`)
+var header = regexp.MustCompile(`^goroutine \d+ [^\[\n]*\[([^,\]\n]+)(?:[^\n]*synctest bubble (\d+))?[^\n]*`)
+
+// showLabels has stacks show profiler labels. The runtime takes a goroutine out of
+// its bubble while it helps the garbage collector, but leaves it its labels. Were
+// it missed and held a mutex, those who wait for it would look stalled.
+var showLabels = sync.OnceFunc(func() {
+	_ = os.Setenv("GODEBUG", strings.TrimPrefix(os.Getenv("GODEBUG")+",tracebacklabels=1", ","))
+})
 
 func currentBubble() string {
 	stack := make([]byte, 128)
@@ -110,8 +119,10 @@ func (b *Bubble) activeGoroutines() (active []goroutine) {
 		return nil
 	}
 	for stack := range strings.SplitSeq(allStacks(), "\n\n") {
-		if m := header.FindStringSubmatch(stack); m != nil && m[2] == *id && !strings.Contains(m[1], "(durable)") {
-			active = append(active, goroutine{m[1], stack})
+		m := header.FindStringSubmatch(stack)
+		if m != nil && (m[2] == *id || strings.Contains(m[0], `"`+b.label+`"`)) && !strings.Contains(m[1], "(durable)") {
+			state, _, _ := strings.Cut(m[1], " labels:")
+			active = append(active, goroutine{state, stack})
 		}
 	}
 	return active

@@ -24,6 +24,7 @@ const (
 
 func (s *scheduler) beginStep(text string, faults bool) {
 	s.meter.beginStep()
+	s.reseed()
 	if s.policy.Seed != 0 {
 		s.Choices = s.policy.choicesFor(text)
 	}
@@ -39,8 +40,15 @@ func (s *scheduler) strikes(odds int) bool {
 	}
 	s.faultsLeft--
 	// The client will draw a back-off, which must not depend on earlier races.
-	host.Seed(int64(s.meter.seen))
+	s.reseed()
 	return true
+}
+
+// reseed makes the libraries' next random draws independent of how many they
+// have made, which goroutines that race to their end can change.
+func (s *scheduler) reseed() {
+	s.reseeds++
+	host.Seed(int64(s.Seed)<<20 + s.reseeds)
 }
 
 // lag is between a tenth of a second and a quarter of a minute.

@@ -31,7 +31,8 @@ type scheduler struct {
 	// faultsLeft is how many more random faults may strike during this step.
 	faultsLeft int
 	// spins counts the moves made while writes never stop.
-	spins int
+	spins   int
+	reseeds int64
 	// onlyAnswers holds back every move but the answers to requests.
 	onlyAnswers bool
 	lull        lull
