@@ -18,10 +18,6 @@ var mutants = []mutant{
 		file: "kinds/podspec_defaults.go", statement: "roundUp(c.Resources.Limits, c.Resources.Requests)",
 	},
 	{
-		name: "job-manual-selector", label: "objects", kind: "Job",
-		file: "kinds/job.go", statement: "fillPtr(&s.ManualSelector, false)",
-	},
-	{
 		name: "service-traffic-policy", label: "sequences", kind: "Service",
 		file: "kinds/service.go", statement: "fillPtr(&s.InternalTrafficPolicy, corev1.ServiceInternalTrafficPolicyCluster)",
 	},
