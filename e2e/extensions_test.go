@@ -70,7 +70,7 @@ var _ = Describe("The API server, given written requests", Label("exchanges"), O
 			Expect(err).NotTo(HaveOccurred())
 			GinkgoWriter.Println("status codes:", result.Codes)
 			if d := result.Difference; d != nil {
-				Fail(d.At + "\n    " + strings.Join(d.Lines, "\n    "))
+				Fail("they differ at " + d.At + "\n    " + strings.Join(d.Lines, "\n    "))
 			}
 		})
 	}

@@ -6,7 +6,7 @@ var mutants = []mutant{
 		file: "kinds/podspec_defaults.go", statement: "fill(&p.PeriodSeconds, 10)",
 	},
 	{
-		name: "grpc-probe-service", label: "objects", kind: "Pod",
+		name: "grpc-probe-service", label: "exchanges",
 		file: "kinds/podspec_defaults.go", statement: `fillPtr(&p.GRPC.Service, "")`,
 	},
 	{
