@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -91,25 +90,13 @@ type played struct {
 	err             error
 }
 
-// try repeats a script that differs, and lets both servers reach the next second
-// before the step where they parted. A wrong rule differs every time.
+// try repeats a script that differs. A wrong rule differs every time.
 func (p *played) try(ctx context.Context, pair *compare.Pair, generator generate.Generator) {
-	var delayed []int
 	for p.attempts == 0 || p.err == nil && p.Difference != nil && p.attempts < scriptAttempts {
 		if d := p.Difference; d != nil {
 			GinkgoWriter.Printf("Trying again: %s, %s: %s\n", p.ID, d.At, d.Lines[0])
-			delayed = append(delayed, len(p.Codes)-1)
 		}
-		script := generator(*seed, p.index, p.attempts)
-		for i, step := range script.Steps {
-			if slices.Contains(delayed, i) {
-				script.Steps[i] = func(m *generate.Memory) generate.Request {
-					time.Sleep(time.Second)
-					return step(m)
-				}
-			}
-		}
-		p.Result, p.err = pair.Play(ctx, script)
+		p.Result, p.err = pair.Play(ctx, generator(*seed, p.index, p.attempts))
 		p.attempts++
 	}
 }

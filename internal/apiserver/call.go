@@ -40,8 +40,6 @@ type call struct {
 	// wholesale is set when the call deletes a collection.
 	wholesale bool
 	warnings  []string
-	// timesCount makes a write of an update that changes only times in managedFields.
-	timesCount bool
 }
 
 func (s *Server) newCall(ctx context.Context, verb kube.Verb, t *resource.Type, namespace, name string) *call {

@@ -44,7 +44,7 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 	switch {
 	case c.server.store.Get(c.Key) != old:
 		return nil, errRaced
-	case old != nil && resource.Unchanged(written, old.Written) && (!c.timesCount || resource.SameOwnerTimes(written, old.Written)):
+	case old != nil && resource.Unchanged(written, old.Written):
 		return c.convert(old.Object, c.typ)
 	case c.dryRun:
 		return c.convert(o, c.typ)

@@ -88,7 +88,6 @@ func (c *call) replace(entry *store.Entry, old kube.Object, propose edit) (kube.
 	if err != nil {
 		return nil, err
 	}
-	c.timesCount = c.server.Version().NoOpsJudgedAsSent() && !resource.Identical(review.Object, old)
 	if review.Object, err = c.prepareUpdate(review.Object, old); err != nil {
 		return nil, err
 	}

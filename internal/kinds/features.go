@@ -111,11 +111,6 @@ func (v Version) MissingScaleIsBlamed(resource string) bool {
 	return !v.AtLeast(33) && (resource == "deployments" || resource == "replicasets")
 }
 
-// NoOpsJudgedAsSent tells whether an update gets a new time in managedFields, and
-// so is a write, if all that it changes is what the server then undoes. Source:
-// the conformance suite.
-func (v Version) NoOpsJudgedAsSent() bool { return !v.AtLeast(31) }
-
 // MissingBeatsPrecondition tells whether a PUT with a UID, to an object that is
 // gone, fails as NotFound. It was a Conflict. Source: the conformance suite.
 func (v Version) MissingBeatsPrecondition() bool { return v.AtLeast(34) }

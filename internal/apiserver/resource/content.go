@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -173,21 +172,6 @@ func Unchanged(o, old kube.Object) bool {
 	a, errA := o.(message).Marshal()
 	b, errB := old.(message).Marshal()
 	return errA == nil && errB == nil && bytes.Equal(a, b)
-}
-
-// Identical is Unchanged, but tells an empty list or map from a missing one.
-func Identical(o, old kube.Object) bool {
-	if !sameOwners(o, old) {
-		return false
-	}
-	o = WithVersion(o, old.GetResourceVersion())
-	o.SetManagedFields(old.GetManagedFields())
-	return equality.Semantic.DeepEqualWithNilDifferentFromEmpty(o, old)
-}
-
-// SameOwnerTimes tells whether two objects' managedFields have the same times.
-func SameOwnerTimes(o, old kube.Object) bool {
-	return slices.EqualFunc(o.GetManagedFields(), old.GetManagedFields(), func(a, b metav1.ManagedFieldsEntry) bool { return a.Time.Equal(b.Time) })
 }
 
 func sameOwners(o, old kube.Object) bool {
