@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -159,7 +160,7 @@ func createFixtures(ctx context.Context, config *rest.Config) {
 	for manifests := yaml.NewYAMLToJSONDecoder(bytes.NewReader(generate.Fixtures)); ; {
 		var o unstructured.Unstructured
 		err := manifests.Decode(&o)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		Expect(err).NotTo(HaveOccurred())

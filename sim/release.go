@@ -136,7 +136,7 @@ func (r *Release) readManifests(ctx context.Context, progress io.Writer) ([]*uns
 	if err != nil {
 		return nil, err
 	}
-	r.manifests = append(manifests, more...)
+	r.manifests = slices.Concat(manifests, more)
 	return r.manifests, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -106,7 +107,7 @@ func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, err
 
 // steering adds the flags to the configuration file's settings.
 func (f *fuzzFlags) steering(c config.Fuzz) (o fuzz.Options, err error) {
-	o.Exclude, o.Without = append(c.Exclude, f.exclude...), append(c.Without, f.without...)
+	o.Exclude, o.Without = slices.Concat(c.Exclude, f.exclude), slices.Concat(c.Without, f.without)
 	if o.Pin, err = byPath("--pin PATH=VALUE", f.pin, c.Pin); err != nil {
 		return o, err
 	}

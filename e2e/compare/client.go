@@ -76,7 +76,7 @@ func (c client) do(ctx context.Context, r generate.Request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	defer response.Body.Close() //nolint:errcheck // It is only read.
+	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if err != nil || !strings.HasPrefix(response.Header.Get("Content-Type"), generate.Protobuf) {
 		return reply{response.StatusCode, body}, err

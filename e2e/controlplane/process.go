@@ -29,7 +29,7 @@ func startProcess(dir, program string, args ...string) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer log.Close() //nolint:errcheck // Only the child writes to it.
+	defer log.Close()
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = log, log, dieWithParent()
 
 	started := make(chan error)

@@ -46,7 +46,7 @@ func (p *Pair) Services(ctx context.Context) error {
 	}
 	return perform(ctx,
 		act("read what the simulator publishes only when asked", func(c client.Client) error {
-			if err := c.List(ctx, &corev1.EndpointsList{}); err != nil { //nolint:staticcheck // Deprecated, but still written.
+			if err := c.List(ctx, &corev1.EndpointsList{}); err != nil {
 				return err
 			}
 			return c.List(ctx, &discoveryv1.EndpointSliceList{})

@@ -71,11 +71,12 @@ func (j *judge) services() map[kube.Key]*service {
 	services := map[kube.Key]*service{}
 	for _, root := range j.Roots() {
 		s := &service{judge: j, root: root, Declaration: j.declaration(root), pods: map[*timeline.Life]*serving{}}
-		if slices.ContainsFunc(j.Named(root), func(l *timeline.Life) bool { return slices.ContainsFunc(l.Versions, s.hasBudget) }) {
+		switch {
+		case slices.ContainsFunc(j.Named(root), func(l *timeline.Life) bool { return slices.ContainsFunc(l.Versions, s.hasBudget) }):
 			services[root] = s
-		} else if s.MaxUnavailable == "" && s.MinAvailable == "" {
+		case s.MaxUnavailable == "" && s.MinAvailable == "":
 			j.skip(declare.Unavailable, root, "no budget is declared")
-		} else {
+		default:
 			j.skip(declare.Unavailable, root, "the declared budget is not set in "+root.Name)
 		}
 	}

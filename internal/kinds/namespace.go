@@ -57,7 +57,7 @@ var nodeRules = rules[corev1.Node]{
 			s.PodCIDR = s.PodCIDRs[0]
 		}
 	},
-	prepare:  func(n, _ *corev1.Node, _ Version) { n.Spec.ConfigSource = nil }, //nolint:staticcheck // A server drops it because it is deprecated.
+	prepare:  func(n, _ *corev1.Node, _ Version) { n.Spec.ConfigSource = nil },
 	validate: validateNode,
 	fields: func(n *corev1.Node) fields.Set {
 		return fields.Set{"spec.unschedulable": strconv.FormatBool(n.Spec.Unschedulable)}
@@ -79,7 +79,7 @@ func validateNode(c *checker, n, old *corev1.Node) {
 	if old != nil {
 		const why = `node updates may not change it except from "" to valid`
 		c.forbidden(len(old.Spec.PodCIDRs) > 0 && !slices.Equal(n.Spec.PodCIDRs, old.Spec.PodCIDRs), specPath.Child("podCIDRs"), why)
-		c.forbidden(n.Spec.DoNotUseExternalID != old.Spec.DoNotUseExternalID, specPath.Child("externalID"), "may not be updated") //nolint:staticcheck // Deprecated, but still stored.
+		c.forbidden(n.Spec.DoNotUseExternalID != old.Spec.DoNotUseExternalID, specPath.Child("externalID"), "may not be updated")
 		c.forbidden(old.Spec.ProviderID != "" && n.Spec.ProviderID != old.Spec.ProviderID, specPath.Child("providerID"), why)
 	}
 }

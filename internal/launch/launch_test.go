@@ -60,7 +60,7 @@ func TestTheOperatorsContainerIsFound(t *testing.T) {
 		{two, NoDeployment, ""},
 		{deployment("a", "{}") + deployment("b", "{}"), "", "it is not clear which Deployment is the operator's (a, b); name it with --deployment NAME or NAME/CONTAINER"},
 	} {
-		got := ""
+		var got string
 		if p, err := program(t, "op", c.manifests, c.choice); err != nil {
 			got = err.Error()
 		} else {

@@ -149,7 +149,7 @@ func raiseLoopback() error {
 	if err != nil {
 		return err
 	}
-	defer unix.Close(socket) //nolint:errcheck // Nothing was written to it.
+	defer unix.Close(socket)
 	request, err := unix.NewIfreq("lo")
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ func Unknown(what, name string, known []string) error {
 	}
 	switch {
 	case nearest != "":
-		return fmt.Errorf("unknown %s %.60q; did you mean %q?", what, name, nearest) //nolint:staticcheck,revive // It is a question.
+		return fmt.Errorf("unknown %s %.60q; did you mean %q?", what, name, nearest)
 	case len(known) == 0:
 		return fmt.Errorf("unknown %s %.60q; there are none", what, name)
 	}

@@ -43,7 +43,7 @@ func (f *Family[O, D]) Observe(w kube.Write) []kube.Key {
 	case O:
 		f.owners.Observe(w)
 		return []kube.Key{kube.KeyOf(o)}
-	case D:
+	case D: //nolint:gocritic // O and D are distinct concrete types in every instance.
 		f.orphans.Observe(w)
 		var keys []kube.Key
 		for _, side := range []kube.Object{w.Before, w.After} {
