@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -91,14 +92,18 @@ type played struct {
 	err             error
 }
 
-// try repeats a script that differs. A wrong rule differs every time.
-func (p *played) try(ctx context.Context, pair *compare.Pair, generator generate.Generator) {
-	for p.attempts == 0 || p.err == nil && p.Difference != nil && p.attempts < scriptAttempts {
-		if d := p.Difference; d != nil {
-			GinkgoWriter.Printf("Trying again: %s, %s: %s\n", p.ID, d.At, d.Lines[0])
-		}
+// try repeats a script that differs. A wrong rule differs every time. A repeat has
+// the servers to itself from the start of a second, and so ends within it.
+func (p *played) try(ctx context.Context, pair *compare.Pair, generator generate.Generator, servers *sync.RWMutex) {
+	servers.RLock()
+	p.Result, p.err = pair.Play(ctx, generator(*seed, p.index, 0))
+	servers.RUnlock()
+	for p.attempts = 1; p.err == nil && p.Difference != nil && p.attempts < scriptAttempts; p.attempts++ {
+		GinkgoWriter.Printf("Trying again: %s, %s: %s\n", p.ID, p.Difference.At, p.Difference.Lines[0])
+		servers.Lock()
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 		p.Result, p.err = pair.Play(ctx, generator(*seed, p.index, p.attempts))
-		p.attempts++
+		servers.Unlock()
 	}
 }
 
@@ -113,10 +118,11 @@ func playAll(ctx context.Context, pair *compare.Pair, generator generate.Generat
 		}
 	}
 	var wg sync.WaitGroup
+	var servers sync.RWMutex
 	for _, scripts := range byKind {
 		wg.Go(func() {
 			for _, p := range scripts {
-				if p.try(ctx, pair, generator); p.err != nil || p.Difference != nil && failFast() {
+				if p.try(ctx, pair, generator, &servers); p.err != nil || p.Difference != nil && failFast() {
 					return
 				}
 			}
