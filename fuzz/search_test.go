@@ -56,7 +56,15 @@ func mustReplay(t *testing.T, f fuzz.Finding, o fuzz.Options) {
 	}
 }
 
-var correct, forgetful = cacheOptions(cacheOperator{}), cacheOptions(cacheOperator{forgetsSettings: true})
+var correct, forgetful = quick(cacheOperator{}), quick(cacheOperator{forgetsSettings: true})
+
+// quick leaves out the slow features, and edits the settings early on.
+func quick(operator cacheOperator) fuzz.Options {
+	o := cacheOptions(operator)
+	o.Without = []string{"many-edits", "large-objects"}
+	o.Generators = map[string]func(*rand.Rand) any{".spec.settings.EVICTION": func(r *rand.Rand) any { return fmt.Sprint("policy-", r.IntN(2)) }}
+	return o
+}
 
 func TestAFindingIsShrunkAndSaved(t *testing.T) {
 	report := search(t, forgetful, fuzz.Plan{Runs: 300})

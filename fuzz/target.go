@@ -23,7 +23,7 @@ import (
 
 const (
 	// A scenario takes a couple of hundred choices, of a byte each.
-	seedInputs, inputLength = 8, 256
+	seedInputs, inputLength = 4, 256
 
 	// go test kills a fuzzing process whose input takes ten seconds. So an input is
 	// given up before that, and its process leaves the shrinking to the one that

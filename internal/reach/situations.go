@@ -29,7 +29,7 @@ var situations = []struct {
 	{"edit mid-rollout", midRollout((*run).edits)},
 	{"restart by annotation", ever((*run).asksForRestart)},
 	{"edit of a ConfigMap or Secret in use", ever((*run).editsConfig)},
-	{"object near the size limit", ever((*run).storesLargeObject)},
+	{"object near the size limit", func(r *run) bool { return r.between(0, len(r.History), (*run).storesLargeObject) }},
 	{"object recreated under its name", ever(recreates(false))},
 	{"claim recreated under its name", ever(recreates(true))},
 	{"foreign owner reference", ever((*run).addsOwner)},
