@@ -56,7 +56,11 @@ func cacheOptions(operator cacheOperator) fuzz.Options {
 var forgetsSettings = flag.Bool("forgets-settings", false, "give the StatefulSet operator a bug")
 
 func FuzzStatefulSetOperator(f *testing.F) {
-	fuzz.Target(f, cacheOptions(cacheOperator{forgetsSettings: *forgetsSettings}))
+	if *forgetsSettings {
+		fuzz.Target(f, forgetful)
+	} else {
+		fuzz.Target(f, cacheOptions(cacheOperator{}))
+	}
 }
 
 func newCache() *unstructured.Unstructured {

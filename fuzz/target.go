@@ -1,10 +1,12 @@
 package fuzz
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"flag"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -24,6 +26,9 @@ import (
 const (
 	// A scenario takes a couple of hundred choices, of a byte each.
 	seedInputs, inputLength = 4, 256
+	// An input of up to shortInput bytes is a seed instead. A mutation changes little
+	// of a long input's scenario, and all of a short one's.
+	shortInput = 32
 
 	// go test kills a fuzzing process whose input takes ten seconds. So an input is
 	// given up before that, and its process leaves the shrinking to the one that
@@ -61,6 +66,9 @@ func Target(f *testing.F, o Options) {
 		spareMinimizing()
 	}
 	addSeeds(f, seedInputs, inputLength)
+	for n := range seedInputs {
+		f.Add(make([]byte, 8+n))
+	}
 	f.Fuzz(t.test)
 }
 
@@ -102,6 +110,9 @@ func (t target) test(test *testing.T, input []byte) {
 		defer cancel()
 	}
 	stream := choice.FromBytes(input)
+	if len(input) <= shortInput {
+		stream = choice.FromSeed(uint64(crc32.ChecksumIEEE(bytes.Trim(input, "\x00"))))
+	}
 	again := stream.OneIn(3)
 	d, o, err := t.try(ctx, t.Generate(stream))
 	if again && err == nil && o.Verdict == sim.Passed {
