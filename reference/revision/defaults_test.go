@@ -45,7 +45,8 @@ func TestServerDefaultsMeanNothing(t *testing.T) {
 		fuzzer.Fuzz(&written.Template.Spec)
 		written.Template.Spec.EphemeralContainers = nil // No pod is created with any.
 		defaulted := written.DeepCopy()
-		kinds.DefaultPodTemplate(&defaulted.Template, kinds.DefaultVersion)
+		// Older versions drop whole volumes, and have no default that this one lacks.
+		kinds.DefaultPodTemplate(&defaulted.Template, kinds.Version{Minor: 37})
 
 		unsetDropped(reflect.ValueOf(&written), reflect.ValueOf(defaulted))
 
