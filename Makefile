@@ -38,10 +38,11 @@ seeds: ## Run the catalogue under 200 seeds, and compare 1,000 histories across 
 examples: ## Check LeaderWorkerSet and KubeRay.
 	@set -ex; for module in $(OPERATORS); do go -C $$module test -count 1 -timeout 60m -v ./...; done
 
-nightly: seeds examples fuzz-nightly conformance-all conformance-mutants ## Run everything that is too long for a pull request.
+nightly: seeds examples fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22
 
 include e2e/conformance.mk
+include e2e/confirm/confirm.mk
 include fuzz/fuzz.mk

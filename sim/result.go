@@ -28,6 +28,8 @@ type Result struct {
 	Scenario string  `json:"scenario"`
 	Seed     uint64  `json:"seed"`
 	Verdict  Verdict `json:"verdict"`
+	// Cluster names the real cluster that it ran on, if it did.
+	Cluster string `json:"cluster,omitempty"`
 
 	// Findings fail the run, and come in order of time.
 	Findings []Finding `json:"findings,omitempty"`
@@ -74,6 +76,9 @@ func newResult(p *plan, h history.History, report check.Report) *Result {
 	r := &Result{
 		Scenario: p.story.Name, Seed: p.Seed, Verdict: Passed, history: h, secrets: &redact.Secrets{},
 		NotChecked: report.NotChecked, Pods: report.Pods, Disruptions: report.Disruptions,
+	}
+	if p.site != nil {
+		r.Cluster = p.site.Name
 	}
 	var remarks []string
 	for _, e := range h {

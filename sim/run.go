@@ -15,6 +15,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/choice"
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/live"
 	"github.com/rollcheck/rollcheck/internal/probe"
 	"github.com/rollcheck/rollcheck/internal/runner"
 	"github.com/rollcheck/rollcheck/internal/scenario"
@@ -33,6 +34,9 @@ func Run(ctx context.Context, s *Scenario, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if unfit, err := p.prepareCluster(ctx); unfit != nil || err != nil {
+		return unfit, err
+	}
 	result, err := p.run(ctx)
 	if err == nil && p.upgrade {
 		if longer := upgrade.Prolonged(p.story, result.Doubts); longer != nil {
@@ -50,7 +54,7 @@ func Run(ctx context.Context, s *Scenario, o Options) (*Result, error) {
 		seen.History, seen.Hung = result.history, result.hung
 		return result, nil
 	}
-	if err != nil || result.Verdict != Findings || result.hung || p.commands && p.Repeat <= 0 {
+	if err != nil || result.Verdict != Findings || result.hung || p.onWall() && p.Repeat <= 0 {
 		return result, err
 	}
 	p.Log = nil
@@ -70,7 +74,8 @@ type plan struct {
 	story    *scenario.Scenario
 	releases []*runner.Release
 	judging  check.Config
-	// commands is set if the releases are.
+	// site is nil in the simulator, and commands is set if the releases are.
+	site                *live.Site
 	commands            bool
 	upgrade, confirming bool
 	began               time.Time
@@ -154,6 +159,25 @@ func (p *plan) prepareReleases(ctx context.Context) error {
 	return compiling.Wait()
 }
 
+// prepareCluster returns a result if there is a real cluster, and it is unfit.
+func (p *plan) prepareCluster(ctx context.Context) (_ *Result, err error) {
+	provider := live.From(ctx)
+	if provider == nil {
+		return nil, nil
+	}
+	if p.site, err = provider.Provide(ctx, p.story.Cluster.Version); err != nil {
+		return nil, err
+	}
+	fitted, err := p.site.Fit(ctx, p.story)
+	if unfit, ok := errors.AsType[live.Unfit](err); ok {
+		return newResult(p, nil, check.Report{Doubts: []string{unfit.Error()}}), nil
+	}
+	p.story, p.began = fitted, time.Now()
+	return nil, err
+}
+
+func (p *plan) onWall() bool { return p.commands || p.site != nil }
+
 func (p *plan) run(ctx context.Context) (*Result, error) {
 	config := runner.Config{
 		Releases: p.releases, Choices: choice.FromSeed(p.Seed), Seed: p.Seed, Faults: p.Faults, Patience: p.Patience, Log: p.Log,
@@ -161,16 +185,16 @@ func (p *plan) run(ctx context.Context) (*Result, error) {
 	if p.Choices != nil {
 		config.Choices = choice.FromBytes(p.Choices)
 	}
-	if p.commands {
-		config.Quiet = p.Quiet
+	if p.onWall() {
+		config.Site, config.Quiet = p.site, p.Quiet
 	}
 	twins := runner.NewTwins(ctx, p.story, config)
 	defer twins.Close()
 	if seen := probe.From(ctx); seen != nil {
 		twins.Screen = seen.Screen && !p.confirming
 	}
-	if p.commands {
-		twins.Alike = p.upgrade && !p.confirming
+	if p.onWall() {
+		twins.Alike = p.commands && p.upgrade && !p.confirming
 		config.Before = func(s history.Step) {
 			p.tell("step %d of %d: %s", s.Number, max(s.Number, len(p.story.Steps)), s.Text)
 		}
@@ -206,9 +230,9 @@ func (p *plan) run(ctx context.Context) (*Result, error) {
 	return result, ctx.Err()
 }
 
-// tell reports the progress of a run with commands. Others are over at once.
+// tell reports the progress of a run on the wall clock. Others are over at once.
 func (p *plan) tell(format string, args ...any) {
-	if p.commands && p.Progress != nil {
+	if p.onWall() && p.Progress != nil {
 		fmt.Fprintf(p.Progress, "%5.1fs  %s\n", time.Since(p.began).Seconds(), fmt.Sprintf(format, args...))
 	}
 }
@@ -217,7 +241,7 @@ func (p *plan) tell(format string, args ...any) {
 // operator's own map order, for one, is not the scheduler's to decide.
 func (p *plan) replay(ctx context.Context, first *Result) (*Replay, error) {
 	exact, inexact := 2, 10
-	if p.commands {
+	if p.onWall() {
 		exact, inexact = 1+p.Repeat, 0
 	}
 	replay := &Replay{Runs: 1, Reproduced: 1}
@@ -230,8 +254,8 @@ func (p *plan) replay(ctx context.Context, first *Result) (*Replay, error) {
 		if slices.ContainsFunc(again.Findings, func(f Finding) bool { return f.Check == first.Findings[0].Check }) {
 			replay.Reproduced++
 		}
-		if replay.Difference = cmp.Or(replay.Difference, history.FirstDifference(first.history, again.history)); p.commands {
-			replay.Difference = "it is a command, and runs on the wall clock"
+		if replay.Difference = cmp.Or(replay.Difference, history.FirstDifference(first.history, again.history)); p.onWall() {
+			replay.Difference = "it runs on the wall clock"
 		}
 		if again.hung {
 			break

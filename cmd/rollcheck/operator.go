@@ -41,7 +41,7 @@ func (f *operatorFlags) add(cmd *cobra.Command) {
 	f.set.StringArrayVar(&f.install, "install", nil, "install manifests: a file, folder or kustomization at `PATH`; repeats")
 	f.set.StringVar(&f.deployment, "deployment", "", "take arguments, environment and mounts from this Deployment: `NAME`, NAME/CONTAINER or none")
 	f.set.StringSliceVar(&f.checks, "check", nil, "run only the check of this `NAME`; repeats")
-	f.set.DurationVar(&f.quiet, "quiet-period", 0, "how long a command must write nothing to count as settled (default 750ms)")
+	f.set.DurationVar(&f.quiet, "quiet-period", 0, "how long a command or a real cluster must write nothing to count as settled (default 750ms)")
 	cmd.Flags().AddFlagSet(f.set)
 	cmd.Flags().BoolVar(&f.log, "log", false, "write the operator's log to standard error")
 }
@@ -54,10 +54,15 @@ func (f *operatorFlags) addReleaseFlags(cmd *cobra.Command) {
 }
 
 // words returns the flags as they were given, for a command that repeats a run.
-func (f *operatorFlags) words() (words []string) {
-	f.set.VisitAll(func(flag *pflag.Flag) {
+func (f *operatorFlags) words() []string { return wordsOf(f.set) }
+
+// wordsOf leaves out the flags that are only on or off, which are not for repeating.
+func wordsOf(set *pflag.FlagSet) (words []string) {
+	set.VisitAll(func(flag *pflag.Flag) {
 		for _, value := range given(flag) {
-			words = append(words, "--"+flag.Name, value)
+			if flag.Value.Type() != "bool" {
+				words = append(words, "--"+flag.Name, value)
+			}
 		}
 	})
 	return words

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 
 type runFlags struct {
 	operatorFlags
+	cluster       clusterFlags
 	output        string
 	seed          uint64
 	seeds, repeat int
@@ -29,19 +31,23 @@ built-in catalogue. With no operator named, the reference operator runs.`,
 		Example: `  rollcheck run
   rollcheck run hash-sees-default --flaw hash-sees-default
   rollcheck run my.yaml --seeds 200 --faults
+  rollcheck run my.yaml --cluster kind
   rollcheck run my.yaml --operator bin/manager --install config/default
   rollcheck run my.yaml --release old=v1.4.0 --release new=.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withReport(cmd, f.output, func(report *report) error { return f.run(cmd, args, report) })
+			return withReport(cmd, f.output, func(report *report) error {
+				return f.cluster.on(cmd, func() error { return f.run(cmd, args, report) })
+			})
 		},
 	}
 	f.add(cmd)
 	f.addReleaseFlags(cmd)
+	f.cluster.add(cmd)
 	flags := cmd.Flags()
 	flags.Uint64Var(&f.seed, "seed", 0, "the first seed; with 0, nothing unusual happens")
 	flags.IntVar(&f.seeds, "seeds", 1, "how many seeds to run each scenario under, up to the first that does not pass")
 	flags.BoolVar(&f.faults, "faults", false, "let seeds inject random faults of every kind")
-	flags.IntVar(&f.repeat, "repeat", 0, "if a command has findings, run `N` more times, and report how many reproduce them")
+	flags.IntVar(&f.repeat, "repeat", 0, "if a run on the wall clock has findings, run `N` more times, and report how many reproduce them")
 	flags.BoolVar(&f.trace, "trace", false, "write each run's history to standard error")
 	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
 	return cmd
@@ -112,7 +118,7 @@ func runOnce(cmd *cobra.Command, s *sim.Scenario, o sim.Options, trace bool) (*s
 
 // rerun is the command that repeats one run.
 func (f *runFlags) rerun(scenario string, seed uint64) string {
-	words := append([]string{"run", scenario}, f.words()...)
+	words := slices.Concat([]string{"run", scenario}, f.words(), wordsOf(f.cluster.set))
 	if seed != 0 {
 		words = append(words, "--seed", fmt.Sprint(seed))
 	}

@@ -36,6 +36,7 @@ func (f *sampleFlags) upgrade(c config.Config) sim.Upgrade {
 type upgradeFlags struct {
 	operatorFlags
 	sampleFlags
+	cluster             clusterFlags
 	from, state, output string
 	to, fromInstall     []string
 	// toInstall has the paths for each of to.
@@ -63,11 +64,14 @@ operator runs.`,
   rollcheck upgrade --state dump.yaml --to bin/manager --install config/default`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withReport(cmd, f.output, func(report *report) error { return f.run(cmd, report, commandLine) })
+			return withReport(cmd, f.output, func(report *report) error {
+				return f.cluster.on(cmd, func() error { return f.run(cmd, report, commandLine) })
+			})
 		},
 	}
 	f.operatorFlags.add(cmd)
 	f.sampleFlags.add(cmd)
+	f.cluster.add(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.from, "from", "", "the old release (`CMD`)")
 	flags.StringArrayVar(&f.to, "to", nil, "the new release (`CMD`); repeat it for a chain")

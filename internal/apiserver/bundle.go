@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/crd"
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
@@ -23,13 +24,24 @@ import (
 // Bundle is an operator's install manifests, decoded and compiled. It is
 // immutable, so one Bundle serves any number of servers.
 type Bundle struct {
-	definitions []bundledDefinition
+	definitions []Definition
 	objects     []kube.Object
 }
 
-type bundledDefinition struct {
-	object   *apiextensionsv1.CustomResourceDefinition
+// Definition is a CustomResourceDefinition of a Bundle.
+type Definition struct {
+	Object   *apiextensionsv1.CustomResourceDefinition
 	compiled *crd.Definition
+}
+
+// Target is a cluster to install a Bundle in: a Server, or a real one.
+type Target interface {
+	kube.Client
+	// Namespaced tells whether a kind's objects live in namespaces, and whether the
+	// cluster knows the kind at all.
+	Namespaced(schema.GroupKind) (namespaced, known bool)
+	// Define creates or replaces a definition, and returns once it is being served.
+	Define(context.Context, Definition) error
 }
 
 // NewBundle does the slow part of an install. Call it once, outside any bubble.
@@ -79,34 +91,42 @@ func (b *Bundle) add(manifest *unstructured.Unstructured) error {
 	if len(errs) > 0 {
 		return errs.ToAggregate()
 	}
-	b.definitions = append(b.definitions, bundledDefinition{definition, compiled})
+	b.definitions = append(b.definitions, Definition{definition, compiled})
 	return nil
 }
 
-// Install creates or replaces each object of a bundle, and any namespace that
-// it lacks. Its definitions are being served when Install returns.
-func (s *Server) Install(ctx context.Context, b *Bundle) error {
+// Objects returns all that the bundle installs. They must not be modified.
+func (b *Bundle) Objects() (objects []kube.Object) {
 	for _, d := range b.definitions {
-		if err := s.installDefinition(ctx, d); err != nil {
-			return fmt.Errorf("installing %s: %w", kube.KeyOf(d.object), err)
+		objects = append(objects, d.Object)
+	}
+	return append(objects, b.objects...)
+}
+
+// Install creates or replaces each object of the bundle, and any namespace that
+// it lacks.
+func (b *Bundle) Install(ctx context.Context, t Target) error {
+	for _, d := range b.definitions {
+		if err := t.Define(ctx, d); err != nil {
+			return fmt.Errorf("installing %s: %w", kube.KeyOf(d.Object), err)
 		}
 	}
 	for _, o := range b.objects {
-		if err := s.installObject(ctx, resource.Copy(o)); err != nil {
+		if err := installObject(ctx, t, o); err != nil {
 			return fmt.Errorf("installing %s: %w", kube.KeyOf(o), err)
 		}
 	}
 	return nil
 }
 
-// installDefinition bypasses the usual road, on which a large schema would be
-// copied and compared several times in every run.
-func (s *Server) installDefinition(ctx context.Context, d bundledDefinition) error {
+// Define bypasses the usual road, on which a large schema would be copied and
+// compared several times in every run.
+func (s *Server) Define(ctx context.Context, d Definition) error {
 	s.reconfiguring.Lock()
 	defer s.reconfiguring.Unlock()
-	c := s.newCall(ctx, kube.Create, s.types.Load().ForKind(crd.GroupKind), "", d.object.Name)
+	c := s.newCall(ctx, kube.Create, s.types.Load().ForKind(crd.GroupKind), "", d.Object.Name)
 	_, err := retry(c, func(entry *store.Entry) (kube.Object, error) {
-		o := new(*d.object)
+		o := new(*d.Object)
 		if entry == nil {
 			if err := c.checkNamesFree(o); err != nil {
 				return nil, err
@@ -135,23 +155,28 @@ func (s *Server) installDefinition(ctx context.Context, d bundledDefinition) err
 	return c.report(err)
 }
 
-func (s *Server) installObject(ctx context.Context, o kube.Object) error {
-	t := s.types.Load().ForObject(o)
-	if t == nil {
-		return s.unknownKind(ctx, o)
+// keyIn returns the key that an object of a manifest has once it is installed.
+func keyIn(t Target, o kube.Object) kube.Key {
+	key := kube.KeyOf(o)
+	if namespaced, _ := t.Namespaced(key.GroupKind); !namespaced {
+		key.Namespace = ""
+	} else if key.Namespace == "" {
+		key.Namespace = metav1.NamespaceDefault
 	}
-	if t.Namespaced {
-		o.SetNamespace(cmp.Or(o.GetNamespace(), metav1.NamespaceDefault))
-		if s.Get(kube.Key{GroupKind: resource.Namespace, Name: o.GetNamespace()}) == nil {
-			if _, err := s.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: o.GetNamespace()}}); err != nil {
-				return err
-			}
+	return key
+}
+
+func installObject(ctx context.Context, t Target, o kube.Object) error {
+	key, o := keyIn(t, o), resource.Copy(o)
+	if o.SetNamespace(key.Namespace); key.Namespace != "" && t.Get(kube.Key{GroupKind: resource.Namespace, Name: key.Namespace}) == nil {
+		if _, err := t.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: key.Namespace}}); err != nil {
+			return err
 		}
 	}
-	write := s.Create
-	if old := s.Get(t.Key(o.GetNamespace(), o.GetName())); old != nil {
+	write := t.Create
+	if old := t.Get(key); old != nil {
 		o.SetResourceVersion(old.GetResourceVersion())
-		write = s.Update
+		write = t.Update
 	}
 	_, err := write(ctx, o)
 	return err

@@ -67,7 +67,7 @@ func bundle(manifests ...string) (*apiserver.Bundle, error) {
 }
 
 func (c *cluster) install(manifests ...string) dynamic.ResourceInterface {
-	ok(c.server.Install(c.ctx, must(bundle(manifests...))))
+	ok(must(bundle(manifests...)).Install(c.ctx, c.server))
 	return c.dynamic.Resource(widgetsResource).Namespace("default")
 }
 
@@ -210,7 +210,7 @@ func TestInstall(t *testing.T) {
 	c.install(strings.Replace(settings, "%", "high", 1))
 	equal(t, "replaced", must(c.CoreV1().ConfigMaps("system").Get(c.ctx, "settings", get)).Data["level"], "high")
 
-	err := c.server.Install(c.ctx, must(bundle(strings.Replace(widgets, "name: v1", "name: v2", 1))))
+	err := must(bundle(strings.Replace(widgets, "name: v1", "name: v2", 1))).Install(c.ctx, c.server)
 	refused(t, "dropping a stored version", err, metav1.StatusReasonInvalid)
 	if _, err := bundle(strings.Replace(widgets, "self == oldSelf", "self ==", 1)); err == nil || !strings.Contains(err.Error(), "widgets.example.com") {
 		t.Errorf("a rule that does not compile: got %v", err)
@@ -220,7 +220,7 @@ func TestInstall(t *testing.T) {
 func BenchmarkInstall(b *testing.B) {
 	manifests := must(bundle(widgets))
 	for b.Loop() {
-		ok(apiserver.New(apiserver.Options{}).Install(b.Context(), manifests))
+		ok(manifests.Install(b.Context(), apiserver.New(apiserver.Options{})))
 	}
 }
 

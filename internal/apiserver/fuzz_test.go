@@ -66,7 +66,7 @@ func FuzzHandler(f *testing.F) {
 			}
 
 			c := newCluster(t, apiserver.Options{})
-			ok(c.server.Install(ctx, manifests))
+			ok(manifests.Install(ctx, c.server))
 			must(c.server.Create(ctx, inDefault(newPod("a"))))
 			must(c.server.Create(ctx, inDefault(newDeployment("d"))))
 			copies := map[kube.Object]kube.Object{}

@@ -11,33 +11,32 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
-// Reinstall puts one bundle in place of another, as applying it would: what the
+// Replace puts the bundle in place of another, as applying it would: what the
 // operator has added to an unchanged object stays. Where a real cluster would
 // refuse, it does what an administrator would then do, and says so.
-func (s *Server) Reinstall(ctx context.Context, old, b *Bundle) (remarks []string, err error) {
+func (b *Bundle) Replace(ctx context.Context, t Target, old *Bundle) (remarks []string, err error) {
 	for _, d := range b.definitions {
 		for _, earlier := range old.definitions {
-			name := sharedName(d.object, earlier.object)
-			if key := kube.KeyOf(earlier.object); name != "" && s.Get(key) != nil {
+			name := sharedName(d.Object, earlier.Object)
+			if key := kube.KeyOf(earlier.Object); name != "" && t.Get(key) != nil {
 				remarks = append(remarks, fmt.Sprintf("the CRD %s would not be served while %s has the name %q too, so that was deleted first",
-					d.object.Name, key.Name, name))
-				if err := s.Delete(ctx, key, metav1.DeleteOptions{}); err != nil {
+					d.Object.Name, key.Name, name))
+				if err := t.Delete(ctx, key, metav1.DeleteOptions{}); err != nil {
 					return remarks, fmt.Errorf("deleting %s: %w", key, err)
 				}
 			}
 		}
-		if err := s.installDefinition(ctx, d); apierrors.IsInvalid(err) {
-			remarks = append(remarks, fmt.Sprintf("the cluster refuses the CRD %s, so the one before stays: %v", d.object.Name, err))
+		if err := t.Define(ctx, d); apierrors.IsInvalid(err) {
+			remarks = append(remarks, fmt.Sprintf("the cluster refuses the CRD %s, so the one before stays: %v", d.Object.Name, err))
 		} else if err != nil {
-			return remarks, fmt.Errorf("installing %s: %w", kube.KeyOf(d.object), err)
+			return remarks, fmt.Errorf("installing %s: %w", kube.KeyOf(d.Object), err)
 		}
 	}
 	for _, o := range b.objects {
-		remark, err := s.reinstallObject(ctx, old, o)
+		remark, err := reinstallObject(ctx, t, old, o)
 		if err != nil {
 			return remarks, fmt.Errorf("installing %s: %w", kube.KeyOf(o), err)
 		}
@@ -48,32 +47,27 @@ func (s *Server) Reinstall(ctx context.Context, old, b *Bundle) (remarks []strin
 	return remarks, nil
 }
 
-func (s *Server) reinstallObject(ctx context.Context, old *Bundle, o kube.Object) (remark string, err error) {
-	key := kube.KeyOf(o)
-	if namespaced, _ := s.Namespaced(key.GroupKind); !namespaced {
-		key.Namespace = ""
-	} else if key.Namespace == "" {
-		key.Namespace = metav1.NamespaceDefault
-	}
-	exists := s.Get(key) != nil
+func reinstallObject(ctx context.Context, t Target, old *Bundle, o kube.Object) (remark string, err error) {
+	key := keyIn(t, o)
+	exists := t.Get(key) != nil
 	// An empty Secret is a place for the operator to keep its certificate.
 	secret, isSecret := o.(*corev1.Secret)
 	if exists && (isSecret && len(secret.Data)+len(secret.StringData) == 0 ||
 		slices.ContainsFunc(old.objects, func(earlier kube.Object) bool { return reflect.DeepEqual(earlier, o) })) {
 		return "", nil
 	}
-	refusal := s.installObject(ctx, resource.Copy(o))
+	refusal := installObject(ctx, t, o)
 	if !exists || !apierrors.IsInvalid(refusal) {
 		return "", refusal
 	}
-	if err := s.Delete(ctx, key, metav1.DeleteOptions{}); err != nil {
+	if err := t.Delete(ctx, key, metav1.DeleteOptions{}); err != nil {
 		return "", err
 	}
 	why := refusal.Error()
 	if cause, found := apierrors.StatusCause(refusal, metav1.CauseTypeFieldValueInvalid); found {
 		why = cause.Field + " cannot change"
 	}
-	return fmt.Sprintf("kubectl apply would be refused for %s (%s), so it was deleted and made anew", key, why), s.installObject(ctx, resource.Copy(o))
+	return fmt.Sprintf("kubectl apply would be refused for %s (%s), so it was deleted and made anew", key, why), installObject(ctx, t, o)
 }
 
 // sharedName returns a name that two definitions in one group both claim.

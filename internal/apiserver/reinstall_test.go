@@ -24,12 +24,12 @@ versions: [{name: ` + version + `, served: true, storage: true, schema: {openAPI
 template: {metadata: {labels: {app: `+selector+`}}, spec: {containers: [{name: op, image: op}]}}}}`))
 	}
 	old, next, server := release("Topology", "v1", "old"), release("Binding", "v2", "new"), apiserver.New(apiserver.Options{})
-	ok(server.Install(t.Context(), old))
+	ok(old.Install(t.Context(), server))
 	must(typed.Update(t.Context(), server, typed.Secrets.Get(server, "default", "cert"), func(s *corev1.Secret) {
 		s.Data = map[string][]byte{"tls.crt": []byte("made by the operator")}
 	}))
 
-	remarks := must(server.Reinstall(t.Context(), old, next))
+	remarks := must(next.Replace(t.Context(), server, old))
 	equal(t, "remarks", len(remarks), 3)
 	for i, want := range []string{
 		`topologys.example.com has the name "ct" too`, "refuses the CRD apps.example.com", "Deployment default/op (spec.selector cannot change)",

@@ -78,7 +78,7 @@ func TestConflictingDefinitionIsNamed(t *testing.T) {
 	c.install(widgets)
 	rival := strings.ReplaceAll(widgets, "widgets", "rivals")
 	for _, err := range []error{
-		c.server.Install(c.ctx, must(bundle(rival))),
+		must(bundle(rival)).Install(c.ctx, c.server),
 		errOf(c.dynamic.Resource(definitionsResource).Create(c.ctx, parse(rival), create)),
 	} {
 		if err == nil || !strings.Contains(err.Error(), "rivals.example.com with widgets.example.com") {

@@ -15,16 +15,12 @@ import (
 	"github.com/rollcheck/rollcheck/internal/controllers/namespace"
 	"github.com/rollcheck/rollcheck/internal/controllers/nodelifecycle"
 	"github.com/rollcheck/rollcheck/internal/controllers/replicaset"
-	"github.com/rollcheck/rollcheck/internal/controllers/scheduler"
 	"github.com/rollcheck/rollcheck/internal/controllers/statefulset"
 	"github.com/rollcheck/rollcheck/internal/controllers/volume"
 	"github.com/rollcheck/rollcheck/internal/nodes"
 )
 
-const (
-	binderName  = "persistent-volume-binder"
-	monitorName = "node-controller"
-)
+const binderName = "persistent-volume-binder"
 
 // workloadKinds are those whose controllers may judge the same object
 // differently in another version.
@@ -50,10 +46,10 @@ func (c *Cluster) newActors() []*actor.Actor {
 		actor.New("ephemeral-volume-controller", &volume.Ephemeral{Client: api}),
 		actor.New("pvc-protection-controller", volume.NewProtector(api)),
 		actor.New(binderName, volume.NewBinder(api)),
-		actor.New("scheduler", scheduler.New(api, version)),
-		actor.New(nodes.KubeletName, c.kubelet),
+		c.actor(schedulerName),
+		c.actor(nodes.KubeletName),
 		actor.New("disruption-controller", disruption.New(api)),
-		actor.New(monitorName, &nodelifecycle.Monitor{Client: api, Version: version, ByNode: c.byNode, SilentSince: c.kubelet.SilentSince}),
+		c.actor(monitorName),
 		actor.New("taint-eviction-controller", nodelifecycle.NewEvictor(api, c.byNode)),
 		actor.New("pod-garbage-collector", nodelifecycle.NewPodCollector(api, c.byNode)),
 		actor.New("token-controller", &namespace.Tokens{Client: api}),

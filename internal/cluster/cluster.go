@@ -3,22 +3,17 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/rollcheck/rollcheck/internal/actor"
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/apiserver"
 	"github.com/rollcheck/rollcheck/internal/controllers/volume"
 	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/kube"
-	"github.com/rollcheck/rollcheck/internal/nodes"
 )
 
 // DefaultStartDelay is how long pods take to start unless Options say.
@@ -53,38 +48,25 @@ type Options struct {
 // stepped, by Run or by the caller.
 type Cluster struct {
 	API *apiserver.Server
+	*Machines
 
-	actors  []*actor.Actor
-	byNode  *typed.Index[*corev1.Pod]
-	kubelet *nodes.Kubelet
 	// publishers are among the actors, by the kind that each writes.
 	publishers map[schema.GroupKind]publisher
-	// wake holds a token if there may be work that Run has not seen.
-	wake chan struct{}
 }
 
 // New returns an idle cluster with its nodes, default service accounts, and a
 // default StorageClass named "standard".
 func New(o Options) (*Cluster, error) {
-	c := &Cluster{byNode: nodes.PodsByNode(), wake: make(chan struct{}, 1)}
+	c := &Cluster{}
 	o.Observer, o.BeforeRead = relay{c, o.Observer}, c.beforeRead
 	c.API = apiserver.New(o.Options)
-	c.kubelet = nodes.NewKubelet(c.API, c.API.Version, c.byNode, nodes.Options{
-		StartDelay:  cmp.Or(o.StartDelay, DefaultStartDelay),
-		BadImages:   o.BadImages,
-		EndlessJobs: o.EndlessJobs,
-	})
+	c.Machines = NewMachines(c.API, c.API.Version, o)
 	c.actors = c.newActors()
 	c.replay(typed.Namespaces.GroupKind())
 
 	ctx := context.Background()
-	if o.Nodes == nil {
-		o.Nodes = DefaultNodes()
-	}
-	for _, n := range o.Nodes {
-		if err := c.kubelet.Register(kube.WithActor(ctx, nodes.KubeletName), n.Name, n.Zone, n.Labels); err != nil {
-			return nil, fmt.Errorf("adding node %q: %w", n.Name, err)
-		}
+	if err := c.Register(ctx, o.Nodes); err != nil {
+		return nil, err
 	}
 	if _, err := c.API.Create(kube.WithActor(ctx, binderName), volume.StandardClass()); err != nil {
 		return nil, fmt.Errorf("adding the default storage class: %w", err)
@@ -92,9 +74,6 @@ func New(o Options) (*Cluster, error) {
 	c.drain(ctx)
 	return c, nil
 }
-
-// Actors returns the cluster's actors, always in the same order.
-func (c *Cluster) Actors() []*actor.Actor { return slices.Clone(c.actors) }
 
 // Run steps the actors as their work falls due, until ctx ends.
 func (c *Cluster) Run(ctx context.Context) {
@@ -150,23 +129,8 @@ func (c *Cluster) SetInjections(injections []apiserver.Injection) {
 func (c *Cluster) replay(groupKinds ...schema.GroupKind) {
 	for _, kind := range groupKinds {
 		for _, o := range c.API.List(kind, "") {
-			c.observe(kube.Write{Request: kube.Request{Verb: kube.List, Key: kube.KeyOf(o)}, After: o})
+			c.Observe(kube.Write{Request: kube.Request{Verb: kube.List, Key: kube.KeyOf(o)}, After: o})
 		}
-	}
-}
-
-func (c *Cluster) observe(w kube.Write) {
-	c.byNode.Observe(w)
-	for _, a := range c.actors {
-		a.Observe(w)
-	}
-	c.signal()
-}
-
-func (c *Cluster) signal() {
-	select {
-	case c.wake <- struct{}{}:
-	default:
 	}
 }
 
@@ -178,7 +142,10 @@ type relay struct {
 }
 
 func (r relay) Wrote(w kube.Write) {
-	r.cluster.observe(w)
+	// The server makes its namespaces before there are actors, to whom New replays them.
+	if r.cluster.Machines != nil {
+		r.cluster.Observe(w)
+	}
 	if r.next != nil {
 		r.next.Wrote(w)
 	}

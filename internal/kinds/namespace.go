@@ -57,7 +57,7 @@ var nodeRules = rules[corev1.Node]{
 			s.PodCIDR = s.PodCIDRs[0]
 		}
 	},
-	prepare:  func(n, _ *corev1.Node, _ Version) { n.Spec.ConfigSource = nil },
+	prepare:  func(n, _ *corev1.Node, _ Version) { n.Spec.ConfigSource = nil }, //nolint:staticcheck // A real server drops it.
 	validate: validateNode,
 	fields: func(n *corev1.Node) fields.Set {
 		return fields.Set{"spec.unschedulable": strconv.FormatBool(n.Spec.Unschedulable)}

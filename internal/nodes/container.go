@@ -72,7 +72,7 @@ func (c *container) start(p *pass, spec *corev1.Container) {
 		c.image, c.backOffAt = spec.Image, time.Time{}
 	}
 	c.status.Image = spec.Image
-	if p.badImage(spec.Image) {
+	if p.BadImage(spec.Image) {
 		if c.backOffAt.IsZero() {
 			c.backOffAt = p.Now().Add(p.StartDelay)
 		}
@@ -169,7 +169,8 @@ func (c *container) letsNextStart() bool {
 	return c.done() && !c.failed()
 }
 
-func (o Options) badImage(image string) bool {
+// BadImage tells whether an image cannot be pulled.
+func (o Options) BadImage(image string) bool {
 	registry, _, hasRegistry := strings.Cut(image, "/")
 	host, _, _ := strings.Cut(registry, ":")
 	return hasRegistry && strings.HasSuffix(host, ".invalid") || slices.Contains(o.BadImages, image)

@@ -19,7 +19,7 @@ import (
 // in PEM. The authority's key is thrown away, so it vouches for nothing else.
 type Serving struct{ Certificate, Key, Authority []byte }
 
-// New returns a certificate for this machine and for any further host names.
+// New returns a certificate for this machine and for any further hosts.
 func New(hosts ...string) (Serving, error) {
 	authorityKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
@@ -33,10 +33,18 @@ func New(hosts ...string) (Serving, error) {
 	if err != nil {
 		return Serving{}, err
 	}
+	names, addresses := []string{"localhost"}, []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback}
+	for _, host := range hosts {
+		if address := net.ParseIP(host); address != nil {
+			addresses = append(addresses, address)
+		} else {
+			names = append(names, host)
+		}
+	}
 	leaf, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "localhost"},
-		DNSNames:    append([]string{"localhost"}, hosts...),
-		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback},
+		DNSNames:    names,
+		IPAddresses: addresses,
 		NotBefore:   authority.NotBefore, NotAfter: authority.NotAfter,
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}, authority, key.Public(), authorityKey)

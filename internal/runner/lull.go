@@ -42,12 +42,18 @@ func (l *lull) settle() bool {
 		over := func() time.Time { return l.meter.lastProgress.Add(needed + l.wire.LongestDelay()) }
 		if l.loop(over, func() bool { return l.meter.churning() || time.Since(began) > longestSettle }) {
 			if !l.meter.churning() {
+				l.stalled = l.Site != nil
 				l.record.Record(history.Doubt{Text: "objects were still being written after " + longestSettle.String()})
 			}
 			return !l.meter.churning()
 		}
 		line, still := timeline.New(l.record.History()), time.Since(l.meter.lastProgress)-l.wire.LongestDelay()
-		if still >= l.needed(line) {
+		if motion := l.machines.Motion(); motion.What != "" {
+			if l.stalled = still > motion.Limit; l.stalled {
+				l.record.Record(history.Doubt{Text: motion.What})
+				break
+			}
+		} else if still >= l.needed(line) {
 			for _, pod := range l.unfinished(line) {
 				l.stuck[pod.At(pod.Created).GetUID()] = true
 			}
@@ -84,7 +90,7 @@ func (l *lull) busy() bool {
 	}
 	return !l.supervisor.running() || slices.ContainsFunc(l.supervisor.processes, func(p *process) bool {
 		c, ok := p.instance.(command)
-		return ok && time.Since(c.BusyAt()) < l.Quiet/2
+		return ok && time.Since(c.BusyAt()) < l.Quiet/2 || len(p.Reconciling()) > 0
 	})
 }
 

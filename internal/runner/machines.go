@@ -8,40 +8,63 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/rollcheck/rollcheck/internal/actor"
 	"github.com/rollcheck/rollcheck/internal/apiserver"
 	"github.com/rollcheck/rollcheck/internal/cluster"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/inject"
 	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/live"
 	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/step"
 )
 
-// machines is a run's simulated cluster.
-type machines struct {
+// machines is a run's cluster, simulated or real.
+type machines interface {
+	http.Handler
+	step.Machines
+	// Actors are the parts of it that move only when stepped.
+	Actors() []*actor.Actor
+	Target() apiserver.Target
+	// Motion is what the other parts have yet to do.
+	Motion() live.Motion
+	Close()
+}
+
+func (r *run) clusterOptions(c scenario.Cluster) (cluster.Options, error) {
+	options, err := c.Options()
+	options.Webhooks = r.supervisor.dialWebhook
+	options.StartDelay = cmp.Or(options.StartDelay, cluster.DefaultStartDelay/time.Duration(r.speed))
+	r.change(func(s *history.Setting) { s.Kubernetes = options.Version.String() })
+	return options, err
+}
+
+type simulated struct {
 	*cluster.Cluster
 	run        *run
 	injections []apiserver.Injection
 }
 
-func newMachines(r *run, c scenario.Cluster) (*machines, error) {
-	options, err := c.Options()
+func newSimulated(r *run, c scenario.Cluster) (machines, error) {
+	options, err := r.clusterOptions(c)
 	if err != nil {
 		return nil, err
 	}
-	options.Seed, options.Observer, options.Webhooks = r.Seed, r.record, r.supervisor.dialWebhook
-	if r.state != nil {
+	if options.Seed, options.Observer = r.Seed, r.record; r.state != nil {
 		options.Seed ^= r.state.Seed()
 	}
 	if r.onWall() {
 		options.Observer = waking{r.record, r.scheduler.wake}
-		options.StartDelay = cmp.Or(options.StartDelay, cluster.DefaultStartDelay/time.Duration(r.speed))
 	}
-	r.change(func(s *history.Setting) { s.Kubernetes = options.Version.String() })
-	m := &machines{run: r}
+	m := &simulated{run: r}
 	m.Cluster, err = cluster.New(options)
 	return m, err
 }
+
+func (m *simulated) Target() apiserver.Target { return m.API }
+func (*simulated) Motion() live.Motion        { return live.Motion{} }
+func (*simulated) Close()                     {}
 
 // waking tells the scheduler of each write, which may give a built-in work. In
 // a bubble it would see that anyway.
@@ -55,7 +78,7 @@ func (w waking) Wrote(write kube.Write) {
 	w.wake()
 }
 
-func (m *machines) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (m *simulated) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	finished := false
 	defer func() {
 		if !finished {
@@ -75,13 +98,13 @@ func (r *run) ownUp(value any) {
 	}
 }
 
-func (m *machines) SetVersion(v kinds.Version) error {
+func (m *simulated) SetVersion(v kinds.Version) error {
 	m.run.change(func(s *history.Setting) { s.Kubernetes = v.String() })
 	m.Cluster.SetVersion(v)
 	return nil
 }
 
-func (m *machines) Inject(i inject.Injection) error {
+func (m *simulated) Inject(i inject.Injection) error {
 	m.run.change(func(s *history.Setting) { s.Injections++ })
 	stage := apiserver.Admission
 	if i.Default != nil {

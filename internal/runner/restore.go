@@ -55,7 +55,7 @@ func (r *run) restore(s *state.State) error {
 // load leaves out what the cluster or the release has already, such as the
 // operator's own Deployment; the kinds that neither knows; and what those own.
 func (r *run) load(s *state.State) error {
-	api := r.machines.API
+	api := r.machines.Target()
 	left, unknown := map[types.UID]bool{}, map[string]bool{}
 	for _, o := range s.Objects {
 		key, owners := kube.KeyOf(o), o.GetOwnerReferences()
@@ -85,7 +85,7 @@ func (r *run) load(s *state.State) error {
 }
 
 func (r *run) loadObject(ctx context.Context, o *unstructured.Unstructured) error {
-	api := r.machines.API
+	api := r.machines.(*simulated).API // A real cluster is never given stored state.
 	if name := o.GetNamespace(); name != "" && api.Get(typed.Namespaces.Key("", name)) == nil {
 		if _, err := api.Create(kube.WithActor(ctx, history.User), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}); err != nil {
 			return err

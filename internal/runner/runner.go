@@ -1,6 +1,6 @@
-// Package runner performs a scenario in a simulated cluster, and returns its
-// history. Releases that are Go code run on virtual time, and with the same
-// choices the history is the same. Commands run on the wall clock.
+// Package runner performs a scenario, and returns its history. In a simulated
+// cluster, releases that are Go code run on virtual time, and with the same choices
+// the history is the same. Commands and real clusters run on the wall clock.
 package runner
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/host"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/live"
 	"github.com/rollcheck/rollcheck/internal/memwire"
 	"github.com/rollcheck/rollcheck/internal/sandbox"
 	"github.com/rollcheck/rollcheck/internal/scenario"
@@ -29,6 +30,8 @@ import (
 // Config is everything about a run but its scenario.
 type Config struct {
 	Releases []*Release
+	// Site is the real cluster to run on, if any.
+	Site *live.Site
 	// Choices decides the schedule, and which random faults strike.
 	Choices *choice.Stream
 	// Seed decides UIDs, generated names and the libraries' jitter.
@@ -49,7 +52,9 @@ type Config struct {
 	After  func(history.History)
 }
 
-func (c Config) onWall() bool { return slices.ContainsFunc(c.Releases, (*Release).IsCommand) }
+func (c Config) onWall() bool {
+	return c.Site != nil || slices.ContainsFunc(c.Releases, (*Release).IsCommand)
+}
 
 // Run performs a scenario. A step that cannot be performed ends the history
 // with a Doubt. If the error is a *bubble.Hang or an UnfitState, the history goes
@@ -69,7 +74,8 @@ func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.Hist
 		host.Seed(int64(config.Seed))
 		r := &run{Config: config, tempo: virtualTempo, clock: b, record: history.NewRecorder()}
 		recorder <- r.record
-		failure <- r.perform(s)
+		// The run's contexts must be made in the bubble for waits on them to count.
+		failure <- r.perform(context.Background(), s)
 	})
 	if err == nil {
 		err = <-failure
@@ -94,8 +100,14 @@ func runOnWall(ctx context.Context, s *scenario.Scenario, config Config) (histor
 	case <-time.After(config.Start):
 	}
 	r := &run{Config: config, tempo: wallTempo, clock: wallClock{ctx}, record: history.NewRecorder()}
-	err = r.perform(s)
-	return r.record.History(), cmp.Or(ctx.Err(), err)
+	if config.Site == nil {
+		err = r.perform(ctx, s)
+		return r.record.History(), cmp.Or(ctx.Err(), err)
+	}
+	host.Prepare()
+	r.tempo = realTempo
+	err = r.perform(ctx, s)
+	return judgeable(r.record.History()), cmp.Or(ctx.Err(), err)
 }
 
 // run is one performance of a scenario.
@@ -108,22 +120,24 @@ type run struct {
 	// state is restored with the first release, unless it proves unfit.
 	state *state.State
 	unfit error
+	// stalled is set once a real cluster has failed to do its part.
+	stalled bool
 
-	machines   *machines
+	machines   machines
 	wire       *fault.Layer
 	supervisor *supervisor
 	scheduler  *scheduler
 	world      *step.World
 }
 
-func (r *run) perform(s *scenario.Scenario) error {
-	// The run's contexts must be made in the bubble for waits on them to count.
-	ctx, cancel := context.WithCancel(context.Background())
+func (r *run) perform(ctx context.Context, s *scenario.Scenario) error {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	r.state = s.State
-	if err := r.assemble(ctx, s.Cluster); err != nil {
+	if err := r.assemble(ctx, s); err != nil {
 		return err
 	}
+	defer r.machines.Close()
 	defer r.supervisor.shutDown()
 	r.scheduler.RunUntil(0, func() bool { return false })
 
@@ -136,8 +150,11 @@ func (r *run) perform(s *scenario.Scenario) error {
 			last = history.Settled{}
 		}
 		if next.Settle {
+			if last = r.settle(); r.stalled {
+				return nil
+			}
 			// Writes that never stop, with nothing in their way, would drown the rest.
-			if last = r.settle(); last.Clean && !last.Quiet {
+			if last.Clean && !last.Quiet {
 				r.noteUnperformed(s.Steps[i+1:])
 				return nil
 			}
@@ -149,10 +166,15 @@ func (r *run) perform(s *scenario.Scenario) error {
 	return nil
 }
 
-func (r *run) assemble(ctx context.Context, cluster scenario.Cluster) (err error) {
+func (r *run) assemble(ctx context.Context, s *scenario.Scenario) (err error) {
 	r.scheduler = newScheduler(ctx, r)
 	r.supervisor = &supervisor{run: r, started: map[string]int{}}
-	if r.machines, err = newMachines(r, cluster); err != nil {
+	if r.Site != nil {
+		r.machines, err = newRealCluster(ctx, r, s)
+	} else {
+		r.machines, err = newSimulated(r, s.Cluster)
+	}
+	if err != nil {
 		return err
 	}
 	r.wire = fault.NewLayer(r.machines, r.record, r.scheduler.wake)
@@ -184,7 +206,9 @@ func (r *run) do(at history.Step, action step.Action, faults bool) bool {
 
 func (r *run) settle() history.Settled {
 	settled := history.Settled{Quiet: r.scheduler.settle(), Clean: r.world.Clean()}
-	r.record.Record(settled)
+	if !r.stalled {
+		r.record.Record(settled)
+	}
 	return settled
 }
 

@@ -46,7 +46,7 @@ type actorState struct {
 
 func newScheduler(ctx context.Context, r *run) *scheduler {
 	s := &scheduler{run: r, ctx: ctx, woken: make(chan struct{}, 1), actors: map[*actor.Actor]*actorState{}}
-	s.lull = lull{s, map[types.UID]bool{}}
+	s.lull, s.meter.repeatLimit = lull{s, map[types.UID]bool{}}, r.repeats
 	return s
 }
 

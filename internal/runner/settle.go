@@ -23,6 +23,8 @@ const (
 
 // meter follows the history, to tell progress from heartbeats and from churn.
 type meter struct {
+	// repeatLimit is the tempo's repeats.
+	repeatLimit   int
 	seen          int
 	objects, pods int // that exist now
 	mostPods      int
@@ -114,11 +116,11 @@ func (m *meter) churning() bool {
 		perPod, podsCounted    = 30, 6000
 		writes, statusPerWrite = 1000, 20
 		rewrites, perObject    = 100, 5
-		collisions, repeats    = 100, 40
+		collisions             = 100
 	)
 	forPods := perPod * min(m.mostPods, podsCounted)
 	return m.writes > writes+forPods || m.rewrites > rewrites+perObject*m.objects+forPods ||
-		m.progress > statusPerWrite*(writes+forPods) || m.pods > 2*podsCounted || m.collisions > collisions || m.mostRepeats > repeats
+		m.progress > statusPerWrite*(writes+forPods) || m.pods > 2*podsCounted || m.collisions > collisions || m.mostRepeats > m.repeatLimit
 }
 
 // throttle slows what spins: an operator that keeps busy to no effect, or writes

@@ -85,11 +85,11 @@ func (s *supervisor) awaitStart(overlap time.Duration) error {
 
 func (s *supervisor) install(old, release *Release) (err error) {
 	ctx := kube.WithActor(s.world.Context, history.Installer)
-	api := s.machines.API
+	api := s.machines.Target()
 	var remarks []string
-	apply := func() { err = api.Install(ctx, release.bundle) }
+	apply := func() { err = release.bundle.Install(ctx, api) }
 	if old != nil {
-		apply = func() { remarks, err = api.Reinstall(ctx, old.bundle, release.bundle) }
+		apply = func() { remarks, err = release.bundle.Replace(ctx, api, old.bundle) }
 		for _, key := range old.webhooks {
 			if slices.Contains(release.webhooks, key) {
 				continue
@@ -232,7 +232,7 @@ func (s *supervisor) releaseLeases(actor string) {
 			lease = lease.DeepCopy()
 			lease.Spec.HolderIdentity, lease.Spec.LeaseDurationSeconds = new(""), new(int32(1))
 			// It fails only if another has taken the lease meanwhile.
-			_, _ = s.machines.API.Update(kube.WithActor(s.world.Context, history.Installer), lease)
+			_, _ = s.machines.Target().Update(kube.WithActor(s.world.Context, history.Installer), lease)
 		}
 	}
 }

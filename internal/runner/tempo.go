@@ -13,7 +13,7 @@ type clock interface {
 	OnStall(unblock func() bool)
 }
 
-// wallClock is for releases that are commands.
+// wallClock is for commands and real clusters.
 type wallClock struct{ ctx context.Context }
 
 func (wallClock) Wait()               {}
@@ -33,20 +33,29 @@ type tempo struct {
 	startAttempts int
 	// answerLimit is how long a request of the user's may take.
 	answerLimit time.Duration
+	// repeats is how often one step may have one pod replaced before that is churn.
+	repeats int
 }
 
 // virtualTempo is a kubelet's. Its startLimit outlasts the two minutes that a
 // controller waits for its cache.
 var virtualTempo = tempo{
 	speed: 1, gracePeriod: 30 * time.Second, restartBackOff: 10 * time.Second, longestBackOff: 5 * time.Minute,
-	startLimit: 5 * time.Minute, startAttempts: 3, answerLimit: time.Hour,
+	startLimit: 5 * time.Minute, startAttempts: 3, answerLimit: time.Hour, repeats: 40,
 }
 
 // wallTempo waits for the operator, and for nothing that is only simulated.
 var wallTempo = tempo{
 	speed: CommandSpeed, gracePeriod: 5 * time.Second, restartBackOff: 50 * time.Millisecond, longestBackOff: 2 * time.Second,
-	startLimit: 2 * time.Minute, startAttempts: 4, answerLimit: 2 * time.Minute,
+	startLimit: 2 * time.Minute, startAttempts: 4, answerLimit: 2 * time.Minute, repeats: 40,
 }
+
+// realTempo is for real clusters. Its speed only shortens the limits of waits.
+var realTempo = func() tempo {
+	t := wallTempo
+	t.speed, t.repeats = 12, 12
+	return t
+}()
 
 // CommandSpeed is how many times faster than on a real cluster a command's pods start.
 const CommandSpeed = 40

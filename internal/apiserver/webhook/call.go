@@ -29,13 +29,17 @@ type Caller struct {
 	NewUID func() types.UID
 }
 
+// URL is what a webhook is called by.
+func URL(config admissionregistrationv1.WebhookClientConfig) string {
+	if s := config.Service; s != nil {
+		return fmt.Sprintf("https://%s.%s.svc:%d%s", s.Name, s.Namespace, ptr.Deref(s.Port, 443), ptr.Deref(s.Path, "/"))
+	}
+	return ptr.Deref(config.URL, "")
+}
+
 // exchange posts a review to a webhook and returns the one it sends back.
 func exchange[Review any](ctx context.Context, dial Dialer, config admissionregistrationv1.WebhookClientConfig, timeout time.Duration, review *Review) (*Review, error) {
-	url := ptr.Deref(config.URL, "")
-	if s := config.Service; s != nil {
-		url = fmt.Sprintf("https://%s.%s.svc:%d%s", s.Name, s.Namespace, ptr.Deref(s.Port, 443), ptr.Deref(s.Path, "/"))
-	}
-	url += fmt.Sprintf("?timeout=%ds", timeout/time.Second)
+	url := fmt.Sprintf("%s?timeout=%ds", URL(config), timeout/time.Second)
 	answer, err := post(ctx, dial, config, url, timeout, review)
 	if err != nil {
 		return nil, fmt.Errorf("failed to call webhook: Post %q: %w", url, err)

@@ -26,11 +26,12 @@ type Binder struct {
 	pending *typed.Index[*corev1.PersistentVolumeClaim]
 	// provisioned counts the volumes whose zone was the provisioner's to choose.
 	provisioned int
+	source      func(name string) corev1.PersistentVolumeSource
 }
 
 // NewBinder returns a Binder, which must observe every write.
 func NewBinder(c kube.Client) *Binder {
-	return &Binder{client: c, free: NewFree(), pending: typed.NewIndex(func(claim *corev1.PersistentVolumeClaim) []string {
+	return &Binder{client: c, source: csiVolume, free: NewFree(), pending: typed.NewIndex(func(claim *corev1.PersistentVolumeClaim) []string {
 		if claim.Status.Phase == corev1.ClaimBound {
 			return nil
 		}

@@ -41,6 +41,12 @@ func CanProvision(class *storagev1.StorageClass, node *corev1.Node) bool {
 	})
 }
 
+func nameFor(claim *corev1.PersistentVolumeClaim) string { return "pvc-" + string(claim.UID) }
+
+func csiVolume(name string) corev1.PersistentVolumeSource {
+	return corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name}}
+}
+
 // provision returns nil if the claim cannot have a volume yet.
 func (b *Binder) provision(ctx context.Context, claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) (*corev1.PersistentVolume, error) {
 	if class == nil || claim.DeletionTimestamp != nil || claim.Spec.Selector != nil {
@@ -50,7 +56,7 @@ func (b *Binder) provision(ctx context.Context, claim *corev1.PersistentVolumeCl
 	if node == nil {
 		return nil, err
 	}
-	name := "pvc-" + string(claim.UID)
+	name := nameFor(claim)
 	v := &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{storage.AnnDynamicallyProvisioned: class.Provisioner}},
 		Spec: corev1.PersistentVolumeSpec{
@@ -59,7 +65,7 @@ func (b *Binder) provision(ctx context.Context, claim *corev1.PersistentVolumeCl
 			VolumeMode:                    new(ptr.Deref(claim.Spec.VolumeMode, corev1.PersistentVolumeFilesystem)),
 			StorageClassName:              class.Name,
 			PersistentVolumeReclaimPolicy: ptr.Deref(class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
-			PersistentVolumeSource:        corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name}},
+			PersistentVolumeSource:        b.source(name),
 			ClaimRef: &corev1.ObjectReference{
 				APIVersion: "v1", Kind: typed.Claims.Kind, Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID,
 			},
