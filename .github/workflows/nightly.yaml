@@ -54,7 +54,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [seeds, fuzz, fuzz-statefulset, fuzz-power]
+        target: [seeds, examples, fuzz, fuzz-statefulset, fuzz-power]
     steps:
     - uses: actions/checkout@v4
     - uses: actions/setup-go@v5
@@ -69,4 +69,27 @@ jobs:
           rollcheck-fuzz
           fuzz/testdata/rollcheck
           fuzz/testdata/fuzz
+        overwrite: true
+
+  clusters:
+    runs-on: ubuntu-latest
+    timeout-minutes: 300
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [e2e, conformance-all, conformance-mutants]
+    steps:
+    - uses: actions/checkout@v4
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+    # Kubernetes' programs come from conda-forge.
+    - uses: mamba-org/setup-micromamba@v2
+    - run: make ${{ matrix.target }}
+    - uses: actions/upload-artifact@v4
+      if: ${{ always() && matrix.target == 'e2e' }}
+      with:
+        name: e2e
+        path: .tools/e2e/artifacts
+        include-hidden-files: true
         overwrite: true

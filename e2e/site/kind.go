@@ -86,6 +86,12 @@ func (k *KindCluster) Kubeconfig() string { return filepath.Join(k.folder, "kube
 // Nodes returns its containers.
 func (k *KindCluster) Nodes() ([]nodes.Node, error) { return k.provider.ListInternalNodes(k.name) }
 
+// Engine returns the program that runs them: docker or podman.
+func (k *KindCluster) Engine() string { return k.engine.program }
+
+// CollectLogs copies the logs of its nodes and their pods into a folder.
+func (k *KindCluster) CollectLogs(folder string) error { return k.provider.CollectLogs(k.name, folder) }
+
 // Provide cannot choose a version, which is the node image's.
 func (k *KindCluster) Provide(ctx context.Context, _ string) (_ *live.Site, err error) {
 	if k.site != nil {

@@ -69,10 +69,7 @@ type Cluster struct {
 
 // Open prepares a site for a run. Close the Cluster when the run is over.
 func Open(ctx context.Context, site *Site, o Options) (*Cluster, error) {
-	if site.kept != nil {
-		site.kept.remove()
-		site.kept = nil
-	}
+	site.Sweep()
 	c := &Cluster{site: site, options: o, breakage: newBreakage()}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	c.version.Store(&o.Version)

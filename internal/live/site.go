@@ -64,6 +64,14 @@ type Site struct {
 	kept *Cluster
 }
 
+// Sweep removes the objects that were kept from the last run.
+func (s *Site) Sweep() {
+	if s.kept != nil {
+		s.kept.remove()
+		s.kept = nil
+	}
+}
+
 // Callback is how the API server reaches this machine, to call webhooks.
 type Callback struct {
 	// Listen is HOST:PORT here, and Host is the name that leads to it there.

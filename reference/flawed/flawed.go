@@ -41,7 +41,7 @@ const (
 	lws        = "https://github.com/kubernetes-sigs/lws/issues/"
 )
 
-// All returns every flaw.
+// All returns every flaw: the founding cases, and then the later reports.
 func All() []Flaw {
 	return []Flaw{
 		{"ignores-mounts", missed, kuberay + "944", ignoresMounts},

@@ -1,5 +1,5 @@
-# Who the operator runs as, and where its webhooks are reached. The Deployment
-# and the webhook certificate depend on the cluster, and are not included.
+# Who the operator runs as, and where its webhooks are reached. Its Deployment
+# is in ../../deploy.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,0 +1,4 @@
+# A guest may not do this without --allow-nodes.
+version: 1
+steps:
+- drain: node-b
