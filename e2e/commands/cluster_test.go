@@ -19,7 +19,7 @@ func served(t *testing.T) string {
 	t.Helper()
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 	server := rollcheck(t, "serve", "--kubeconfig", kubeconfig)
-	output, err := server.StdoutPipe()
+	output, err := server.StderrPipe()
 	if err == nil {
 		err = server.Start()
 	}
