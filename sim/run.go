@@ -21,6 +21,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/step"
 	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/internal/timeline"
+	"github.com/rollcheck/rollcheck/internal/twin"
 	"github.com/rollcheck/rollcheck/internal/upgrade"
 )
 
@@ -47,7 +49,8 @@ func Run(ctx context.Context, s *Scenario, o Options) (*Result, error) {
 	}
 	if err == nil && p.commands && slices.ContainsFunc(result.Findings, Finding.mayBeHaste) {
 		p.Quiet, p.confirming = patientFactor*p.Quiet, true
-		p.tell("confirming, with waits of %v", p.Quiet)
+		suspect := result.Findings[slices.IndexFunc(result.Findings, Finding.mayBeHaste)]
+		p.tell("starting over with waits of %v, to confirm %s: %s", p.Quiet, suspect.Check, suspect.Summary)
 		result, err = p.run(ctx)
 	}
 	if seen := probe.From(ctx); seen != nil && err == nil {
@@ -218,6 +221,15 @@ func (p *plan) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	p.tell("comparing with fresh installs")
+	if p.commands && !hung {
+		// A rehearsal learns which twins are wanted, so that they are made side by side.
+		rehearsal := judging
+		rehearsal.Twins = func(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
+			twins.Begin(setting, inputs)
+			return &twin.Twin{}, nil
+		}
+		check.Judge(h, rehearsal)
+	}
 	report := check.Judge(h, judging)
 	if twins.Screen && len(report.Findings) > 0 && !hung {
 		thorough := runner.NewTwins(ctx, p.story, config)

@@ -12,3 +12,9 @@ declare:
   replicas: .spec.replicas
   maxUnavailable: .spec.rolloutStrategy.rollingUpdateConfiguration.maxUnavailable
   hold: .spec.rolloutStrategy.rollingUpdateConfiguration.partition
+waive:
+- check: unavailable
+  to: v0.7.0
+  reason: >-
+    v0.7.0 moves on once a group's workers exist, ready or not, so a rollout under it
+    sometimes has two groups down. v0.10.0 waits for them.

@@ -70,15 +70,19 @@ func (t *Twins) Close() {
 	t.ahead.Wait()
 }
 
-// Anticipate begins the twin of a run's present inputs, if it can be made beside
-// the run. A command's takes seconds, most of them spent waiting.
+// Anticipate begins the twin of a run's present inputs.
 func (t *Twins) Anticipate(h history.History) {
-	if !t.config.onWall() || !sandbox.Private() {
-		return
-	}
 	line := timeline.New(h)
 	if inputs := line.InputsAt(len(h)); len(inputs.Keys()) > 0 {
-		t.ahead.Go(func() { _, _ = t.Of(line.SettingAt(len(h)-1), inputs) }) // Whoever needs it gets the error.
+		t.Begin(line.SettingAt(len(h)-1), inputs)
+	}
+}
+
+// Begin starts on a twin, if it can be made beside others. A command's takes
+// seconds, most of them spent waiting.
+func (t *Twins) Begin(setting history.Setting, inputs *timeline.Inputs) {
+	if t.config.onWall() && sandbox.Private() {
+		t.ahead.Go(func() { _, _ = t.Of(setting, inputs) }) // Whoever needs it gets the error.
 	}
 }
 
