@@ -52,6 +52,13 @@ func (j *judge) unavailability() (found []Finding) {
 			heard[fact.Actor][fact.Resource] = fact.Revision
 		case history.Reconcile:
 			known[fact.Actor] = maps.Clone(heard[fact.Actor])
+		case history.Settled:
+			// On the wall clock no reconcile is seen to begin, but by now it has all sunk in.
+			for actor, revisions := range heard {
+				if fact.Quiet {
+					known[actor] = maps.Clone(revisions)
+				}
+			}
 		case history.Write:
 			pod := j.Of(fact.Object().GetUID())
 			if pod == nil || !pod.IsPod() || services[pod.Root] == nil {

@@ -54,6 +54,14 @@ func (p *Process) Reconciling() (starts []time.Time) {
 	return starts
 }
 
+// Syncing tells whether a controller is still waiting for its caches.
+func (p *Process) Syncing() bool {
+	return slices.ContainsFunc(p.allQueues(), func(q *queue) (workerless bool) {
+		q.locked(func() { workerless = q.idle+len(q.running) == 0 })
+		return workerless
+	})
+}
+
 func (p *Process) allQueues() (queues []*queue) {
 	p.locked(func() { queues = slices.Clip(p.queues) })
 	return queues

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -57,7 +58,7 @@ func (w witness) RoundTrip(r *http.Request) (*http.Response, error) {
 	w.requests.Add(1)
 	defer w.requests.Add(-1)
 	if c.verb() == "" || reviews.Has(c.Group) {
-		return w.view.do(c)
+		return w.read(c)
 	}
 	kind, err := w.kindOf(c.GroupVersionResource)
 	if meta.IsNoMatchError(err) {
@@ -77,6 +78,23 @@ func (w witness) RoundTrip(r *http.Request) (*http.Response, error) {
 		return refusal(err), nil
 	}
 	return w.write(c, request, sent)
+}
+
+// read waits for a server that is not ready, as it is for a moment after a CRD has
+// changed. An operator that backed off instead would seem to have nothing to do.
+func (w witness) read(c call) (*http.Response, error) {
+	for {
+		response, err := w.view.do(c)
+		if err != nil || response.StatusCode != http.StatusTooManyRequests {
+			return response, err
+		}
+		select {
+		case <-c.Context().Done():
+			return response, nil
+		case <-time.After(200 * time.Millisecond):
+			_ = response.Body.Close()
+		}
+	}
 }
 
 func (w witness) write(c call, request kube.Request, sent *unstructured.Unstructured) (*http.Response, error) {

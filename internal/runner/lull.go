@@ -38,6 +38,8 @@ func (l *lull) settle() bool {
 	began := time.Now()
 	l.meter.read(l.record.History())
 	l.meter.lastProgress = began
+	// moved is when Kubernetes was last seen to have something left to do.
+	var moved time.Time
 	for needed := l.Quiet; !l.clock.Interrupted(); {
 		over := func() time.Time { return l.meter.lastProgress.Add(needed + l.wire.LongestDelay()) }
 		if l.loop(over, func() bool { return l.meter.churning() || time.Since(began) > longestSettle }) {
@@ -49,11 +51,12 @@ func (l *lull) settle() bool {
 		}
 		line, still := timeline.New(l.record.History()), time.Since(l.meter.lastProgress)-l.wire.LongestDelay()
 		if motion := l.machines.Motion(); motion.What != "" {
+			moved = time.Now()
 			if l.stalled = still > motion.Limit; l.stalled {
 				l.record.Record(history.Doubt{Text: motion.What})
 				break
 			}
-		} else if still >= l.needed(line) {
+		} else if still >= l.needed(line) && time.Since(moved) >= l.Quiet {
 			for _, pod := range l.unfinished(line) {
 				l.stuck[pod.At(pod.Created).GetUID()] = true
 			}
@@ -88,10 +91,7 @@ func (l *lull) busy() bool {
 	if l.supervisor.release == nil {
 		return false
 	}
-	return !l.supervisor.running() || slices.ContainsFunc(l.supervisor.processes, func(p *process) bool {
-		c, ok := p.instance.(command)
-		return ok && time.Since(c.BusyAt()) < l.Quiet/2 || len(p.Reconciling()) > 0
-	})
+	return !l.supervisor.running() || slices.ContainsFunc(l.supervisor.processes, (*process).Busy)
 }
 
 // unfinished returns the pods that are on their way up or down.

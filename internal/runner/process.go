@@ -32,6 +32,8 @@ type instance interface {
 	Diagnose() string
 	// Stalled tells whether there is no use in waiting for it to start.
 	Stalled() bool
+	// Busy tells whether it is at work, for a run on the wall clock.
+	Busy() bool
 	Stop()
 	Kill()
 	Resync()
@@ -47,6 +49,8 @@ type manager struct{ *host.Process }
 
 func (m manager) Kill()       { m.Stop() }
 func (manager) Stalled() bool { return false }
+
+func (m manager) Busy() bool { return m.Syncing() || len(m.Reconciling()) > 0 }
 
 func (m manager) Diagnose() string {
 	if err := m.Exit(); err != nil {
@@ -72,6 +76,8 @@ func (command) Work() ([]host.Work, time.Time) { return nil, time.Time{} }
 func (command) Reconciling() []time.Time       { return nil }
 
 func (c command) Stalled() bool { return time.Since(c.BusyAt()) > patience*c.quiet }
+
+func (c command) Busy() bool { return time.Since(c.BusyAt()) < c.quiet/2 }
 
 // Resync has it list everything again, which is the nearest that the wire offers.
 func (c command) Resync() {

@@ -54,7 +54,7 @@ func (c realCluster) Inject(i inject.Injection) error {
 
 // judgeable orders what a real run recorded. On the wall clock, a reconcile may
 // begin before its informer has taken in what was delivered, so when it began is
-// left out, and the operator answers only for what a command would.
+// left out, and the operator answers only for what it had heard at the last lull.
 func judgeable(h history.History) history.History {
 	return slices.DeleteFunc(h.InStoredOrder(), func(e history.Event) bool {
 		_, is := e.Fact.(history.Reconcile)
