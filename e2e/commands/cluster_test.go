@@ -70,7 +70,7 @@ func TestAGuestAsksFirstAndLeavesNothing(t *testing.T) {
 		{"", []string{drain, "--yes"}, 2, []string{"drain", "--allow-nodes"}},
 		{"y\n", []string{"ignores-mounts", "--flaw", "ignores-mounts"}, 1, []string{"missed-rollout"}},
 	} {
-		cmd := rollcheck(t, append([]string{"run", "--cluster", "rollcheck"}, c.args...)...)
+		cmd := rollcheck(t, append([]string{"run", "--cluster", "rollcheck", "--callback", "127.0.0.1"}, c.args...)...)
 		cmd.Env, cmd.Stdin = append(cmd.Env, "KUBECONFIG="+kubeconfig), strings.NewReader(c.answer)
 		expect(t, cmd, c.status, c.want...)
 		if after := clusterWide(t, kubeconfig); !slices.Equal(after, before) {
