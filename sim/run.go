@@ -21,8 +21,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/step"
 	"github.com/rollcheck/rollcheck/internal/strict"
-	"github.com/rollcheck/rollcheck/internal/timeline"
-	"github.com/rollcheck/rollcheck/internal/twin"
 	"github.com/rollcheck/rollcheck/internal/upgrade"
 )
 
@@ -221,15 +219,6 @@ func (p *plan) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	p.tell("comparing with fresh installs")
-	if p.commands && !hung {
-		// A rehearsal learns which twins are wanted, so that they are made side by side.
-		rehearsal := judging
-		rehearsal.Twins = func(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
-			twins.Begin(setting, inputs)
-			return &twin.Twin{}, nil
-		}
-		check.Judge(h, rehearsal)
-	}
 	report := check.Judge(h, judging)
 	if twins.Screen && len(report.Findings) > 0 && !hung {
 		thorough := runner.NewTwins(ctx, p.story, config)

@@ -49,7 +49,7 @@ type Config struct {
 	// Before and After are told of each step, if set: as it begins, and once it
 	// is done but has yet to settle.
 	Before func(history.Step)
-	After  func(history.History)
+	After  func(history.Step, history.History)
 }
 
 func (c Config) onWall() bool {
@@ -199,7 +199,7 @@ func (r *run) do(at history.Step, action step.Action, faults bool) bool {
 		return false
 	}
 	if r.After != nil {
-		r.After(r.record.History())
+		r.After(at, r.record.History())
 	}
 	return !r.clock.Interrupted()
 }

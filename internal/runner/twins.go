@@ -70,19 +70,27 @@ func (t *Twins) Close() {
 	t.ahead.Wait()
 }
 
-// Anticipate begins the twin of a run's present inputs.
-func (t *Twins) Anticipate(h history.History) {
-	line := timeline.New(h)
-	if inputs := line.InputsAt(len(h)); len(inputs.Keys()) > 0 {
-		t.Begin(line.SettingAt(len(h)-1), inputs)
+// Anticipate begins the twin of a run's present inputs, if it can be made beside
+// the run. A command's takes seconds, most of them spent waiting.
+func (t *Twins) Anticipate(done history.Step, h history.History) {
+	if !t.config.onWall() || !sandbox.Private() {
+		return
 	}
-}
-
-// Begin starts on a twin, if it can be made beside others. A command's takes
-// seconds, most of them spent waiting.
-func (t *Twins) Begin(setting history.Setting, inputs *timeline.Inputs) {
-	if t.config.onWall() && sandbox.Private() {
-		t.ahead.Go(func() { _, _ = t.Of(setting, inputs) }) // Whoever needs it gets the error.
+	line := timeline.New(h)
+	inputs, setting := line.InputsAt(len(h)), line.SettingAt(len(h)-1)
+	if len(inputs.Keys()) == 0 {
+		return
+	}
+	begin := func(under history.Setting) {
+		t.ahead.Go(func() { _, _ = t.Of(under, inputs) }) // Whoever needs it gets the error.
+	}
+	begin(setting)
+	// An upgrade's edits are also judged under each release that comes after them.
+	for _, later := range t.scenario.Steps[min(done.Number, len(t.scenario.Steps)):] {
+		if release, ok := later.Action.(*step.Release); ok && t.Alike {
+			setting.Release = release.Name
+			begin(setting)
+		}
 	}
 }
 
