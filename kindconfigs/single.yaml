@@ -7,4 +7,4 @@ nodes:
   kubeadmConfigPatches:
   - |
     kind: InitConfiguration
-    nodeRegistration: {name: node-a, taints: []}
+    nodeRegistration: {name: node-a}

@@ -161,7 +161,7 @@ var _ = Describe("In somebody else's cluster, rollcheck", Label("guest"), func()
 const upgradeConfig = `
 version: 1
 releases:
-- {name: v2, command: %[1]q, args: [--release=v2], install: ["%[2]s/config/v2"]}
-- {name: v3, command: %[1]q, args: [--release=v3], install: ["%[2]s/config/v3"]}
+- {name: v2, command: "%[1]s --release=v2", install: ["%[2]s/config/v2"]}
+- {name: v3, command: "%[1]s --release=v3", install: ["%[2]s/config/v3"]}
 samples: ["%[2]s/samples"]
 `

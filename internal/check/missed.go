@@ -24,7 +24,10 @@ func (j *judge) missedRollouts() (found []Finding) {
 		}
 		for _, root := range j.Roots() {
 			pods := liveAt(j.PodsUnder(root), rest)
-			if len(pods) == 0 || j.onHold(root, rest) || j.lacksRoom(pods, rest) || j.twinAt(rest).Restless || !j.twinAt(rest).Under(root).Up() {
+			if len(pods) == 0 || j.onHold(root, rest) || j.unplaceable(pods, rest) {
+				continue
+			}
+			if t := j.twinAt(rest); t.Restless || t.Stunted() || !t.Under(root).Up() {
 				continue
 			}
 			for _, pod := range pods {

@@ -9,7 +9,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/component-helpers/storage/volume"
 
+	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/effective"
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
@@ -65,11 +67,31 @@ func whyUnready(pod *corev1.Pod) string {
 	return "it is " + string(pod.Status.Phase) + ", and not ready"
 }
 
-// lacksRoom tells whether one of the pods waits for the cluster to have room.
-func (j *judge) lacksRoom(pods []*timeline.Life, at int) bool {
+// unplaceable tells whether one of the pods waits for what no operator can give:
+// room in the cluster, or a node that reaches all its volumes.
+func (j *judge) unplaceable(pods []*timeline.Life, at int) bool {
 	return slices.ContainsFunc(pods, func(pod *timeline.Life) bool {
-		message, _ := unschedulable(pod.Pod(at))
-		return noRoom.MatchString(message)
+		message, is := unschedulable(pod.Pod(at))
+		return noRoom.MatchString(message) || is && j.volumesApart(pod.Pod(at), at)
+	})
+}
+
+// volumesApart tells whether a claim of the user's has put one of a pod's volumes
+// out of reach of the others.
+func (j *judge) volumesApart(pod *corev1.Pod, at int) bool {
+	var bound []*corev1.PersistentVolume
+	var byUser bool
+	for _, use := range effective.Uses(pod.Namespace, &pod.Spec) {
+		if claim, ok := j.Object(use.Source, at).(*corev1.PersistentVolumeClaim); ok {
+			if pv, ok := j.Object(typed.Volumes.Key("", claim.Spec.VolumeName), at).(*corev1.PersistentVolume); ok {
+				bound, byUser = append(bound, pv), byUser || j.Find(use.Source, at).Creator == history.User
+			}
+		}
+	}
+	return byUser && !slices.ContainsFunc(j.Lives, func(l *timeline.Life) bool {
+		node, _ := l.At(at).(*corev1.Node)
+		return node != nil && l.Exists(at) &&
+			!slices.ContainsFunc(bound, func(pv *corev1.PersistentVolume) bool { return volume.CheckNodeAffinity(pv, node.Labels) != nil })
 	})
 }
 

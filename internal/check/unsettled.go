@@ -119,7 +119,7 @@ func (j *judge) stuck(root kube.Key, at int) (found []Finding) {
 	t := j.twinAt(at)
 	pods, family := liveAt(j.PodsUnder(root), at), t.Under(root)
 	// Pods may wait on any pod that the inputs keep from starting.
-	excused := t.Restless || len(t.Invalid) > 0 || j.lacksRoom(pods, at) ||
+	excused := t.Restless || len(t.Invalid) > 0 || j.unplaceable(pods, at) ||
 		slices.ContainsFunc(family.Pods, func(p *twin.Pod) bool { return j.stated(p.Object, root, at) }) ||
 		slices.ContainsFunc(pods, func(p *timeline.Life) bool { return j.statedOnlyHere(p.Pod(at), root, at) })
 	present := 0

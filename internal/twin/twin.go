@@ -102,6 +102,14 @@ func read(h history.History) (*Twin, error) {
 	return t, failure
 }
 
+// Stunted tells whether pods may be missing, because they, their claims or their
+// workloads were invalid.
+func (t *Twin) Stunted() bool {
+	return slices.ContainsFunc(t.Invalid.UnsortedList(), func(kind schema.GroupKind) bool {
+		return slices.Contains([]string{"Pod", "PersistentVolumeClaim", "StatefulSet.apps", "Deployment.apps", "DaemonSet.apps", "ReplicaSet.apps", "Job.batch"}, kind.String())
+	})
+}
+
 // IsInvalidValue tells whether a write was refused for a value in it, other
 // than for its size.
 func IsInvalidValue(status metav1.Status) bool {
