@@ -35,7 +35,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"samples: [a]":                        `rollcheck.yaml:1: start the file with "version: 1"`,
 		"version: 2\nfuture: true":            "version 1, not 2",
-		"version: 1\nsampels: [a]":            `rollcheck.yaml:2: unknown field "sampels"; did you mean "samples"?`,
+		"version: 1\nsamplez: [a]":            `rollcheck.yaml:2: unknown field "samplez"; did you mean "samples"?`,
 		"version: 1\ninstall: a":              "rollcheck.yaml:2: expected a list",
 		"version: 1\nquietPeriod: soon":       "expected a duration",
 		"version: 1\nreleases: [{name: a}]":   "release 1 needs a command",

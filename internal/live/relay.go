@@ -193,7 +193,7 @@ func (r *relay) ask(in *http.Request, config admissionregistrationv1.WebhookClie
 		return nil, err
 	}
 	out.Header.Set("Content-Type", runtime.ContentTypeJSON)
-	response, err := transport.RoundTrip(out) //nolint:bodyclose // take closes it.
+	response, err := transport.RoundTrip(out)
 	if err != nil {
 		return nil, err
 	}
