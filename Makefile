@@ -10,7 +10,7 @@ EXAMPLES := examples/kubebuilder examples/kubebuilder/test/rollout $(OPERATORS)
 # Runs make much short-lived garbage and keep little.
 export GOGC ?= 400
 
-.PHONY: test build vet lint generate seeds examples nightly help
+.PHONY: browser test build vet lint generate seeds examples nightly help
 
 test: ## Run the tests that need only Go.
 	go test ./...
@@ -28,17 +28,20 @@ lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code.
 $(TOOLS)/bin/golangci-lint:
 	GOBIN=$(TOOLS)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
 
-generate: ## Regenerate the reference operator's deep copies and manifests.
+generate: ## Regenerate the reference operator's deep copies and manifests, and the JSON Schemas.
 	go generate ./...
 
 seeds: ## Run the catalogue under 200 seeds, and compare 1,000 histories across processes.
 	go test -count 1 -timeout 0 ./scenarios -seeds 200
 	go test -count 1 -timeout 0 ./sim -seeds 1000
 
+browser: ## Test the HTML report in headless Chromium.
+	go test -tags e2e -count 1 ./internal/report
+
 examples: ## Check LeaderWorkerSet and KubeRay.
 	@set -ex; for module in $(OPERATORS); do go -C $$module test -count 1 -timeout 60m -v ./...; done
 
-nightly: seeds examples fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
+nightly: seeds browser examples fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22

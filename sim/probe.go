@@ -6,12 +6,17 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/probe"
 )
 
 func init() {
 	probe.Open = func(release any) probe.Release { return opened{release.(*Release)} }
+	probe.Inside = func(result any) (history.History, func(string) string) {
+		r := result.(*Result)
+		return r.history, r.secrets.Hide
+	}
 }
 
 type opened struct{ *Release }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/check"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/plain"
 	"github.com/rollcheck/rollcheck/internal/redact"
 )
 
@@ -137,7 +138,7 @@ func (r *Result) WriteTrace(w io.Writer) error {
 		case history.Complaint, history.Panic, history.Exited, history.Doubt, history.Remark, history.Unmet:
 			line = r.secrets.Hide(line)
 		}
-		if _, err := fmt.Fprintln(w, line); err != nil {
+		if _, err := fmt.Fprintln(w, plain.Line(line)); err != nil {
 			return err
 		}
 	}

@@ -256,7 +256,7 @@ func (p *plan) replay(ctx context.Context, first *Result) (*Replay, error) {
 			replay.Reproduced++
 		}
 		if replay.Difference = cmp.Or(replay.Difference, history.FirstDifference(first.history, again.history)); p.onWall() {
-			replay.Difference = "it runs on the wall clock"
+			replay.Difference = "they are on the wall clock"
 		}
 		if again.hung {
 			break

@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"github.com/rollcheck/rollcheck/internal/plain"
 	"github.com/rollcheck/rollcheck/internal/step"
 )
 
@@ -23,7 +24,7 @@ const (
 // String reports the run: its verdict, then each finding as a review comment.
 func (r *Result) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %s (seed %d; %d pods, %d disruptions, %d faults)\n", r.Scenario, r.Verdict, r.Seed, r.Pods, r.Disruptions, r.Faults)
+	fmt.Fprintf(&b, "%s: %s (seed %d; %d pods, %d disruptions, %d faults)\n", plain.Line(r.Scenario), r.Verdict, r.Seed, r.Pods, r.Disruptions, r.Faults)
 	if len(r.Switches) > 0 {
 		fmt.Fprintf(&b, "\n%s\n", indent(table(r.Switches), "  "))
 	}
@@ -50,7 +51,7 @@ func (r *Result) String() string {
 		notes = append(notes, "not checked: "+skipped)
 	}
 	if r.Replay != nil && r.Replay.Difference != "" {
-		notes = append(notes, fmt.Sprintf("the operator has randomness of its own, and %d of %d runs reproduced this: %s",
+		notes = append(notes, fmt.Sprintf("%d of %d runs reproduced this; they do not repeat exactly: %s",
 			r.Replay.Reproduced, r.Replay.Runs, r.Replay.Difference))
 	}
 	if len(r.Findings)+len(r.Switches) > 0 && len(notes) > 0 {
@@ -59,7 +60,7 @@ func (r *Result) String() string {
 	for _, note := range notes {
 		fmt.Fprintln(&b, indent(note, "  "))
 	}
-	return strings.TrimSuffix(b.String(), "\n")
+	return plain.Text(strings.TrimSuffix(b.String(), "\n"))
 }
 
 // table has a column for each switch, and a row for each object.
@@ -112,7 +113,7 @@ func (f Finding) String() string {
 	row("diff", first(f.Diff, changesShown, Change.String)...)
 	row("moved", first(f.Moved, movementsShown, Movement.String)...)
 	row("note", f.Notes...)
-	return strings.Join(lines, "\n")
+	return plain.Text(strings.Join(lines, "\n"))
 }
 
 func (s Step) String() string {

@@ -44,9 +44,9 @@ jobs:
         pattern: shard-*
         path: shards
     - run: make build
-    # Naming the shell turns on pipefail, so that findings fail the job.
-    - shell: bash
-      run: bin/rollcheck merge shards | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
+    - run: bin/rollcheck merge shards --report summary.md
+    - run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
+      if: ${{ !cancelled() }}
 
   make:
     runs-on: ubuntu-latest
@@ -54,7 +54,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [seeds, examples, fuzz, fuzz-statefulset, fuzz-power]
+        target: [seeds, browser, examples, fuzz, fuzz-statefulset, fuzz-power]
     steps:
     - uses: actions/checkout@v4
     - uses: actions/setup-go@v5

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,7 +16,8 @@ import (
 	"github.com/rollcheck/rollcheck/fuzz"
 	"github.com/rollcheck/rollcheck/internal/config"
 	"github.com/rollcheck/rollcheck/internal/generate"
-	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/internal/plain"
+	"github.com/rollcheck/rollcheck/internal/report"
 	"github.com/rollcheck/rollcheck/reference"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -25,7 +25,8 @@ import (
 type fuzzFlags struct {
 	operatorFlags
 	plan                                   fuzz.Plan
-	output, shard                          string
+	output                                 outputFlags
+	shard                                  string
 	samples, without, exclude, pin, values []string
 }
 
@@ -45,7 +46,7 @@ With no operator named, the reference operator runs.`,
   rollcheck fuzz --duration 1h --keep-going --shard 2/8`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withFuzzReport(cmd, f.output, func() (*fuzz.Report, error) { return f.search(cmd, args) })
+			return withSearch(cmd, &f.output, func() (*fuzz.Report, error) { return f.search(cmd, args) })
 		},
 	}
 	f.add(cmd)
@@ -63,7 +64,7 @@ With no operator named, the reference operator runs.`,
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "never edit the field at `PATH`, such as .spec.roles[*].size; repeats")
 	flags.StringArrayVar(&f.pin, "pin", nil, "keep a field at one value, as `PATH=VALUE`; repeats")
 	flags.StringArrayVar(&f.values, "values", nil, "give a field only these values, as `PATH=[A,B]`; repeats")
-	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
+	f.output.add(cmd)
 	return cmd
 }
 
@@ -148,32 +149,24 @@ func parseShard(text string) (shard, shards int, err error) {
 	return shard, shards, nil
 }
 
-// withFuzzReport prints a search's report, and returns the command's error.
-func withFuzzReport(cmd *cobra.Command, output string, search func() (*fuzz.Report, error)) error {
-	if err := strict.OneOf("output", output, "text", "json"); err != nil {
+// withSearch reports a search, and returns the command's error.
+func withSearch(cmd *cobra.Command, output *outputFlags, search func() (*fuzz.Report, error)) error {
+	text, err := output.open(cmd)
+	if err != nil {
 		return err
 	}
-	report, status := search()
+	found, status := search()
 	printed := struct {
 		*fuzz.Report
 		Error string `json:"error,omitempty"`
-	}{Report: report}
-	text := cmd.OutOrStdout()
-	if output == "json" {
-		text = cmd.ErrOrStderr()
-	}
+	}{Report: found}
+	var cases []report.Case
 	if status != nil {
 		printed.Report, printed.Error = &fuzz.Report{Version: 1, Verdict: sim.Inconclusive, Findings: []fuzz.Finding{}}, status.Error()
 	} else {
-		fmt.Fprintln(text, report)
-		status = map[sim.Verdict]error{sim.Findings: exitFindings, sim.Inconclusive: exitInconclusive}[report.Verdict]
+		fmt.Fprintln(text, plain.Text(found.String()))
+		cases = append(cases, report.OfSearch(found))
+		status = map[sim.Verdict]error{sim.Findings: exitFindings, sim.Inconclusive: exitInconclusive}[found.Verdict]
 	}
-	if output == "json" {
-		encoder := json.NewEncoder(cmd.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		if err := encoder.Encode(printed); err != nil {
-			return fmt.Errorf("writing the report: %w", err)
-		}
-	}
-	return status
+	return output.finish(cmd, printed, &report.Report{Verdict: printed.Verdict, Error: printed.Error, Cases: cases}, status)
 }

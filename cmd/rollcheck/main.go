@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rollcheck/rollcheck/internal/plain"
 )
 
 // exit is an error that a command has already reported, as its exit status.
@@ -46,9 +48,11 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			"Exit status: 0 passed, 1 findings, 2 inconclusive or bad input.",
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(newRunCommand(), new(upgradeFlags).command(commandLine(args...)), newSaveCommand(), newServeCommand())
+	root.AddCommand(
+		newRunCommand(), new(upgradeFlags).command(commandLine(args...)), newFuzzCommand(args), newMergeCommand(), newSaveCommand(), newServeCommand(),
+	)
+	completeValues(root)
 	root.SetArgs(args)
-	root.AddCommand(newFuzzCommand(args), newMergeCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
@@ -58,6 +62,6 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
-	fmt.Fprintln(stderr, "rollcheck:", err)
+	fmt.Fprintln(stderr, "rollcheck:", plain.Text(err.Error()))
 	return int(exitInconclusive)
 }

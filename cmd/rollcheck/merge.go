@@ -7,7 +7,7 @@ import (
 )
 
 func newMergeCommand() *cobra.Command {
-	var output string
+	var output outputFlags
 	cmd := &cobra.Command{
 		Use:   "merge FOLDER...",
 		Short: "Add up the results of the shards of a search",
@@ -16,9 +16,9 @@ several made are reported once. A shard that is missing or unfinished makes the
 result inconclusive.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, folders []string) error {
-			return withFuzzReport(cmd, output, func() (*fuzz.Report, error) { return fuzz.Merge(folders...) })
+			return withSearch(cmd, &output, func() (*fuzz.Report, error) { return fuzz.Merge(folders...) })
 		},
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "text", "text or json")
+	output.add(cmd)
 	return cmd
 }

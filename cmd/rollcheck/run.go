@@ -15,7 +15,7 @@ import (
 type runFlags struct {
 	operatorFlags
 	cluster       clusterFlags
-	output        string
+	output        outputFlags
 	seed          uint64
 	seeds, repeat int
 	faults, trace bool
@@ -34,9 +34,10 @@ built-in catalogue. With no operator named, the reference operator runs.`,
   rollcheck run my.yaml --cluster kind
   rollcheck run my.yaml --operator bin/manager --install config/default
   rollcheck run my.yaml --release old=v1.4.0 --release new=.`,
+		ValidArgsFunction: completeScenarios,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withReport(cmd, f.output, func(report *report) error {
-				return f.cluster.on(cmd, func() error { return f.run(cmd, args, report) })
+			return withOutcome(cmd, &f.output, func(outcome *outcome) error {
+				return f.cluster.on(cmd, func() error { return f.run(cmd, args, outcome) })
 			})
 		},
 	}
@@ -49,11 +50,11 @@ built-in catalogue. With no operator named, the reference operator runs.`,
 	flags.BoolVar(&f.faults, "faults", false, "let seeds inject random faults of every kind")
 	flags.IntVar(&f.repeat, "repeat", 0, "if a run on the wall clock has findings, run `N` more times, and report how many reproduce them")
 	flags.BoolVar(&f.trace, "trace", false, "write each run's history to standard error")
-	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
+	f.output.add(cmd)
 	return cmd
 }
 
-func (f *runFlags) run(cmd *cobra.Command, args []string, report *report) error {
+func (f *runFlags) run(cmd *cobra.Command, args []string, outcome *outcome) error {
 	switch {
 	case f.seeds < 1:
 		return errors.New("--seeds must be 1 or more")
@@ -90,7 +91,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string, report *report) error 
 			}
 			runs++
 		}
-		report.add(result, runs, f.rerun(s.argument, result.Seed))
+		outcome.add(result, runs, f.rerun(s.argument, result.Seed))
 	}
 	return nil
 }

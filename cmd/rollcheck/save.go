@@ -32,7 +32,7 @@ Of several releases, the newest is used.`,
 		Example: "  rollcheck save testdata/v1.4.0.yaml --operator v1.4.0",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withReport(cmd, "text", func(report *report) error { return f.save(cmd, args[0], report) })
+			return withOutcome(cmd, &outputFlags{format: "text"}, func(outcome *outcome) error { return f.save(cmd, args[0], outcome) })
 		},
 	}
 	f.operatorFlags.add(cmd)
@@ -42,7 +42,7 @@ Of several releases, the newest is used.`,
 	return cmd
 }
 
-func (f *saveFlags) save(cmd *cobra.Command, file string, report *report) error {
+func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *outcome) error {
 	c, err := f.load()
 	if err != nil {
 		return err
@@ -68,8 +68,8 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, report *report) error 
 		return err
 	}
 	result.Scenario = "release " + options.Releases[0].Name
-	if report.add(result, 1, ""); result.Verdict != sim.Passed {
-		fmt.Fprintln(report.text, file, "was not written")
+	if outcome.add(result, 1, ""); result.Verdict != sim.Passed {
+		fmt.Fprintln(outcome.text, file, "was not written")
 		return nil
 	}
 	var state bytes.Buffer
@@ -82,6 +82,6 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, report *report) error 
 	if err := whole.Write(file, state.Bytes(), 0o600); err != nil {
 		return err
 	}
-	fmt.Fprintln(report.text, "saved", file)
+	fmt.Fprintln(outcome.text, "saved", file)
 	return nil
 }

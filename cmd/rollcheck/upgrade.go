@@ -36,9 +36,10 @@ func (f *sampleFlags) upgrade(c config.Config) sim.Upgrade {
 type upgradeFlags struct {
 	operatorFlags
 	sampleFlags
-	cluster             clusterFlags
-	from, state, output string
-	to, fromInstall     []string
+	cluster         clusterFlags
+	output          outputFlags
+	from, state     string
+	to, fromInstall []string
 	// toInstall has the paths for each of to.
 	toInstall         map[int][]string
 	noRollback, trace bool
@@ -64,8 +65,8 @@ operator runs.`,
   rollcheck upgrade --state dump.yaml --to bin/manager --install config/default`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withReport(cmd, f.output, func(report *report) error {
-				return f.cluster.on(cmd, func() error { return f.run(cmd, report, commandLine) })
+			return withOutcome(cmd, &f.output, func(outcome *outcome) error {
+				return f.cluster.on(cmd, func() error { return f.run(cmd, outcome, commandLine) })
 			})
 		},
 	}
@@ -85,7 +86,7 @@ operator runs.`,
 	flags.BoolVar(&f.noRollback, "no-rollback", false, "skip the way back")
 	flags.IntVar(&f.repeat, "repeat", 0, "if there are findings, run `N` more times, and report how many reproduce them")
 	flags.BoolVar(&f.trace, "trace", false, "write each run's history to standard error")
-	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
+	f.output.add(cmd)
 	return cmd
 }
 
@@ -164,7 +165,7 @@ func (f *upgradeFlags) plan(cmd *cobra.Command) (u sim.Upgrade, o sim.Options, e
 	return u, o, err
 }
 
-func (f *upgradeFlags) run(cmd *cobra.Command, report *report, commandLine string) error {
+func (f *upgradeFlags) run(cmd *cobra.Command, outcome *outcome, commandLine string) error {
 	upgrade, options, err := f.plan(cmd)
 	if err != nil {
 		return err
@@ -178,7 +179,7 @@ func (f *upgradeFlags) run(cmd *cobra.Command, report *report, commandLine strin
 		if err != nil {
 			return err
 		}
-		report.add(result, 1, commandLine)
+		outcome.add(result, 1, commandLine)
 	}
 	return nil
 }

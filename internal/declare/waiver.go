@@ -19,10 +19,12 @@ const (
 	Crash           = "crash"
 )
 
+// Checks has them all.
+var Checks = []string{SpuriousRollout, MissedRollout, Unavailable, MixedRevision, Unsettled, RevisionLeak, Bystander, Crash}
+
 // ValidateCheck fails unless name is that of a check.
 func ValidateCheck(name string) error {
-	return strict.OneOf("check", name,
-		SpuriousRollout, MissedRollout, Unavailable, MixedRevision, Unsettled, RevisionLeak, Bystander, Crash)
+	return strict.OneOf("check", name, Checks...)
 }
 
 // Waiver accepts the findings that match it. An empty field matches all.

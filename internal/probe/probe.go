@@ -1,5 +1,5 @@
-// Package probe lets the fuzzer see inside a run, through its context, as
-// net/http/httptrace does inside a request.
+// Package probe lets the fuzzer and the reports see inside a run. The fuzzer
+// does so through its context, as net/http/httptrace does inside a request.
 package probe
 
 import (
@@ -45,3 +45,7 @@ type Release interface {
 
 // Open takes a *sim.Release. Package sim sets it, and so need not export more.
 var Open func(release any) Release
+
+// Inside takes a *sim.Result, and is set likewise. hide takes the values of the
+// run's Secrets out of a text.
+var Inside func(result any) (h history.History, hide func(string) string)

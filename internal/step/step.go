@@ -47,12 +47,15 @@ var table = map[string]func() Action{
 	"expect":         func() Action { return new(Expect) },
 }
 
+// Kinds returns the names that New takes.
+func Kinds() []string { return slices.Sorted(maps.Keys(table)) }
+
 // New returns an empty action of a kind, to decode into.
 func New(kind string) (Action, error) {
 	if empty := table[kind]; empty != nil {
 		return empty(), nil
 	}
-	return nil, strict.Unknown("step", kind, append(slices.Collect(maps.Keys(table)), "settle"))
+	return nil, strict.Unknown("step", kind, append(Kinds(), "settle"))
 }
 
 // Observes tells whether an action only looks. Such a step does not settle

@@ -131,7 +131,7 @@ func (d *Decoder) enter(n *yaml.Node) error {
 
 func (d *Decoder) scalar(n *yaml.Node, t reflect.Type) (any, error) {
 	if short, ok := reflect.TypeAssert[Shorthand](reflect.New(t)); ok {
-		value, err := d.value(n, fieldsOf(t)[short.ShorthandField()])
+		value, err := d.value(n, Fields(t)[short.ShorthandField()])
 		return map[string]any{short.ShorthandField(): value}, err
 	}
 	// Taking the text keeps a version such as 1.30 from becoming 1.3.
@@ -164,7 +164,7 @@ func (d *Decoder) mapping(n *yaml.Node, t reflect.Type) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, values := fieldsOf(t), map[string]any{}
+	fields, values := Fields(t), map[string]any{}
 	for _, e := range entries {
 		name, valueType := e.Key.Value, anything
 		switch {
@@ -183,7 +183,8 @@ func (d *Decoder) mapping(n *yaml.Node, t reflect.Type) (any, error) {
 	return values, nil
 }
 
-func fieldsOf(t reflect.Type) map[string]reflect.Type {
+// Fields returns the type of each field of a struct, by its name in a file.
+func Fields(t reflect.Type) map[string]reflect.Type {
 	if t.Kind() != reflect.Struct {
 		return nil
 	}
@@ -191,7 +192,7 @@ func fieldsOf(t reflect.Type) map[string]reflect.Type {
 	for f := range t.Fields() {
 		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
 		case name == "" && f.Anonymous:
-			maps.Copy(fields, fieldsOf(f.Type))
+			maps.Copy(fields, Fields(f.Type))
 		case name != "" && name != "-":
 			fields[name] = f.Type
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/internal/plain"
+	"github.com/rollcheck/rollcheck/internal/report"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
-// report is the outcome of a command, and its JSON form.
-type report struct {
+// outcome is that of a command that runs scenarios, and its JSON form.
+type outcome struct {
 	// Version is that of this format.
 	Version   int              `json:"version"`
 	Verdict   sim.Verdict      `json:"verdict"`
@@ -25,8 +25,10 @@ type report struct {
 	// Error is why the command stopped early.
 	Error string `json:"error,omitempty"`
 
-	text, json io.Writer
-	verdicts   map[sim.Verdict]int
+	output   *outputFlags
+	text     io.Writer
+	page     report.Report
+	verdicts map[sim.Verdict]int
 }
 
 type reportFinding struct {
@@ -42,23 +44,25 @@ type reportScenario struct {
 	Hash string `json:"hash"`
 }
 
-// withReport has run fill a report. Text goes to standard error when standard
-// output is for JSON.
-func withReport(cmd *cobra.Command, output string, run func(*report) error) error {
-	if err := strict.OneOf("output", output, "text", "json"); err != nil {
+// withOutcome has run fill one, and reports it.
+func withOutcome(cmd *cobra.Command, output *outputFlags, run func(*outcome) error) error {
+	text, err := output.open(cmd)
+	if err != nil {
 		return err
 	}
-	r := &report{Version: 1, Findings: []reportFinding{}, Scenarios: []reportScenario{}, text: cmd.OutOrStdout(), verdicts: map[sim.Verdict]int{}}
-	if output == "json" {
-		r.text, r.json = cmd.ErrOrStderr(), cmd.OutOrStdout()
-	}
-	return r.finish(run(r))
+	r := &outcome{Version: 1, Findings: []reportFinding{}, Scenarios: []reportScenario{}, output: output, text: text, verdicts: map[sim.Verdict]int{}}
+	status := r.finish(run(r))
+	r.page.Verdict, r.page.Error = r.Verdict, r.Error
+	return output.finish(cmd, r, &r.page, status)
 }
 
-func (r *report) add(last *sim.Result, runs int, rerun string) {
+func (r *outcome) add(last *sim.Result, runs int, rerun string) {
 	r.Runs += runs
 	r.verdicts[last.Verdict]++
-	if r.json != nil {
+	if len(r.output.files) > 0 {
+		r.page.Cases = append(r.page.Cases, report.OfRun(last, rerun))
+	}
+	if r.output.format == "json" {
 		r.Scenarios = append(r.Scenarios, reportScenario{last, runs, last.Hash()})
 	}
 	for _, f := range last.Findings {
@@ -76,17 +80,17 @@ func (r *report) add(last *sim.Result, runs int, rerun string) {
 	case last.Seed != 0:
 		what += fmt.Sprintf(", %d faults, seed %d", last.Faults, last.Seed)
 	}
-	fmt.Fprintln(r.text, strings.TrimSpace(fmt.Sprintf("%-4s  %-34s %s", label, last.Scenario, what)))
+	fmt.Fprintln(r.text, strings.TrimSpace(fmt.Sprintf("%-4s  %-34s %s", label, plain.Line(last.Scenario), what)))
 	if details != "" {
 		fmt.Fprintln(r.text, details)
 	}
 	if last.Verdict != sim.Passed && rerun != "" {
-		fmt.Fprintf(r.text, "\n  rerun: %s\n\n", rerun)
+		fmt.Fprintf(r.text, "\n  rerun: %s\n\n", plain.Line(rerun))
 	}
 }
 
 // finish prints the end of the report, and returns the command's error.
-func (r *report) finish(failure error) error {
+func (r *outcome) finish(failure error) error {
 	var status error
 	switch r.Verdict = sim.Passed; {
 	case r.verdicts[sim.Findings] > 0:
@@ -102,14 +106,6 @@ func (r *report) finish(failure error) error {
 	} else {
 		fmt.Fprintf(r.text, "%d passed, %d with findings, %d inconclusive\n",
 			r.verdicts[sim.Passed], r.verdicts[sim.Findings], r.verdicts[sim.Inconclusive])
-	}
-	if r.json == nil {
-		return status
-	}
-	encoder := json.NewEncoder(r.json)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(r); err != nil {
-		return fmt.Errorf("writing the report: %w", err)
 	}
 	return status
 }

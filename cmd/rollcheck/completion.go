@@ -1,0 +1,41 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rollcheck/rollcheck/e2e/site"
+	"github.com/rollcheck/rollcheck/internal/declare"
+	"github.com/rollcheck/rollcheck/internal/generate"
+	"github.com/rollcheck/rollcheck/kindconfigs"
+	"github.com/rollcheck/rollcheck/reference/flawed"
+)
+
+// completeValues teaches `rollcheck completion` the names that flags take.
+func completeValues(root *cobra.Command) {
+	var flaws []string
+	for _, flaw := range flawed.All() {
+		flaws = append(flaws, flaw.Name)
+	}
+	for flag, names := range map[string][]string{
+		"flaw": flaws, "check": declare.Checks, "output": outputFormats, "without": generate.Features(),
+		"cluster": {site.Kind, site.Local}, "kind-config": kindconfigs.Names(),
+	} {
+		for _, cmd := range root.Commands() {
+			// It fails for a command that has no such flag.
+			_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+		}
+	}
+}
+
+// completeScenarios offers the catalogue. If none fits, the shell offers files.
+func completeScenarios(_ *cobra.Command, _ []string, begun string) (names []string, _ cobra.ShellCompDirective) {
+	all, _ := catalogue() // Its tests load it.
+	for _, s := range all {
+		if begun != "" && strings.HasPrefix(s.argument, begun) {
+			names = append(names, s.argument)
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestEachReportHasTheFinding(t *testing.T) {
+	for _, line := range []string{"run ignores-mounts --flaw ignores-mounts", "run absent.yaml", "merge ."} {
+		want, files := "missed-rollout", []string{"r.html", "r.xml", "r.md"}
+		if !strings.Contains(line, "--flaw") {
+			want = "inconclusive"
+		}
+		for i := range files {
+			files[i] = filepath.Join(t.TempDir(), files[i])
+		}
+		if status, _, _ := command(t, line+" --report "+strings.Join(files, " --report ")); status == 0 {
+			t.Errorf("%s passed", line)
+		}
+		for _, file := range files {
+			if text, err := os.ReadFile(file); !strings.Contains(string(text), want) {
+				t.Errorf("%s: want %q in %s (%v):\n%s", line, want, file, err, text)
+			}
+		}
+	}
+}
+
+func TestOnlyRollcheckCommandsTheTerminal(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "scenario.yaml")
+	const scenario = `{version: 1, name: "a\e[2J\nok    b", steps: [{release: v3}, {patch: {object: "ConfigMap/\e[2J\nstep", merge: {}}}]}`
+	if err := os.WriteFile(file, []byte(scenario), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	_, stdout, trace := command(t, "run --trace "+file)
+	if strings.Contains(stdout+trace, "\x1b") || !strings.Contains(stdout, `a\x1b[2J\nok`) || !strings.Contains(trace, `\x1b[2J\nstep`) {
+		t.Errorf("got %q and %q", stdout, trace)
+	}
+}
+
+func TestColour(t *testing.T) {
+	var b strings.Builder
+	if _, err := (terminal{&b}).Write([]byte("FAIL  crash\n  crash: ok then\n")); err != nil || b.String() != "\x1b[1;31mFAIL\x1b[0m  crash\n\x1b[1m  crash:\x1b[0m ok then\n" {
+		t.Errorf("got %q, %v", &b, err)
+	}
+	tty, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tty.Close()
+	t.Setenv("TERM", "xterm")
+	for noColour, want := range map[string]bool{"": true, "1": false} {
+		t.Setenv("NO_COLOR", noColour)
+		if _, got := coloured(tty).(terminal); got != want {
+			t.Errorf("with NO_COLOR=%s, colour is %v", noColour, got)
+		}
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	for line, want := range map[string]string{
+		"__complete run hash-s": "hash-sees-default\n:", "__complete fuzz --flaw=": "deep-equal\n", "__complete upgrade --check=": "bystander\n",
+		"completion zsh": "#compdef rollcheck",
+	} {
+		if _, stdout, _ := command(t, line); !strings.Contains(stdout, want) {
+			t.Errorf("%s: want %q in:\n%s", line, want, stdout)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+// Package report writes what a command found as a page, as JUnit XML or as
+// Markdown. In each, whatever came from the user or the operator stays text.
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/internal/probe"
+	"github.com/rollcheck/rollcheck/internal/reach"
+	"github.com/rollcheck/rollcheck/internal/timeline"
+	"github.com/rollcheck/rollcheck/internal/whole"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+// Report is the outcome of one command.
+type Report struct {
+	Verdict sim.Verdict
+	// Error is why the command stopped early, if it did.
+	Error string
+	Cases []Case
+}
+
+// Case is a scenario's last run, or a search.
+type Case struct {
+	Name    string
+	Verdict sim.Verdict
+	// Summary is a line, and Text all that the terminal shows.
+	Summary, Text string
+	Rerun         string
+	Findings      []Finding
+	Doubts        []string
+	// Chart is a run's, and Reached a search's.
+	Chart   *Chart
+	Reached []Situation
+}
+
+// Finding is one of a case's, with what led to it.
+type Finding struct {
+	sim.Finding
+	Lead []Line
+	// Rerun is set if it has a scenario of its own.
+	Rerun string
+}
+
+// Situation counts the runs that reached it.
+type Situation struct {
+	Name string
+	Runs int
+}
+
+// OfRun keeps nothing of a result's history but what is shown.
+func OfRun(r *sim.Result, rerun string) Case {
+	h, hide := probe.Inside(r)
+	line := timeline.New(h)
+	c := Case{
+		Name: r.Scenario, Verdict: r.Verdict, Text: r.String(), Rerun: rerun, Doubts: r.Doubts, Chart: newChart(line, r.Findings, hide),
+		Summary: fmt.Sprintf("%d pods, %d disruptions, %d faults, seed %d", r.Pods, r.Disruptions, r.Faults, r.Seed),
+	}
+	for _, f := range r.Findings {
+		c.Findings = append(c.Findings, Finding{Finding: f, Lead: leadTo(line, f)})
+	}
+	return c
+}
+
+// OfSearch is the one case of `fuzz` or `merge`.
+func OfSearch(r *fuzz.Report) Case {
+	c := Case{Name: "search", Verdict: r.Verdict, Text: r.String(), Doubts: r.Doubts, Summary: fmt.Sprintf("%d runs in %.0f s", r.Runs, r.Seconds)}
+	for _, f := range r.Findings {
+		c.Findings = append(c.Findings, Finding{Finding: f.Finding, Rerun: cmp.Or(f.Rerun, f.Scenario)})
+	}
+	for _, name := range reach.Situations() {
+		c.Reached = append(c.Reached, Situation{name, r.Reached[name]})
+	}
+	return c
+}
+
+// formats are by a file's extension.
+var formats = map[string]func(*Report, io.Writer) error{".html": (*Report).html, ".xml": (*Report).junit, ".md": (*Report).markdown}
+
+// Check finds, before a long run, what would keep Write from working.
+func Check(files []string) error {
+	for _, file := range files {
+		if formats[strings.ToLower(filepath.Ext(file))] == nil {
+			return fmt.Errorf("the report %s must end in one of %s", file, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
+		}
+		if info, err := os.Stat(filepath.Dir(file)); err != nil || !info.IsDir() {
+			return fmt.Errorf("the report %s needs the folder %s", file, filepath.Dir(file))
+		}
+	}
+	return nil
+}
+
+// Write writes each file whole, or leaves it as it was.
+func (r *Report) Write(files []string) error {
+	if err := Check(files); err != nil {
+		return err
+	}
+	var errs []error
+	for _, file := range files {
+		var text bytes.Buffer
+		err := formats[strings.ToLower(filepath.Ext(file))](r, &text)
+		if err == nil {
+			err = whole.Write(file, text.Bytes(), 0o644)
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}

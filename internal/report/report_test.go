@@ -1,0 +1,136 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/timeline"
+	"github.com/rollcheck/rollcheck/sim"
+)
+
+// markup would be more than text in each format. No API server takes it as a name.
+const markup = "</i>\"'><img src=x onerror=\"document.title='taken'\">]]>|```[a](b)\x1b[2J"
+
+// rollout reports on so many pods, each of which is replaced once.
+func rollout(pods int) *Report {
+	var h history.History
+	record := func(facts ...history.Fact) {
+		for _, fact := range facts {
+			h = append(h, history.Event{At: time.Duration(len(h)) * time.Second, Fact: fact})
+		}
+	}
+	write := func(verb kube.Verb, before, after kube.Object) history.Write {
+		w := kube.Write{Before: before, After: after}
+		w.Request = kube.Request{Actor: "operator v2", Verb: verb, Key: kube.KeyOf(w.Object())}
+		return history.Write{Write: w}
+	}
+	pod := func(i, revision int) *corev1.Pod {
+		return &corev1.Pod{
+			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: "default", Name: fmt.Sprint("web-", i, markup), UID: types.UID(fmt.Sprint(i, "-", revision)),
+				Labels: map[string]string{"revision": fmt.Sprint(revision, markup)},
+			},
+			Status: corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}},
+		}
+	}
+	record(history.Step{Number: 1, Text: "release " + markup}, history.Setting{Release: markup})
+	for i := range pods {
+		record(write(kube.Create, nil, pod(i, 1)))
+	}
+	record(history.Step{Number: 2, Text: "release v2"}, history.Setting{Release: "v2"}, history.Fault{Text: markup})
+	f := sim.Finding{
+		Check: sim.SpuriousRollout, Summary: markup, Pods: []string{"default/" + pod(0, 1).Name}, Step: sim.Step{Number: 2},
+		Diff:  []sim.Change{{Path: ".metadata.labels.revision", New: new(markup)}},
+		Write: &sim.Write{Actor: "operator v2", Verb: "delete", Object: kube.KeyOf(pod(0, 1)).String(), At: fmt.Sprint(time.Duration(len(h)) * time.Second)},
+	}
+	for i := range pods {
+		record(write(kube.Delete, pod(i, 1), nil), write(kube.Create, nil, pod(i, 2)))
+	}
+	line := timeline.New(h)
+	return &Report{Verdict: sim.Findings, Cases: []Case{
+		{
+			Name: markup, Verdict: sim.Findings, Text: markup, Rerun: markup, Findings: []Finding{{Finding: f, Lead: leadTo(line, f)}},
+			Chart: newChart(line, []sim.Finding{f}, func(text string) string { return text }),
+		},
+		{Name: "idle", Verdict: sim.Inconclusive, Doubts: []string{"no pod was created"}},
+		{Name: "search", Verdict: sim.Passed, Reached: []Situation{{"a rollout", 7}, {"a rollback", 0}}},
+	}}
+}
+
+func written(t *testing.T, r *Report, name string) (path, text string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), name)
+	if err := r.Write([]string{path}); err != nil {
+		t.Fatal(err)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path, string(data)
+}
+
+func TestAChartHasALaneForEachNameAndAColourForEachRevision(t *testing.T) {
+	c := rollout(12).Cases[0]
+	if len(c.Chart.Steps) != 2 || len(c.Chart.Releases) != 2 || len(c.Chart.Faults) != 1 || len(c.Chart.Lanes) != 12 {
+		t.Fatalf("got %+v", c.Chart)
+	}
+	for i, lane := range c.Chart.Lanes {
+		old, replacement := lane.Spans[0], lane.Spans[1]
+		if lane.Name != fmt.Sprint("web-", i, markup) || lane.Blamed != (i == 0) || old.Colour != 0 || replacement.Colour != 1 ||
+			old.Left+old.Width <= c.Chart.Steps[1].Left || old.Left+old.Width >= replacement.Left {
+			t.Errorf("lane %d is %+v", i, lane)
+		}
+	}
+	lead := c.Findings[0].Lead
+	if i := slices.IndexFunc(lead, Line.isBlamed); i != 2 || !strings.HasPrefix(lead[1].Text, "fault") || len(lead) != i+1+linesAfter {
+		t.Errorf("want the step, its fault, the delete and what came next; got %+v", lead)
+	}
+}
+
+func TestJUnitNeverShowsAnInconclusiveCaseAsHarmless(t *testing.T) {
+	r := rollout(1)
+	r.Error = "interrupted"
+	var got struct {
+		Suite junitSuite `xml:"testsuite"`
+	}
+	_, text := written(t, r, "report.xml")
+	if err := xml.Unmarshal([]byte(text), &got); err != nil {
+		t.Fatal(err)
+	}
+	s := got.Suite
+	if s.Tests != 4 || s.Failures != 1 || s.Errors != 2 || s.Cases[1].Error.Message != "no pod was created" || s.Cases[2].Error != nil ||
+		s.Cases[0].Failure.Message != strings.ReplaceAll(markup, "\x1b", "\uFFFD") {
+		t.Error(text)
+	}
+}
+
+func TestMarkdownKeepsTextInItsCellAndItsFence(t *testing.T) {
+	_, text := written(t, rollout(1), "report.md")
+	for _, want := range []string{`| findings | \<\/i\>\"\'\>\<img src\=x`, "\\]\\>\\|\\`\\`\\`\\[a\\]\\(b\\)\\\\x1b", "````text\n</i>", "\\x1b[2J\n````\n"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %s in:\n%s", want, text)
+		}
+	}
+}
+
+func TestAFileThatCannotBeWrittenIsKnownBeforehand(t *testing.T) {
+	for file, want := range map[string]string{"report.pdf": ".html, .md, .xml", "absent/report.html": "needs the folder absent"} {
+		if err := Check([]string{file}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", file, err, want)
+		}
+	}
+}
