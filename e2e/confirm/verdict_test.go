@@ -55,6 +55,9 @@ func (t trial) agrees(ctx SpecContext, provider site.Provider) {
 	if t.flaw != "" {
 		with = "flawed"
 	}
+	if slices.Contains(CurrentSpecReport().Labels(), "shrunk") {
+		with += ", as shrunk"
+	}
 	AddReportEntry(rowEntry, fmt.Sprintf("| %s | %s | %s | %s | %s |", real.Scenario, with, outcome(simulated), outcome(real), real.Cluster), ReportEntryVisibilityNever)
 	for _, result := range []*sim.Result{simulated, real} {
 		Expect(result.Verdict).To(Equal(t.verdict), "%s", result)
