@@ -12,8 +12,9 @@ export GOGC ?= 400
 
 .PHONY: browser test build vet lint generate seeds examples nightly help
 
+# The slowest package comes first, so that the others run beside it.
 test: ## Run the tests that need only Go.
-	go test ./...
+	go test ./scenarios ./...
 	go -C examples/kubebuilder/test/rollout test ./...
 
 build: ## Build bin/rollcheck.
@@ -22,11 +23,14 @@ build: ## Build bin/rollcheck.
 vet: ## Type-check everything, the cluster suites and the examples too.
 	@set -ex; for module in . $(EXAMPLES); do go -C $$module build ./...; go -C $$module vet -tags e2e,nightly ./...; done
 
+# In one workspace, the modules' dependencies are analysed once.
+lint: export GOWORK := $(TOOLS)/go.work
 lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code.
-	@set -ex; for module in . $(EXAMPLES); do (cd $$module && GOGC=100 $(GOLANGCI_LINT) run --config $(CURDIR)/.golangci.yml ./...); done
+	mkdir -p $(TOOLS) && rm -f $(GOWORK) && go work init . $(EXAMPLES)
+	GOGC=200 $(GOLANGCI_LINT) run $(addsuffix /...,. $(addprefix ./,$(EXAMPLES)))
 
 $(TOOLS)/bin/golangci-lint:
-	GOBIN=$(TOOLS)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+	GOWORK=off GOBIN=$(TOOLS)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
 
 generate: ## Regenerate the reference operator's deep copies and manifests, and the JSON Schemas.
 	go generate ./...

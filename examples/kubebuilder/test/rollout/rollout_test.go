@@ -6,10 +6,11 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/rollcheck/rollcheck/fuzz"
-	"github.com/rollcheck/rollcheck/sim"
 	"k8s.io/client-go/kubernetes/scheme"
 	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/sim"
 
 	datav1 "example.com/keystore/api/v1"
 	"example.com/keystore/internal/controller"
