@@ -132,8 +132,13 @@ func (i installer) Namespaced(kind schema.GroupKind) (namespaced, known bool) {
 	return err == nil && mapping.Scope == meta.RESTScopeNamespace, err == nil
 }
 
+// schemaLag is for an API server to take in a changed CRD, of which the CRD's status
+// says nothing. Until it has, it prunes the new fields from what is written.
+const schemaLag = 2 * time.Second
+
 func (i installer) Define(ctx context.Context, d apiserver.Definition) error {
 	key := kube.KeyOf(d.Object)
+	before := i.Get(key)
 	err := retry.OnError(retry.DefaultBackoff, apierrors.IsConflict, func() (err error) {
 		o, write := d.Object.DeepCopy(), i.Create
 		if old := i.Get(key); old != nil {
@@ -154,6 +159,13 @@ func (i installer) Define(ctx context.Context, d apiserver.Definition) error {
 	})
 	if err != nil {
 		return fmt.Errorf("the cluster does not serve it: %w", err)
+	}
+	if now := i.client.Get(key); before != nil && now != nil && now.GetGeneration() != before.GetGeneration() {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(schemaLag):
+		}
 	}
 	return nil
 }
