@@ -59,7 +59,7 @@ func newSubject(ctx context.Context, o Options) (*subject, error) {
 	s := &subject{Options: o}
 	// A line for each step of each run would drown the search's own progress.
 	s.Sim.Seed, s.Sim.Choices, s.Sim.Faults, s.Sim.Progress = 0, nil, false, nil
-	config := generate.Config{Without: o.Without, Exclude: o.Exclude, Pin: o.Pin, Generators: o.Generators}
+	config := generate.Config{Index: manifest.Index{}, Without: o.Without, Exclude: o.Exclude, Pin: o.Pin, Generators: o.Generators}
 	for _, r := range o.Sim.Releases {
 		if r == nil || r.Name == "" {
 			return nil, errors.New("each of the releases must be set, and needs a Name")
@@ -75,7 +75,7 @@ func newSubject(ctx context.Context, o Options) (*subject, error) {
 		config.Releases = append(config.Releases, generate.Release{Name: r.Name, Manifests: manifests})
 	}
 	var err error
-	if config.Samples, err = o.readSamples(ctx); err != nil {
+	if config.Samples, err = o.readSamples(ctx, config.Index); err != nil {
 		return nil, err
 	}
 	for _, check := range o.Sim.Checks {
@@ -96,8 +96,8 @@ func newSubject(ctx context.Context, o Options) (*subject, error) {
 
 // readSamples takes those in a source tree from the oldest release, since every
 // release is to accept them.
-func (o Options) readSamples(ctx context.Context) ([]*unstructured.Unstructured, error) {
-	files := manifest.Files{FS: o.FS}
+func (o Options) readSamples(ctx context.Context, index manifest.Index) ([]*unstructured.Unstructured, error) {
+	files := manifest.Files{FS: o.FS, Index: index}
 	switch releases := o.Sim.Releases; {
 	case len(releases) > 0 && releases[0].Command != "":
 		return probe.Open(releases[0]).Samples(ctx, files, o.Samples, o.Sim.Progress)

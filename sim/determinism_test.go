@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -141,4 +142,22 @@ func TestAnOperatorsOwnRandomnessIsReported(t *testing.T) {
 	salted.salt = "new"
 	result := run(t, story(t, "\n- release: v2"), releases(random.setup, salted.setup))
 	wantOutcome(t, result, sim.Findings, "only a hash changed", "10 of 10 runs reproduced this", "wrote different contents")
+}
+
+func reference(tb testing.TB, flaw string) sim.Options {
+	tb.Helper()
+	options, err := harness.Options(flaw)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return options
+}
+
+func load(tb testing.TB, path string) *sim.Scenario {
+	tb.Helper()
+	s, err := sim.Load(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return s
 }

@@ -132,7 +132,7 @@ func (r *Release) readManifests(ctx context.Context, progress io.Writer) ([]*uns
 	if len(r.Install) == 0 && r.tree() != "" {
 		paths = []string{inTree + "config/default"}
 	}
-	more, err := r.readTree(paths, "--install")
+	more, err := r.readTree(paths, "--install", nil)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +162,7 @@ func (r *Release) tree() string {
 }
 
 // readTree reads paths in the release's source. flag is how to give others.
-func (r *Release) readTree(paths []string, flag string) ([]*unstructured.Unstructured, error) {
+func (r *Release) readTree(paths []string, flag string, index manifest.Index) ([]*unstructured.Unstructured, error) {
 	var onDisk []string
 	for _, path := range paths {
 		inside := strings.TrimPrefix(path, inTree)
@@ -174,7 +174,7 @@ func (r *Release) readTree(paths []string, flag string) ([]*unstructured.Unstruc
 		}
 		onDisk = append(onDisk, filepath.Join(r.tree(), inside))
 	}
-	return manifest.Files{}.ReadAll(onDisk)
+	return manifest.Files{Index: index}.ReadAll(onDisk)
 }
 
 func (r *Release) samples(ctx context.Context, files manifest.Files, paths []string, progress io.Writer) (samples []*unstructured.Unstructured, err error) {
@@ -188,7 +188,7 @@ func (r *Release) samples(ctx context.Context, files manifest.Files, paths []str
 		if !strings.HasPrefix(path, inTree) {
 			more, err = files.Read(path)
 		} else if err = r.resolve(ctx, progress); err == nil {
-			more, err = r.readTree([]string{path}, "-f")
+			more, err = r.readTree([]string{path}, "-f", files.Index)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("release %q: %w", r.Name, err)

@@ -57,12 +57,12 @@ func (u Upgrade) Scenarios(ctx context.Context, o Options) ([]*Scenario, error) 
 	if err := checkNames(o.Releases); err != nil {
 		return nil, err
 	}
-	plan := upgrade.Plan{Rollback: !u.NoRollback, Kubernetes: u.Kubernetes}
+	plan := upgrade.Plan{Rollback: !u.NoRollback, Kubernetes: u.Kubernetes, Index: manifest.Index{}}
 	for _, r := range o.Releases {
 		plan.Releases = append(plan.Releases, r.Name)
 	}
 	var err error
-	switch files := (manifest.Files{FS: u.FS}); {
+	switch files := (manifest.Files{FS: u.FS, Index: plan.Index}); {
 	case len(o.Releases) == 0:
 		err = errors.New("there is no release to check")
 	case u.State != "" && len(u.Samples) > 0:

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 
@@ -15,6 +17,19 @@ import (
 type outputFlags struct {
 	format string
 	files  []string
+	text   watched
+}
+
+// watched keeps the error of a write that failed, as one does on a full disk.
+type watched struct {
+	io.Writer
+	err error
+}
+
+func (w *watched) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 var outputFormats = []string{"text", "json"}
@@ -32,20 +47,20 @@ func (f *outputFlags) open(cmd *cobra.Command) (text io.Writer, err error) {
 	if text = cmd.OutOrStdout(); f.format == "json" {
 		text = cmd.ErrOrStderr()
 	}
-	return coloured(text), report.Check(f.files)
+	f.text.Writer = coloured(text)
+	return &f.text, report.Check(f.files)
 }
 
 // finish writes the JSON and the files. If that fails, so does the command.
 func (f *outputFlags) finish(cmd *cobra.Command, printed any, page *report.Report, status error) error {
+	err := f.text.err
 	if f.format == "json" {
 		encoder := json.NewEncoder(cmd.OutOrStdout())
 		encoder.SetIndent("", "  ")
-		if err := encoder.Encode(printed); err != nil {
-			return fmt.Errorf("writing the report: %w", err)
-		}
+		err = encoder.Encode(printed)
 	}
-	if err := page.Write(f.files); err != nil {
-		return err
+	if err != nil {
+		err = fmt.Errorf("writing the report: %w", err)
 	}
-	return status
+	return cmp.Or(errors.Join(err, page.Write(f.files)), status)
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -65,6 +67,19 @@ func TestCompletion(t *testing.T) {
 	} {
 		if _, stdout, _ := command(t, line); !strings.Contains(stdout, want) {
 			t.Errorf("%s: want %q in:\n%s", line, want, stdout)
+		}
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestOutputThatIsLostIsAnError(t *testing.T) {
+	for _, format := range outputFormats {
+		var stderr bytes.Buffer
+		if status := execute(t.Context(), []string{"run", "ignores-mounts", "-o", format}, fullDisk{}, &stderr); status != 2 || !strings.Contains(stderr.String(), "no space left") {
+			t.Errorf("%s: got status %d and %s", format, status, &stderr)
 		}
 	}
 }

@@ -77,6 +77,13 @@ func (a *Actor) Add(keys ...kube.Key) {
 	}
 }
 
+// Idle tells whether it has no work, now or later.
+func (a *Actor) Idle() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.ready)+len(a.delayed) == 0
+}
+
 // Ready tells how many items the actor could work on now: none during a Step.
 func (a *Actor) Ready() int {
 	a.mu.Lock()

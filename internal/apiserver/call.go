@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/managedfields"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/webhook"
@@ -119,27 +118,23 @@ func (c *call) convert(o kube.Object, to *resource.Type) (kube.Object, error) {
 	return to.ConvertBuiltin(o)
 }
 
-func (c *call) fieldManager(t *resource.Type) (*managedfields.FieldManager, error) {
-	return t.FieldManager(c.Subresource, c.server.Version(), c.convert)
+func (c *call) write() resource.Write {
+	return resource.Write{Manager: c.manager, Subresource: c.Subresource, Version: c.server.Version(), Convert: c.convert}
 }
 
 // own records the call's manager as the owner of what o changes in old, which
 // is nil on a create.
-func (c *call) own(t *resource.Type, o, old kube.Object) error {
-	manager, err := c.fieldManager(t)
-	if err != nil {
-		return err
-	}
+func (c *call) own(t *resource.Type, o, old kube.Object) {
 	if old == nil {
 		old = t.New()
 	}
 	compared := o
 	// A status write owns nothing in the spec, so comparing that would be wasted.
 	// But a custom spec that was changed may not fit its schema, and that has an effect.
-	if c.Subresource == "status" && len(t.Equivalents) == 1 && !resource.ChangesCustomSpec(o, old) {
+	if c.Subresource == "status" && len(t.Equivalents) == 1 && (t.Custom == nil || resource.SameSpec(o, old)) {
 		compared, old = resource.WithoutSpec(o), resource.WithoutSpec(old)
 	}
-	if _, err := manager.Update(old, compared, c.manager); err != nil || kinds.LacksListKey(o, c.server.Version()) {
+	if t.Own(c.write(), compared, old) != nil || kinds.LacksListKey(o, c.server.Version()) {
 		// An object that does not fit its schema is for validation to refuse.
 		compared.SetManagedFields(nil)
 		if c.server.Version().OwnersOutliveMisfits() {
@@ -147,7 +142,6 @@ func (c *call) own(t *resource.Type, o, old kube.Object) error {
 		}
 	}
 	resource.CopyManagedFields(o, compared)
-	return nil
 }
 
 // place checks that o is the object that the call names.

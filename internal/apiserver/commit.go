@@ -37,7 +37,11 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	written, o, err := storage.RoundTrip(o, func(o kube.Object) { c.server.setDefaults(storage, o) })
+	var settled kube.Object
+	if old != nil && old.Written == old.Object && old.Object.GetObjectKind().GroupVersionKind() == storage.GVK() {
+		settled = old.Object
+	}
+	written, o, err := storage.RoundTrip(o, settled, func(o kube.Object) { c.server.setDefaults(storage, o) })
 	if err != nil {
 		return nil, err
 	}

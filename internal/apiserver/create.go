@@ -23,9 +23,7 @@ func (c *call) create(o kube.Object) (kube.Object, error) {
 	if err := c.place(o); err != nil {
 		return nil, err
 	}
-	if err := c.own(c.typ, o, nil); err != nil {
-		return nil, err
-	}
+	c.own(c.typ, o, nil)
 	created, err := c.insert(o)
 	if errors.Is(err, errRaced) {
 		return nil, c.alreadyExists()

@@ -107,7 +107,8 @@ func lingers(o kube.Object) bool {
 
 // mark returns a copy of old as a delete with these options leaves it.
 func (c *call) mark(old kube.Object, options metav1.DeleteOptions) kube.Object {
-	o := resource.Copy(old)
+	o := resource.ShallowCopy(old)
+	o.SetFinalizers(slices.Clone(o.GetFinalizers()))
 	if c.Key.GroupKind == resource.Namespace && old.GetDeletionTimestamp() != nil {
 		return o
 	}

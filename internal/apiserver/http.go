@@ -106,7 +106,7 @@ func (x *exchange) route(s *Server, path wire.Path) (err error) {
 	if x.format, err = wire.Negotiate(x.r.Header.Get("Accept"), x.carried.Custom != nil); err != nil {
 		return err
 	}
-	x.call = s.newCall(x.r.Context(), verb, t, path.Namespace, path.Name)
+	x.format.Memo, x.call = s.memo, s.newCall(x.r.Context(), verb, t, path.Namespace, path.Name)
 	x.Subresource, x.user.Username = path.Subresource, x.Actor
 	if user := x.r.Header.Get("Impersonate-User"); user != "" {
 		x.user.Username, x.user.Groups = user, append(x.r.Header.Values("Impersonate-Group"), "system:authenticated")

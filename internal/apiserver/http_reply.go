@@ -52,7 +52,7 @@ func (x *exchange) replyList(items []kube.Object, listMeta metav1.ListMeta) erro
 	if x.format.View == wire.Table {
 		return x.reply(http.StatusOK, x.table(items, listMeta))
 	}
-	list, err := wire.List(x.typ, items, listMeta)
+	list, err := x.format.List(x.typ, items, listMeta)
 	if err != nil {
 		return err
 	}

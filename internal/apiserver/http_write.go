@@ -22,6 +22,9 @@ import (
 
 // readQuery fills options from the URL.
 func (x *exchange) readQuery(options runtime.Object) error {
+	if x.r.URL.RawQuery == "" {
+		return nil
+	}
 	if err := metascheme.ParameterCodec.DecodeParameters(x.r.URL.Query(), metav1.SchemeGroupVersion, options); err != nil {
 		return apierrors.NewBadRequest(err.Error())
 	}

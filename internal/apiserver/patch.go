@@ -63,12 +63,14 @@ func (c *call) patch(body wire.Body, force bool) (o kube.Object, created bool, e
 		if err := c.place(o); err != nil {
 			return nil, err
 		}
-		return o, c.own(t, o, old)
+		c.own(t, o, old)
+		return o, nil
 	}, false)
 }
 
 // decode returns the defaulted object in a body.
 func (c *call) decode(t *resource.Type, body wire.Body) (kube.Object, error) {
+	body.Ownerless = c.Subresource == "status"
 	o, strict, err := body.Object(t)
 	// Fields that are too new take a second decoding to find. That is worth it for
 	// a strict client, and where a bad value may be in a field that is passed over.
@@ -198,7 +200,7 @@ func (c *call) serverSideApply(data []byte, force bool) edit {
 		if customScale && len(live.GetManagedFields()) == 0 {
 			return nil, errCustomScale
 		}
-		manager, err := c.fieldManager(t)
+		manager, err := t.FieldManager(c.write())
 		if err != nil {
 			return nil, err
 		}

@@ -21,7 +21,7 @@ func (s *Server) Restore(ctx context.Context, stored *unstructured.Unstructured)
 	if err != nil {
 		return err
 	}
-	written, o, err := t.RoundTrip(o, func(o kube.Object) { s.setDefaults(t, o) })
+	written, o, err := t.RoundTrip(o, nil, func(o kube.Object) { s.setDefaults(t, o) })
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/store"
 	"github.com/rollcheck/rollcheck/internal/apiserver/webhook"
+	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
 	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
@@ -58,6 +59,7 @@ type Server struct {
 	caller     webhook.Caller
 	plugins    admission.Plugins
 	beforeRead func(kube.Key)
+	memo       *wire.Memo
 
 	// Requests read these without a lock; reconfiguring orders their writers.
 	reconfiguring sync.Mutex
@@ -71,7 +73,7 @@ const serverActor = "kube-apiserver"
 
 // New returns a server that holds only the namespaces that every cluster has.
 func New(options Options) *Server {
-	s := &Server{observer: options.Observer, beforeRead: options.BeforeRead, random: newRandom(options.Seed)}
+	s := &Server{observer: options.Observer, beforeRead: options.BeforeRead, random: newRandom(options.Seed), memo: wire.NewMemo()}
 	if s.observer == nil {
 		s.observer = nobody{}
 	}

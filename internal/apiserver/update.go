@@ -27,11 +27,16 @@ func (c *call) replaceWith(sent kube.Object) edit {
 				return nil, err
 			}
 		}
-		o := resource.Copy(sent)
+		o := resource.ShallowCopy(sent)
+		if c.Subresource != "status" {
+			// Admission edits it in place, and the next attempt must not see that.
+			o = resource.Copy(sent)
+		}
 		if err := c.place(o); err != nil {
 			return nil, err
 		}
-		return o, c.own(t, o, old)
+		c.own(t, o, old)
+		return o, nil
 	}
 }
 
@@ -126,13 +131,17 @@ func (c *call) prepareUpdate(o, old kube.Object) (kube.Object, error) {
 			t.PrepareStatus(o, old)
 		}
 	case "finalize":
-		resource.CopyField(o, old, "Status")
+		t.CopyStatus(o, old)
 	default:
 		if t.Status {
-			resource.CopyField(o, old, "Status")
+			t.CopyStatus(o, old)
 		}
 		if err := c.prepare(o, old); err != nil {
 			return nil, err
+		}
+		if resource.SameSpec(o, old) {
+			// It is compared several times more, and what is shared compares at once.
+			resource.ShareField(o, old, "Spec")
 		}
 		if t.NewGeneration != nil && t.NewGeneration(o, old) {
 			o.SetGeneration(old.GetGeneration() + 1)
@@ -146,12 +155,12 @@ func (c *call) prepareUpdate(o, old kube.Object) (kube.Object, error) {
 // For a built-in kind, that leaves most changes to metadata standing.
 func keepAllButStatus(o, old kube.Object) kube.Object {
 	if sent, ok := o.(*unstructured.Unstructured); ok {
-		kept := resource.Copy(old)
-		resource.CopyField(kept, sent, "Status")
+		kept := resource.ShallowCopy(old)
+		resource.ShareField(kept, sent, "Status")
 		resource.CopyManagedFields(kept, sent)
 		return kept
 	}
-	resource.CopyField(o, old, "Spec")
+	resource.ShareField(o, old, "Spec")
 	switch o.GetObjectKind().GroupVersionKind().Kind {
 	case "Pod":
 		o.SetOwnerReferences(old.GetOwnerReferences())

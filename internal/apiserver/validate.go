@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func (c *call) prepare(o, old kube.Object) error {
 	if t := c.typ; t.Prepare != nil {
 		t.Prepare(o, old)
 	} else if old == nil && t.Status && t.GVK().Kind != "Node" {
-		resource.CopyField(o, t.New(), "Status")
+		resource.ShareField(o, nil, "Status")
 	}
 	return nil
 }
@@ -38,23 +39,10 @@ func (c *call) prepare(o, old kube.Object) error {
 // validate judges a prepared object. On a create, old is nil.
 func (c *call) validate(o, old kube.Object) error {
 	t := c.typ
-	validName, validContent := t.ValidName, t.Validate
-	switch {
-	case old != nil:
-		validName = anyPathSegment
-	case validName == nil:
-		validName = apivalidation.NameIsDNSSubdomain
-	}
+	errs, validContent := validateMetadata(t, o, old), t.Validate
 	if c.Subresource == "status" && old != nil {
 		validContent = t.ValidateStatus
 	}
-	metadata := resource.Metadata(o)
-	errs := apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, validName, metadataPath)
-	if old != nil {
-		errs = append(errs, apivalidation.ValidateObjectMetaAccessorUpdate(metadata, resource.Metadata(old), metadataPath)...)
-	}
-	// Labels and annotations are checked in map order.
-	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	if validContent != nil {
 		errs = append(errs, validContent(o, old)...)
 	}
@@ -62,6 +50,22 @@ func (c *call) validate(o, old kube.Object) error {
 		return apierrors.NewInvalid(t.GroupKind(), o.GetName(), errs)
 	}
 	return nil
+}
+
+func validateMetadata(t *resource.Type, o, old kube.Object) (errs field.ErrorList) {
+	metadata, validName := resource.Metadata(o), t.ValidName
+	if validName == nil {
+		validName = apivalidation.NameIsDNSSubdomain
+	}
+	if old == nil {
+		errs = apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, validName, metadataPath)
+	} else if before := resource.Metadata(old); !reflect.DeepEqual(metadata, before) {
+		errs = append(apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, anyPathSegment, metadataPath),
+			apivalidation.ValidateObjectMetaAccessorUpdate(metadata, before, metadataPath)...)
+	}
+	// Labels and annotations are checked in map order.
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	return errs
 }
 
 func anyPathSegment(name string, prefix bool) []string {

@@ -55,9 +55,7 @@ func (j *judge) finding(at, blamed int, root kube.Key, summary string) Finding {
 	case history.Write, history.Refusal:
 		f.Write = &e
 	}
-	if step, ok := j.stepAt(blamed); ok {
-		f.Step = step
-	}
+	f.Step = j.StepAt(blamed)
 	f.From, f.To = j.releasesAt(at)
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/declare"
@@ -24,13 +25,15 @@ type judge struct {
 	doubts, notChecked []string
 	twinFailed         bool
 
-	twins       map[twinKey]*twin.Twin
-	effects     map[effectKey]*effect
-	views       map[viewKey]*effective.Pod
-	regular     map[restKey]bool
-	disruptions func() []disruption
-	groups      func() map[group][]*timeline.Life
-	breaks      func() map[group][]breakage
+	twins        map[twinKey]*twin.Twin
+	effects      map[effectKey]*effect
+	views        map[viewKey]*effective.Pod
+	regular      map[restKey]bool
+	familySizes  map[*twin.Family]map[string]int
+	declarations map[schema.GroupKind]declare.Declaration
+	disruptions  func() []disruption
+	groups       func() map[group][]*timeline.Life
+	breaks       func() map[group][]breakage
 	// written has every string in the user's inputs, and places the names of
 	// nodes and zones.
 	written, places func() sets.Set[string]
@@ -45,7 +48,8 @@ func newJudge(h history.History, config Config) *judge {
 	j := &judge{
 		Timeline: timeline.New(h), Config: config,
 		twins: map[twinKey]*twin.Twin{}, effects: map[effectKey]*effect{}, views: map[viewKey]*effective.Pod{},
-		regular: map[restKey]bool{}, twinFailed: config.Twins == nil,
+		regular: map[restKey]bool{}, familySizes: map[*twin.Family]map[string]int{}, declarations: map[schema.GroupKind]declare.Declaration{},
+		twinFailed: config.Twins == nil,
 	}
 	j.disruptions = sync.OnceValue(j.findDisruptions)
 	j.groups = sync.OnceValue(j.findGroups)
@@ -99,17 +103,12 @@ func (j *judge) twin(setting history.Setting, inputs *timeline.Inputs) *twin.Twi
 func (j *judge) twinAt(at int) *twin.Twin { return j.twin(j.SettingAt(at), j.InputsAt(at)) }
 
 func (j *judge) declaration(key kube.Key) declare.Declaration {
-	return declare.For(key.GroupKind, j.Declarations)
-}
-
-// stepAt returns the latest step before a moment.
-func (j *judge) stepAt(at int) (history.Step, bool) {
-	for _, e := range slices.Backward(j.History[:at+1]) {
-		if step, ok := e.Fact.(history.Step); ok {
-			return step, true
-		}
+	d, known := j.declarations[key.GroupKind]
+	if !known {
+		d = declare.For(key.GroupKind, j.Declarations)
+		j.declarations[key.GroupKind] = d
 	}
-	return history.Step{}, false
+	return d
 }
 
 func (j *judge) releasesAt(at int) (from, to string) {

@@ -106,8 +106,8 @@ func (j *judge) explainMixed(g group, members []*timeline.Life, one, other *time
 	f := j.finding(at, max(one.Created, other.Created), g.root, "a group is ready with members of different revisions")
 	f.Pods, f.cause = podNames(members), fmt.Sprint(g.root, latest(one).At, latest(other).At)
 	for _, pod := range []*timeline.Life{one, other} {
-		step, _ := j.stepAt(latest(pod).At)
-		f.Notes = append(f.Notes, fmt.Sprintf("%s is as step %d left the inputs", pod.Key.Name, step.Number))
+
+		f.Notes = append(f.Notes, fmt.Sprintf("%s is as step %d left the inputs", pod.Key.Name, j.StepAt(latest(pod).At).Number))
 	}
 	view := j.view(other, at, at)
 	match := func(e *timeline.Edit) *twin.Pod { return j.twin(j.SettingAt(at), e.After).Under(g.root).Match(view) }

@@ -16,8 +16,7 @@ func (j *judge) spuriousRollouts() (found []Finding) {
 	// An operator that replaces pods without end needs explaining only once a pod.
 	explained := map[string]bool{}
 	for _, d := range j.disruptions() {
-		step, _ := j.stepAt(d.at)
-		if key := fmt.Sprint(step.Number, d.pod.Key); !explained[key] && !j.hasCause(d) {
+		if key := fmt.Sprint(j.StepAt(d.at).Number, d.pod.Key); !explained[key] && !j.hasCause(d) {
 			explained[key] = true
 			found = append(found, j.explainSpurious(d))
 		}

@@ -1,14 +1,15 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/history"
@@ -21,12 +22,22 @@ type service struct {
 	*judge
 	root kube.Key
 	declare.Declaration
-	pods map[*timeline.Life]*serving
+	pods  map[*timeline.Life]*serving
+	units map[string]*unit
+	// unitsUp counts the units that have a pod up, and failed has the pods with a failedAt.
+	unitsUp int
+	failed  sets.Set[*serving]
+	*budget
+}
+
+// unit is what the budget counts: a group, or a pod.
+type unit struct {
+	name string
+	up   int
 }
 
 type serving struct {
-	// unit is what the budget counts: the pod's group, or the pod.
-	unit string
+	unit *unit
 	up   bool
 	// restarting is set from a restart in place until the pod goes unready.
 	restarting bool
@@ -54,10 +65,11 @@ func (j *judge) unavailability() (found []Finding) {
 			known[fact.Actor] = maps.Clone(heard[fact.Actor])
 		case history.Settled:
 			// On the wall clock no reconcile is seen to begin, but by now it has all sunk in.
+			if !fact.Quiet {
+				break
+			}
 			for actor, revisions := range heard {
-				if fact.Quiet {
-					known[actor] = maps.Clone(revisions)
-				}
+				known[actor] = maps.Clone(revisions)
 			}
 		case history.Write:
 			pod := j.Of(fact.Object().GetUID())
@@ -77,7 +89,8 @@ func (j *judge) unavailability() (found []Finding) {
 func (j *judge) services() map[kube.Key]*service {
 	services := map[kube.Key]*service{}
 	for _, root := range j.Roots() {
-		s := &service{judge: j, root: root, Declaration: j.declaration(root), pods: map[*timeline.Life]*serving{}}
+		s := &service{judge: j, root: root, Declaration: j.declaration(root), pods: map[*timeline.Life]*serving{}, units: map[string]*unit{}, failed: sets.New[*serving]()}
+		s.budget = &budget{edits: map[*timeline.Life][]timeline.Version{}, floors: map[int]floor{}}
 		switch {
 		case slices.ContainsFunc(j.Named(root), func(l *timeline.Life) bool { return slices.ContainsFunc(l.Versions, s.hasBudget) }):
 			services[root] = s
@@ -90,21 +103,18 @@ func (j *judge) services() map[kube.Key]*service {
 	return services
 }
 
-func (s *service) hasBudget(v timeline.Version) bool {
-	_, most := s.MaxUnavailable.Number(v.Object, 0)
-	_, least := s.MinAvailable.Number(v.Object, 0)
-	return most || least
-}
-
 func (s *service) follow(pod *timeline.Life, at int, own bool) {
 	state := s.pods[pod]
 	if state == nil {
-		state = &serving{unit: string(pod.At(at).GetUID())}
-		if s.GroupLabel != "" {
-			state.unit = s.groupOf(pod).name
+		state = &serving{unit: &unit{}}
+		if name := s.groupOf(pod).name; s.GroupLabel != "" {
+			s.units[name] = cmp.Or(s.units[name], &unit{name: name})
+			state.unit = s.units[name]
 		}
 		s.pods[pod] = state
 	}
+	s.count(state, -1)
+	defer s.count(state, 1)
 	w := s.WriteAt(at)
 	after, _ := w.After.(*corev1.Pod)
 	ready := after != nil && history.Available(after)
@@ -122,12 +132,24 @@ func (s *service) follow(pod *timeline.Life, at int, own bool) {
 	}
 }
 
+// count takes a pod into the totals, or out of them.
+func (s *service) count(state *serving, n int) {
+	if s.failed.Delete(state); n > 0 && state.failedAt > 0 {
+		s.failed.Insert(state)
+	}
+	if state.up {
+		s.unitsUp -= min(state.unit.up, 1)
+		state.unit.up += n
+		s.unitsUp += min(state.unit.up, 1)
+	}
+}
+
 // failureBeside returns when a fellow member of a pod's group failed, or 0. To take
 // the rest of that group down is a repair, and costs no more than the failure did.
 func (s *service) failureBeside(pod *timeline.Life) (at int) {
-	for other, state := range s.pods {
-		if other != pod && state.unit == s.pods[pod].unit && state.failedAt > pod.Created {
-			at = max(at, state.failedAt)
+	for other := range s.failed {
+		if other.unit == s.pods[pod].unit && other.failedAt > pod.Created {
+			at = max(at, other.failedAt)
 		}
 	}
 	return at
@@ -145,34 +167,42 @@ func (s *service) judgeDisruption(d disruption, known knowledge) []Finding {
 	if victim == nil || !victim.up || !s.whole(d) {
 		return nil
 	}
-	floor, wanted, ok := s.floor(d.at, known)
-	if !ok {
+	floor, ok := s.floorAt(d.at, known)
+	available := s.availableBeside(victim.unit, d.at, known)
+	if !ok || available >= floor.least {
 		return nil
 	}
-	// A failure that it could not have known of is not held against it.
-	up := map[string]int{}
-	for _, state := range s.pods {
-		if state.unit != victim.unit && (state.up || state.failedAt > 0 && !s.knew(known, state.failedAt, d.at)) {
-			up[state.unit]++
+	units := "pods"
+	if s.GroupLabel != "" {
+		units = "groups"
+	}
+	f := s.finding(d.at, d.at, s.root,
+		fmt.Sprintf("a disruption left %d of %d %s available, and the budget requires %d", available, floor.replicas, units, floor.least))
+	f.Pods, f.cause = []string{podName(d.pod)}, fmt.Sprint(f.Step.Number, s.root)
+	f.Notes = s.down(d, victim.unit)
+	return []Finding{f}
+}
+
+// availableBeside counts the other units. A failure that the actor could not have
+// known of is not held against it.
+func (s *service) availableBeside(victim *unit, at int, known knowledge) (available int) {
+	unheardOf := map[*unit]int{}
+	for state := range s.failed {
+		if !s.knew(known, state.failedAt, at) {
+			unheardOf[state.unit]++
 		}
 	}
-	units, available := "pods", len(up)
-	if s.GroupLabel != "" {
-		units, available = "groups", 0
-		for name, n := range up {
-			if least, _ := s.sizes(group{s.root, name, true}, 0, d.at); n >= least {
+	if s.GroupLabel == "" {
+		return s.unitsUp - 1 + len(unheardOf)
+	}
+	for _, u := range s.units {
+		if up := u.up + unheardOf[u]; u != victim && up > 0 {
+			if least, _ := s.sizes(group{s.root, u.name, true}, 0, at); up >= least {
 				available++
 			}
 		}
 	}
-	if available >= floor {
-		return nil
-	}
-	f := s.finding(d.at, d.at, s.root,
-		fmt.Sprintf("a disruption left %d of %d %s available, and the budget requires %d", available, wanted, units, floor))
-	f.Pods, f.cause = []string{podName(d.pod)}, fmt.Sprint(f.Step.Number, s.root)
-	f.Notes = s.down(d, victim.unit)
-	return []Finding{f}
+	return available
 }
 
 // whole tells whether the disrupted pod's group was available.
@@ -186,49 +216,8 @@ func (s *service) whole(d disruption) bool {
 	return g.labeled && len(members) >= most && !slices.ContainsFunc(members, func(m *timeline.Life) bool { return !s.pods[m].up })
 }
 
-// floor returns how many units must stay available, of how many: by the most
-// generous version of the object that the actor may have been going by.
-func (s *service) floor(at int, known knowledge) (floor, wanted int, ok bool) {
-	root := s.Find(s.root, at)
-	if root == nil {
-		return 0, 0, false
-	}
-	versions := root.Between(s.LastRest(at), at)
-	for len(versions) > 1 && s.knew(known, versions[1].At, at) {
-		versions = versions[1:]
-	}
-	floor = math.MaxInt
-	for i, v := range versions {
-		if i > 0 && !s.WriteAt(v.At).Substantial() && root.Key.Kind != "DaemonSet" {
-			continue
-		}
-		replicas, least := s.replicas(v), 0
-		if n, set := s.MaxUnavailable.Number(v.Object, replicas); set {
-			least = replicas - int(math.Ceil(n))
-		}
-		if n, set := s.MinAvailable.Number(v.Object, replicas); set {
-			least = max(least, min(int(n), replicas))
-		}
-		if least <= floor {
-			floor, wanted = least, replicas
-		}
-	}
-	return floor, wanted, true
-}
-
-func (s *service) replicas(v timeline.Version) int {
-	if n, set := s.Replicas.Number(v.Object, 0); set {
-		return int(n)
-	}
-	family := s.twinAt(v.At).Under(s.root)
-	if s.GroupLabel != "" {
-		return len(family.Sizes(s.GroupLabel))
-	}
-	return family.Len()
-}
-
 // down returns a note of the other pods that were out of service.
-func (s *service) down(d disruption, except string) []string {
+func (s *service) down(d disruption, except *unit) []string {
 	var names []string
 	for pod, state := range s.pods {
 		switch {
@@ -243,27 +232,6 @@ func (s *service) down(d disruption, except string) []string {
 		return nil
 	}
 	return []string{"already down: " + brief(names)}
-}
-
-// sizes returns the least and the most pods that a group has in the twins of the
-// inputs between two moments.
-func (j *judge) sizes(g group, from, to int) (least, most int) {
-	least = math.MaxInt
-	label := j.declaration(g.root).GroupLabel
-	for _, inputs := range j.InputsBetween(from, to) {
-		family := j.twin(j.SettingAt(to), inputs).Under(g.root)
-		if !family.Up() {
-			continue
-		}
-		sizes := family.Sizes(label)
-		if size, ok := sizes[g.name]; ok {
-			sizes = map[string]int{g.name: size}
-		}
-		for _, size := range sizes {
-			least, most = min(least, size), max(most, size)
-		}
-	}
-	return min(least, most), most
 }
 
 func brief(names []string) string {

@@ -5,7 +5,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -80,7 +79,7 @@ func (d *Duration) UnmarshalJSON(data []byte) (err error) {
 // Load reads a file.
 func Load(file string) (Config, error) {
 	var c Config
-	data, err := os.ReadFile(file)
+	data, err := manifest.Files{}.ReadFile(file)
 	if err != nil {
 		return c, err
 	}
@@ -92,7 +91,7 @@ func Load(file string) (Config, error) {
 }
 
 func (c *Config) parse(data []byte) error {
-	root, err := strict.Parse(manifest.UTF8(data))
+	root, err := strict.Parse(data)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"google.golang.org/protobuf/encoding/protowire"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -25,10 +26,7 @@ type codec interface {
 	failure(*metav1.Status) []byte
 }
 
-type meta struct {
-	Name            string `json:"name"`
-	ResourceVersion string `json:"resourceVersion"`
-}
+type meta struct{ Name, ResourceVersion string }
 
 func (m meta) revision() uint64 {
 	revision, _ := strconv.ParseUint(m.ResourceVersion, 10, 64)
@@ -45,25 +43,15 @@ func codecFor(h http.Header) codec {
 // jsonCodec frames events as lines.
 type jsonCodec struct{}
 
-type jsonObject struct {
-	Metadata meta `json:"metadata"`
-}
-
 func (jsonCodec) frameLength(stream []byte) int { return bytes.IndexByte(stream, '\n') + 1 }
 
 func (jsonCodec) event(frame []byte) (watch.EventType, uint64) {
-	var event struct {
-		Type   watch.EventType `json:"type"`
-		Object jsonObject      `json:"object"`
-	}
-	_ = json.Unmarshal(frame, &event)
-	return event.Type, event.Object.Metadata.revision()
+	version := gjson.GetBytes(frame, "object.metadata.resourceVersion")
+	return watch.EventType(gjson.GetBytes(frame, "type").Str), meta{ResourceVersion: version.Str}.revision()
 }
 
 func (jsonCodec) meta(object []byte) meta {
-	var o jsonObject
-	_ = json.Unmarshal(object, &o)
-	return o.Metadata
+	return meta{gjson.GetBytes(object, "metadata.name").Str, gjson.GetBytes(object, "metadata.resourceVersion").Str}
 }
 
 func (jsonCodec) failure(status *metav1.Status) []byte {

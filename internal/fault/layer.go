@@ -8,6 +8,8 @@ package fault
 
 import (
 	"net/http"
+	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -76,12 +78,20 @@ var requestInfo = request.RequestInfoFactory{
 	APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api"),
 }
 
+func describe(r *http.Request) (*request.RequestInfo, error) {
+	// Decoding a query is slow, and only these two parts of one bear on the result.
+	if query := r.URL.RawQuery; !strings.Contains(query, "watch") && !strings.Contains(query, "fieldSelector") {
+		r = &http.Request{Method: r.Method, URL: &url.URL{Path: r.URL.Path}}
+	}
+	return requestInfo.NewRequestInfo(r)
+}
+
 func (k *Link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if k.Severed() {
 		k.refuse()
 	}
 	r = r.WithContext(kube.WithActor(r.Context(), k.actor))
-	info, err := requestInfo.NewRequestInfo(r)
+	info, err := describe(r)
 	if err != nil || !info.IsResourceRequest {
 		// Clients hold a mutex across discovery, and its order does not matter.
 		k.layer.cluster.ServeHTTP(w, r)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/draft"
+	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/reach"
 	"github.com/rollcheck/rollcheck/internal/strict"
 	"github.com/rollcheck/rollcheck/internal/tree"
@@ -26,6 +27,8 @@ type Config struct {
 	Releases     []Release
 	Samples      []*unstructured.Unstructured
 	Declarations []declare.Declaration
+	// Index knows where Samples were written.
+	Index manifest.Index
 	// Checks, if there are any, make the features that can trip them more common.
 	Checks []string
 	// Without names features to leave out.
@@ -93,6 +96,9 @@ func New(c Config) (*Space, error) {
 		s.releases = []*release{{}}
 	}
 	for _, sample := range c.Samples {
+		if err := c.Index.UnknownField(sample, s.newest().kinds[typeOf(sample.Object)].schema); err != nil {
+			return nil, err
+		}
 		s.addSample(tree.Clone(sample.Object))
 	}
 	if len(s.sampleSubjects()) == 0 {

@@ -43,7 +43,8 @@ type Kind struct {
 	// to the main resource. On a create, old is nil, o has its name and UID,
 	// and Prepare resets status.
 	Prepare func(o, old kube.Object)
-	// PrepareStatus is Prepare for a write to the status subresource.
+	// PrepareStatus is Prepare for a write to the status subresource. It must leave
+	// the spec alone, which o shares with old.
 	PrepareStatus func(o, old kube.Object)
 	// Validate judges a write to the main resource; old is nil on a create.
 	Validate func(o, old kube.Object) field.ErrorList

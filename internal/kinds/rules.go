@@ -38,9 +38,6 @@ func (r rules[T]) bind(k *Kind, v Version) {
 	}
 	preparer := func(prepare func(o, old *T, v Version)) func(o, old kube.Object) {
 		return func(o, old kube.Object) {
-			for _, spec := range PodSpecs(o) {
-				closeGates(spec, PodSpecs(old), v)
-			}
 			dropDisabled(typed(o), typed(old), v)
 			if prepare != nil {
 				prepare(typed(o), typed(old), v)
@@ -65,7 +62,14 @@ func (r rules[T]) bind(k *Kind, v Version) {
 		}
 	}
 	k.DropUnknown = func(o map[string]any) []string { return routesFor(reflect.TypeFor[T](), v).unknown.cut("", o) }
-	k.Prepare, k.PrepareStatus = preparer(r.prepare), preparer(r.prepareStatus)
+	prepare := preparer(r.prepare)
+	k.Prepare = func(o, old kube.Object) {
+		for _, spec := range PodSpecs(o) {
+			closeGates(spec, PodSpecs(old), v)
+		}
+		prepare(o, old)
+	}
+	k.PrepareStatus = preparer(r.prepareStatus)
 	k.Validate, k.ValidateStatus = validator(r.validate), validator(r.validateStatus)
 	if r.hide != nil {
 		k.Hide = func(o kube.Object, metadataOnly bool) { r.hide(typed(o), metadataOnly) }
@@ -82,7 +86,7 @@ func (r rules[T]) bind(k *Kind, v Version) {
 }
 
 // same compares by meaning: 1000m is 1, and an empty list is no list.
-func same[T any](a, b T) bool { return equality.Semantic.DeepEqual(a, b) }
+func same[T any](a, b T) bool { return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b) }
 
 // fill gives an unset field its default.
 func fill[T comparable](field *T, value T) {

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -9,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/rollcheck/rollcheck/internal/strict"
 )
 
 func (f Files) kustomize(folder string) ([]*unstructured.Unstructured, error) {
@@ -33,7 +36,7 @@ func (f Files) build(folder string) ([]byte, error) {
 			if err != nil || entry.IsDir() {
 				return err
 			}
-			data, err := f.ReadFile(name)
+			data, err := fs.ReadFile(f.FS, name)
 			if err != nil {
 				return err
 			}
@@ -42,9 +45,35 @@ func (f Files) build(folder string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, folder)
+	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(guarded{files, f.FS == nil}, folder)
 	if err != nil {
 		return nil, err
 	}
 	return resources.AsYaml()
+}
+
+// guarded gives kustomize its YAML as UTF-8, and within the limits.
+type guarded struct {
+	filesys.FileSystem
+	onDisk bool
+}
+
+func (g guarded) ReadFile(name string) (text []byte, err error) {
+	if !IsData(name) && !isKustomization(path.Base(name)) {
+		return g.FileSystem.ReadFile(name)
+	}
+	if g.onDisk {
+		text, err = Files{}.ReadFile(name)
+	} else {
+		text, err = g.FileSystem.ReadFile(name)
+		text = strict.UTF8(text)
+	}
+	var p parser
+	for document := range documents(text) {
+		// Other mistakes are for kustomize to judge: this may be a ConfigMap's content.
+		if err := p.guard(document); errors.Is(err, strict.ErrLimit) {
+			return nil, strict.InFile(name, document.locate(err))
+		}
+	}
+	return text, err
 }

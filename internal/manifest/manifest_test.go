@@ -33,8 +33,8 @@ func TestRead(t *testing.T) {
 		"overlay":                    "x-e",
 		"overlay/kustomization.yaml": "x-e",
 		"empty.yaml":                 "empty.yaml holds no Kubernetes objects",
-		"nameless.yaml":              "nameless.yaml, document 2: this ConfigMap needs metadata.name",
-		"prose.yaml":                 `prose.yaml, document 1: "hello" is not a Kubernetes object`,
+		"nameless.yaml":              "nameless.yaml:1: item 2: this ConfigMap needs metadata.name",
+		"prose.yaml":                 `prose.yaml:1: "hello" is not a Kubernetes object`,
 		"absent":                     "open absent: file does not exist",
 	} {
 		objects, err := manifest.Files{FS: files}.Read(path)

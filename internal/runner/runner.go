@@ -120,7 +120,7 @@ type run struct {
 	// state is restored with the first release, unless it proves unfit.
 	state *state.State
 	unfit error
-	// stalled is set once a real cluster has failed to do its part.
+	// stalled is set once a real cluster has failed to do its part, or there are too many pods.
 	stalled bool
 
 	machines   machines
@@ -177,6 +177,9 @@ func (r *run) assemble(ctx context.Context, s *scenario.Scenario) (err error) {
 	if err != nil {
 		return err
 	}
+	for _, a := range r.machines.Actors() {
+		r.scheduler.actors = append(r.scheduler.actors, &actorState{Actor: a})
+	}
 	r.wire = fault.NewLayer(r.machines, r.record, r.scheduler.wake)
 	r.clock.OnStall(r.scheduler.unblock)
 	api, err := step.NewClient(userTransport{r})
@@ -201,12 +204,12 @@ func (r *run) do(at history.Step, action step.Action, faults bool) bool {
 	if r.After != nil {
 		r.After(at, r.record.History())
 	}
-	return !r.clock.Interrupted()
+	return !r.clock.Interrupted() && !r.outgrown()
 }
 
 func (r *run) settle() history.Settled {
 	settled := history.Settled{Quiet: r.scheduler.settle(), Clean: r.world.Clean()}
-	if !r.stalled {
+	if r.stalled = r.stalled || r.outgrown(); !r.stalled {
 		r.record.Record(settled)
 	}
 	return settled

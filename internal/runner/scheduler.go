@@ -18,16 +18,21 @@ import (
 // stop the virtual clock; stale caches supply the races that this leaves out.
 const turn = time.Minute
 
+// An actor with more items than longQueue works them all off in one move. Otherwise a
+// workload's controller would go through all its pods after the change of each.
+const longQueue = 32
+
 // scheduler is the only thing that decides what happens next. It waits until
 // every goroutine is blocked, lists the possible moves in a stable order, and
 // makes the one that the choice stream picks. The first is the ordinary one.
 type scheduler struct {
 	*run
-	ctx    context.Context
-	woken  chan struct{}
-	actors map[*actor.Actor]*actorState
-	meter  meter
-	policy policy
+	ctx     context.Context
+	woken   chan struct{}
+	errands chan func()
+	actors  []*actorState
+	meter   meter
+	policy  policy
 	// faultsLeft is how many more random faults may strike during this step.
 	faultsLeft int
 	// spins counts the moves made while writes never stop.
@@ -39,13 +44,14 @@ type scheduler struct {
 }
 
 type actorState struct {
+	*actor.Actor
 	// busy is set while a step waits on a webhook.
 	busy      atomic.Bool
 	lagsUntil time.Time
 }
 
 func newScheduler(ctx context.Context, r *run) *scheduler {
-	s := &scheduler{run: r, ctx: ctx, woken: make(chan struct{}, 1), actors: map[*actor.Actor]*actorState{}}
+	s := &scheduler{run: r, ctx: ctx, woken: make(chan struct{}, 1), errands: make(chan func())}
 	s.lull, s.meter.repeatLimit = lull{s, map[types.UID]bool{}}, r.repeats
 	return s
 }
@@ -66,12 +72,32 @@ func (s *scheduler) RunUntil(limit time.Duration, done func() bool) bool {
 // await runs f, which may need moves to be made, and tells whether it returned.
 func (s *scheduler) await(f func()) bool {
 	var returned atomic.Bool
-	go func() {
-		defer s.wake()
+	s.beside(func() {
 		defer returned.Store(true)
 		f()
-	}()
+	})
 	return s.RunUntil(s.answerLimit, returned.Load)
+}
+
+// beside runs f while the scheduler goes on. It reuses goroutines, since growing a
+// stack costs as much as a write does.
+func (s *scheduler) beside(f func()) {
+	select {
+	case s.errands <- f:
+		return
+	default:
+	}
+	go func() {
+		for {
+			f()
+			s.wake()
+			select {
+			case f = <-s.errands:
+			case <-s.ctx.Done():
+				return
+			}
+		}
+	}()
 }
 
 func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
@@ -147,12 +173,11 @@ func (s *scheduler) moves() (moves []move, next time.Time) {
 		moves = append(moves, move{watchLane(stream), func() { s.deliver(stream) }})
 	}
 	now := time.Now()
-	for _, a := range s.machines.Actors() {
-		state := s.stateOf(a)
+	for _, a := range s.actors {
 		switch {
-		case state.busy.Load():
-		case state.lagsUntil.After(now):
-			next = earliest(next, state.lagsUntil)
+		case a.Idle() || a.busy.Load():
+		case a.lagsUntil.After(now):
+			next = earliest(next, a.lagsUntil)
 		case a.Ready() > 0:
 			moves = append(moves, move{a.Name(), func() { s.stepActor(a) }})
 		default:
@@ -162,20 +187,13 @@ func (s *scheduler) moves() (moves []move, next time.Time) {
 		}
 	}
 	reconciles, later := s.reconciles()
-	if moves = append(moves, reconciles...); s.onlyAnswers {
+	if moves = append(moves, reconciles...); s.onlyAnswers || s.meter.excess != "" {
 		moves = nil
 	}
 	for _, request := range s.wire.Requests() {
 		moves = append(moves, move{"requests", func() { s.answer(request) }})
 	}
 	return moves, earliest(next, later)
-}
-
-func (s *scheduler) stateOf(a *actor.Actor) *actorState {
-	if s.actors[a] == nil {
-		s.actors[a] = &actorState{}
-	}
-	return s.actors[a]
 }
 
 // reconciles lists the reconciles that could start. Controllers take turns, so
@@ -205,19 +223,22 @@ func (s *scheduler) deliver(stream *fault.Stream) {
 	}
 }
 
-func (s *scheduler) stepActor(a *actor.Actor) {
-	state := s.stateOf(a)
-	if state.lagsUntil = s.strikeActor(a); !state.lagsUntil.IsZero() {
+func (s *scheduler) stepActor(a *actorState) {
+	if a.lagsUntil = s.strikeActor(a.Actor); !a.lagsUntil.IsZero() {
 		return
 	}
-	item := s.Choices.Pick(a.Ready())
-	state.busy.Store(true)
-	go func() {
-		defer s.wake()
-		defer state.busy.Store(false)
+	item, steps := 0, a.Ready()
+	if steps <= longQueue {
+		item, steps = s.Choices.Pick(steps), 1
+	}
+	a.busy.Store(true)
+	s.beside(func() {
+		defer a.busy.Store(false)
 		defer func() { s.ownUp(recover()) }()
-		a.Step(s.ctx, item)
-	}()
+		for range steps {
+			a.Step(s.ctx, item)
+		}
+	})
 }
 
 func (s *scheduler) reconcile(work host.Work) {

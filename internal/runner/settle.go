@@ -24,11 +24,11 @@ const (
 // meter follows the history, to tell progress from heartbeats and from churn.
 type meter struct {
 	// repeatLimit is the tempo's repeats.
-	repeatLimit   int
-	seen          int
-	objects, pods int // that exist now
-	mostPods      int
-	lastProgress  time.Time
+	repeatLimit  int
+	seen         int
+	objects      int // that exist now
+	lastProgress time.Time
+	size
 	tally
 }
 
@@ -75,10 +75,8 @@ func (m *meter) count(w history.Write) bool {
 	} else if w.After == nil {
 		change = -1
 	}
-	if m.objects += change; w.Key.Kind == "Pod" {
-		m.pods += change
-		m.mostPods = max(m.mostPods, m.pods)
-	}
+	m.objects += change
+	m.size.count(w, change)
 	if before, after, _ := typed.Deployments.Change(w.Write); before != nil && after != nil {
 		m.collisions += ptr.Deref(after.Status.CollisionCount, 0) - ptr.Deref(before.Status.CollisionCount, 0)
 	}
@@ -113,14 +111,15 @@ func (t *tally) repeat(key kube.Key) {
 // is one pod that is replaced over and over.
 func (m *meter) churning() bool {
 	const (
-		perPod, podsCounted    = 30, 6000
+		perPod                 = 30
 		writes, statusPerWrite = 1000, 20
 		rewrites, perObject    = 100, 5
 		collisions             = 100
 	)
-	forPods := perPod * min(m.mostPods, podsCounted)
+	forPods := perPod * min(m.mostPods, m.plausible()/2)
 	return m.writes > writes+forPods || m.rewrites > rewrites+perObject*m.objects+forPods ||
-		m.progress > statusPerWrite*(writes+forPods) || m.pods > 2*podsCounted || m.collisions > collisions || m.mostRepeats > m.repeatLimit
+		m.progress > statusPerWrite*(writes+forPods) || m.collisions > collisions || m.mostRepeats > m.repeatLimit ||
+		m.pods > m.plausible() || m.excess != ""
 }
 
 // throttle slows what spins: an operator that keeps busy to no effect, or writes

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/utils/lru"
-
 	"github.com/rollcheck/rollcheck/internal/choice"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/sandbox"
@@ -19,9 +17,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/timeline"
 	"github.com/rollcheck/rollcheck/internal/twin"
 )
-
-// remembered has the latest twins, since every seed of a scenario needs the same.
-var remembered = lru.New(2048)
 
 type twinKey struct {
 	release         *Release
@@ -104,8 +99,7 @@ func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin
 	release := named(t.config.Releases, setting.Release)
 	screened := t.Screen && release != nil && release.repeats.Load() != nil && *release.repeats.Load()
 	key := twinKey{release, sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike || screened}
-	known, _ := remembered.Get(key)
-	if made, ok := known.(*twin.Twin); ok {
+	if made := remembered.get(key); made != nil {
 		return made, nil
 	}
 	fresh.Steps = append(fresh.Steps, scenario.Step{Action: step.Install(inputs.Objects()), Settle: true})
@@ -115,7 +109,7 @@ func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin
 		t.making[key] = sync.OnceValues(func() (*twin.Twin, error) {
 			made, err := t.install(fresh, !screened && (!t.Alike || !first.repeats()))
 			if err == nil {
-				remembered.Add(key, made)
+				remembered.add(key, made)
 			}
 			if err == nil && release != nil && !key.alike && made.HasPods() {
 				release.repeats.CompareAndSwap(nil, new(made.Repeats()))

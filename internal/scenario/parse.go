@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/manifest"
@@ -18,7 +19,8 @@ import (
 // Parse reads a scenario. The manifests that it names by path are read from
 // files, relative to file.
 func Parse(files manifest.Files, file string, data []byte) (*Scenario, error) {
-	p := &parser{files: files}
+	files.Index = manifest.Index{}
+	p := &parser{files: files, loaded: map[string][]*unstructured.Unstructured{}}
 	p.File, p.Name = file, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	if err := p.parse(data); err != nil {
 		return nil, strict.InFile(file, err)
@@ -30,10 +32,11 @@ type parser struct {
 	Scenario
 	files   manifest.Files
 	decoder strict.Decoder
+	loaded  map[string][]*unstructured.Unstructured
 }
 
 func (p *parser) parse(data []byte) error {
-	root, err := strict.Parse(manifest.UTF8(data))
+	root, err := strict.Parse(data)
 	if err != nil {
 		return err
 	}
@@ -76,6 +79,9 @@ func (p *parser) field(e strict.Entry) (err error) {
 	case "waive":
 		p.Waivers, err = list(e.Value, decodeItem[declare.Waiver](p))
 	case "steps":
+		if len(e.Value.Content) > maxSteps {
+			return strict.Errorf(e.Key, "%d steps are over the limit of %d", len(e.Value.Content), maxSteps)
+		}
 		p.Steps, err = list(e.Value, p.step)
 	default:
 		known := []string{"version", "name", "cluster", "declare", "waive", "steps"}
@@ -109,8 +115,8 @@ func (p *parser) decode(n *yaml.Node, into any) (err error) {
 	if err := p.decoder.Decode(n, into); err != nil {
 		return err
 	}
-	if apply, ok := into.(*step.Apply); ok && apply.Path != "" {
-		apply.Objects, err = p.files.Read(p.files.Beside(p.File, apply.Path))
+	if apply, ok := into.(*step.Apply); ok {
+		err = p.load(apply, n)
 	}
 	if v, ok := into.(interface{ Validate() error }); ok && err == nil {
 		err = v.Validate()
@@ -119,6 +125,20 @@ func (p *parser) decode(n *yaml.Node, into any) (err error) {
 		return &strict.Error{Line: n.Line, Err: err}
 	}
 	return nil
+}
+
+// load reads each path once, so that steps cannot multiply a large file.
+func (p *parser) load(apply *step.Apply, n *yaml.Node) (err error) {
+	if apply.Index = p.files.Index; apply.Path == "" {
+		apply.Index.Add(apply.Objects, p.File, n)
+		return nil
+	}
+	path := p.files.Beside(p.File, apply.Path)
+	if p.loaded[path] == nil {
+		p.loaded[path], err = p.files.Read(path)
+	}
+	apply.Objects = p.loaded[path]
+	return err
 }
 
 func (p *parser) step(n *yaml.Node) (Step, error) {

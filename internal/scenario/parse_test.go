@@ -2,12 +2,9 @@ package scenario_test
 
 import (
 	"bytes"
-	"reflect"
 	"strings"
 	"testing"
 	"testing/fstest"
-
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/scenario"
@@ -95,20 +92,6 @@ func TestVersionOneLoads(t *testing.T) {
 	}
 }
 
-func TestAsPeopleSaveIt(t *testing.T) {
-	want, _ := parse([]byte(versionOne))
-	windows := []byte(strings.ReplaceAll(versionOne, "\n", "\r\n"))
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(windows)
-	for name, text := range map[string][]byte{
-		"CRLF": windows, "UTF-16": utf16, "byte-order mark": append([]byte("\ufeff"), windows...),
-		"an empty document": []byte(versionOne + "---\n# nothing\n"),
-	} {
-		if got, err := parse(text); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: it reads differently: %v", name, err)
-		}
-	}
-}
-
 func TestMistakes(t *testing.T) {
 	const start = "version: 1\nsteps:\n"
 	bomb := start + "- apply:\n    a: &a [x, x, x, x, x, x, x, x, x, x]\n"
@@ -133,9 +116,10 @@ func TestMistakes(t *testing.T) {
 		start + "- expect: {}":     "asserts nothing",
 		start + "- apply: no.yml":  "cases/no.yml",
 		start + "- apply: {a: b}":  "needs apiVersion and kind",
-		start + "- apply: &a [*a]": "nest more than",
+		start + "- apply: &a [*a]": "values nest over the limit of 200 deep",
 		bomb:                       "with its aliases expanded",
 
+		start + strings.Repeat("- kill: a\n", 10_001):                 "s.yaml:2: 10001 steps are over the limit of 10000",
 		start + "- kill: a\n  drain: b":                               "s.yaml:4: a step does one thing",
 		start + "- scale:\n    object: A/a\n    replica: 1":           `s.yaml:5: scale: unknown field "replica"; did you mean "replicas"?`,
 		start + "- scale: {object: A/a, replicas: many}":              `expected a whole number, not "many"`,

@@ -17,6 +17,12 @@ import (
 // must still load.
 const FormatVersion = 1
 
+const (
+	maxSteps = 10_000
+	// maxNodes is as many as Kubernetes is designed for.
+	maxNodes = 5_000
+)
+
 // Scenario is a story in steps.
 type Scenario struct {
 	Name string
@@ -62,6 +68,9 @@ func (c Cluster) Options() (o cluster.Options, err error) {
 	}
 	if o.Nodes == nil {
 		o.Nodes = cluster.DefaultNodes()
+	}
+	if len(o.Nodes) > maxNodes {
+		return o, fmt.Errorf("%d nodes are over the limit of %d", len(o.Nodes), maxNodes)
 	}
 	named := map[string]bool{"": true}
 	for _, node := range o.Nodes {

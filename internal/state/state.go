@@ -49,7 +49,7 @@ func Read(files manifest.Files, file string) (*State, error) {
 		return nil, err
 	}
 	s := &State{File: file}
-	if m := header.FindSubmatch(manifest.UTF8(data)); m != nil {
+	if m := header.FindSubmatch(data); m != nil {
 		if version, _ := strconv.Atoi(string(m[1])); version < 1 || version > FormatVersion {
 			return nil, fmt.Errorf("%s: this rollcheck reads states of version %d, not %s; a newer one may", file, FormatVersion, m[1])
 		}

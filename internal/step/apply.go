@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type Apply struct {
 	Objects []*unstructured.Unstructured
 	// Path is where the loader is to find Objects, if they were not inline.
 	Path string
+	// Index, if set, lets an error say where an object was written.
+	Index manifest.Index
 }
 
 // UnmarshalJSON takes a manifest, a list of them, or a path.
@@ -51,6 +54,9 @@ func (a *Apply) String() string {
 func (a *Apply) Do(w *World) error {
 	return w.writeEach(a.Objects, func(c dynamic.ResourceInterface, o *unstructured.Unstructured) error {
 		_, err := c.Apply(w.Context, o.GetName(), o, metav1.ApplyOptions{FieldManager: fieldManager, Force: true})
+		if err != nil && strings.Contains(err.Error(), "field not declared in schema") {
+			return cmp.Or(a.Index.UnknownField(o, w.schemaOf(o.GroupVersionKind())), err)
+		}
 		return err
 	})
 }

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -68,13 +69,16 @@ func (c *Client) collection(kind schema.GroupVersionKind, namespace string) (dyn
 	return all.Namespace(namespace), nil
 }
 
+// asWritten returns an object's kind, in the version that the user last wrote it in.
+func (c *Client) asWritten(o kube.Object) schema.GroupVersionKind {
+	kind := o.GetObjectKind().GroupVersionKind()
+	kind.Version = cmp.Or(c.versions[kind.GroupKind()], kind.Version)
+	return kind
+}
+
 // write sends a request about an object.
 func (w *World) write(o kube.Object, send func(dynamic.ResourceInterface) error) error {
-	kind := o.GetObjectKind().GroupVersionKind()
-	if version, ok := w.API.versions[kind.GroupKind()]; ok {
-		kind.Version = version
-	}
-	collection, err := w.API.collection(kind, o.GetNamespace())
+	collection, err := w.API.collection(w.API.asWritten(o), o.GetNamespace())
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,16 @@
 package step
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rollcheck/rollcheck/internal/manifest"
 )
 
 // Patch edits an object with one of three kinds of patch.
@@ -47,7 +52,18 @@ func (p *Patch) Do(w *World) error {
 		return err
 	}
 	patchType, body, _ := p.body()
-	return w.patch(o, patchType, body)
+	err = w.patch(o, patchType, body)
+	if err == nil || !strings.Contains(err.Error(), "unknown field") {
+		return err
+	}
+	var part unstructured.Unstructured
+	if json.Unmarshal(body, &part.Object) != nil {
+		return err
+	}
+	kind := w.API.asWritten(o)
+	part.SetGroupVersionKind(kind)
+	part.SetName(o.GetName())
+	return cmp.Or(manifest.Index{}.UnknownField(&part, w.schemaOf(kind)), err)
 }
 
 // Scale writes the scale subresource.

@@ -4,6 +4,9 @@ import (
 	"context"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/rollcheck/rollcheck/internal/fault"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/inject"
@@ -72,3 +75,26 @@ func (w *World) Do(a Action) error {
 func (w *World) Paced(d time.Duration) time.Duration { return d / time.Duration(max(w.Speed, 1)) }
 
 func (w *World) wait(d time.Duration) { w.Clock.RunUntil(d, func() bool { return false }) }
+
+// Definition returns what the installed CRD says of a kind, or nil.
+func (w *World) Definition(kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefinitionVersion {
+	for _, o := range w.Record.Live(func(key kube.Key) bool { return key.Group == apiextensionsv1.GroupName }) {
+		d, ok := o.(*apiextensionsv1.CustomResourceDefinition)
+		if !ok || d.Spec.Group != kind.Group || d.Spec.Names.Kind != kind.Kind {
+			continue
+		}
+		for i, version := range d.Spec.Versions {
+			if version.Name == kind.Version {
+				return &d.Spec.Versions[i]
+			}
+		}
+	}
+	return nil
+}
+
+func (w *World) schemaOf(kind schema.GroupVersionKind) *apiextensionsv1.JSONSchemaProps {
+	if d := w.Definition(kind); d != nil && d.Schema != nil {
+		return d.Schema.OpenAPIV3Schema
+	}
+	return nil
+}

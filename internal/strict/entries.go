@@ -24,7 +24,7 @@ func (d *Decoder) Entries(n *yaml.Node) (entries []Entry, err error) {
 	if err := d.enter(n); err != nil {
 		return nil, err
 	}
-	defer func() { d.depth-- }()
+	defer d.leave()
 	lines := map[string]int{}
 	var merged []*yaml.Node
 	for i := 0; i+1 < len(n.Content); i += 2 {
@@ -39,6 +39,7 @@ func (d *Decoder) Entries(n *yaml.Node) (entries []Entry, err error) {
 		case lines[key.Value] != 0:
 			return nil, Errorf(key, "%q is given already, on line %d", key.Value, lines[key.Value])
 		default:
+			d.bytes += len(key.Value)
 			lines[key.Value] = key.Line
 			entries = append(entries, Entry{key, value})
 		}

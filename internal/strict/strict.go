@@ -3,11 +3,9 @@
 package strict
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -15,13 +13,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	kjson "k8s.io/apimachinery/pkg/util/json"
-)
-
-// Aliases can make a small file expand without end. These bound the result.
-const (
-	maxValues = 2_000_000
-	maxBytes  = 64 << 20
-	maxDepth  = 200
 )
 
 // Error is a mistake on a line.
@@ -41,33 +32,15 @@ func Errorf(at *yaml.Node, format string, args ...any) error {
 // InFile puts a file's name, and the line if known, in front of an error.
 func InFile(name string, err error) error {
 	if e, ok := errors.AsType[*Error](err); ok {
-		return fmt.Errorf("%s:%d: %w", name, e.Line, e.Err)
+		// What was wrapped around it stays.
+		before, after, _ := strings.Cut(err.Error(), e.Error())
+		return fmt.Errorf("%s:%d: %s%w%s", name, e.Line, before, e.Err, after)
 	}
 	return fmt.Errorf("%s: %w", name, err)
 }
 
 // Shorthand is a struct that may be written as the value of one field alone.
 type Shorthand interface{ ShorthandField() string }
-
-// Parse returns the one document in data. Empty documents do not count.
-func Parse(data []byte) (root *yaml.Node, err error) {
-	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var document yaml.Node
-		switch err := documents.Decode(&document); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, errors.New("the file is empty")
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, err
-		case isNull(document.Content[0]):
-		case root != nil:
-			return nil, Errorf(document.Content[0], "a second document starts here, but the file may hold only one")
-		default:
-			root = document.Content[0]
-		}
-	}
-}
 
 // Decoder decodes the nodes of one file, within one budget.
 type Decoder struct{ values, bytes, depth int }
@@ -96,7 +69,7 @@ func (d *Decoder) value(n *yaml.Node, t reflect.Type) (any, error) {
 	if err := d.enter(n); err != nil {
 		return nil, err
 	}
-	defer func() { d.depth-- }()
+	defer d.leave()
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
@@ -114,19 +87,6 @@ func (d *Decoder) value(n *yaml.Node, t reflect.Type) (any, error) {
 		return d.mapping(n, t)
 	}
 	return nil, Errorf(n, "expected %s here", describe(t))
-}
-
-func (d *Decoder) enter(n *yaml.Node) error {
-	d.values++
-	d.depth++
-	d.bytes += len(n.Value)
-	switch {
-	case d.depth > maxDepth:
-		return Errorf(n, "values nest more than %d deep", maxDepth)
-	case d.values > maxValues || d.bytes > maxBytes:
-		return Errorf(n, "with its aliases expanded, the file has over %d values or %d MiB", maxValues, maxBytes>>20)
-	}
-	return nil
 }
 
 func (d *Decoder) scalar(n *yaml.Node, t reflect.Type) (any, error) {

@@ -26,11 +26,11 @@ type Timeline struct {
 	Rests []int
 	Edits []*Edit
 
-	byUID    map[types.UID]*Life
-	byKey    map[kube.Key][]*Life
-	under    map[kube.Key][]*Life
-	roots    []kube.Key
-	settings []int
+	byUID           map[types.UID]*Life
+	byKey           map[kube.Key][]*Life
+	under           map[kube.Key][]*Life
+	roots           []kube.Key
+	settings, steps []int
 }
 
 // New indexes a history.
@@ -40,6 +40,8 @@ func New(h history.History) *Timeline {
 		switch fact := e.Fact.(type) {
 		case history.Write:
 			t.note(at, fact)
+		case history.Step:
+			t.steps = append(t.steps, at)
 		case history.Setting:
 			t.settings = append(t.settings, at)
 		case history.Settled:
@@ -98,6 +100,14 @@ func (t *Timeline) SettingAt(at int) (setting history.Setting) {
 		setting, _ = t.History[i].Fact.(history.Setting)
 	}
 	return setting
+}
+
+// StepAt returns the latest step by a moment, or the zero Step.
+func (t *Timeline) StepAt(at int) (step history.Step) {
+	if i := lastBefore(t.steps, at+1); i >= 0 {
+		step, _ = t.History[i].Fact.(history.Step)
+	}
+	return step
 }
 
 // WriteAt returns the write that a moment is.

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"reflect"
 	"slices"
 )
 
@@ -10,7 +9,7 @@ import (
 func Diff(before, after Map) List { return diff(nil, before, after) }
 
 func diff(path Path, before, after any) (patch List) {
-	if reflect.DeepEqual(before, after) {
+	if Equal(before, after) {
 		return nil
 	}
 	switch b := before.(type) {
@@ -41,15 +40,15 @@ func diff(path Path, before, after any) (patch List) {
 // diffLists returns nil if the list is best written whole.
 func diffLists(path Path, before, after List) (patch List) {
 	first := 0
-	for first < min(len(before), len(after)) && reflect.DeepEqual(before[first], after[first]) {
+	for first < min(len(before), len(after)) && Equal(before[first], after[first]) {
 		first++
 	}
 	for from := first; from < len(before); from++ {
 		rest := slices.Delete(slices.Clone(before), from, from+1)
 		switch {
-		case reflect.DeepEqual(rest, after):
+		case Equal(rest, after):
 			return List{Map{"op": "remove", "path": path.At(from).Pointer()}}
-		case reflect.DeepEqual(slices.Insert(rest, first, before[from]), after):
+		case Equal(slices.Insert(rest, first, before[from]), after):
 			return List{Map{"op": "move", "from": path.At(from).Pointer(), "path": path.At(first).Pointer()}}
 		}
 	}

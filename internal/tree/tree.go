@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,22 @@ func From(value any) (result any) {
 func Clone[T any](value T) T {
 	clone, _ := runtime.DeepCopyJSONValue(value).(T)
 	return clone
+}
+
+// Equal is reflect.DeepEqual, several times faster, but that an empty map or list
+// equals a nil one.
+func Equal(a, b any) bool {
+	switch a := a.(type) {
+	case Map:
+		b, ok := b.(Map)
+		return ok && maps.EqualFunc(a, b, Equal)
+	case List:
+		b, ok := b.(List)
+		return ok && slices.EqualFunc(a, b, Equal)
+	case string, int64, bool, nil:
+		return a == b
+	}
+	return reflect.DeepEqual(a, b)
 }
 
 // Keys returns a map's keys in order.

@@ -173,6 +173,21 @@ func (t *Twin) Under(root kube.Key) *Family {
 	return &Family{}
 }
 
+// Bytes estimates the memory that the twin takes.
+func (t *Twin) Bytes() int64 {
+	const fixed, perField = 4 << 10, 64
+	bytes := fixed
+	for _, f := range t.families {
+		for _, p := range f.Pods {
+			bytes += fixed + p.Object.Size()
+			for path, text := range p.Fields {
+				bytes += perField + len(path) + len(text)
+			}
+		}
+	}
+	return int64(bytes)
+}
+
 // HasPods tells whether the install made any pod.
 func (t *Twin) HasPods() bool { return len(t.families) > 0 }
 

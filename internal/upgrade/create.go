@@ -21,11 +21,12 @@ import (
 const richSuffix = "-rich"
 
 // install applies the samples, and a richer variant of each that has one.
-type install []*unstructured.Unstructured
+type install step.Apply
 
 func (install) String() string { return "apply the samples" }
 
-func (samples install) Do(w *step.World) error {
+func (i install) Do(w *step.World) error {
+	samples := i.Objects
 	// Samples are often written for a namespace that they do not make.
 	for _, o := range samples {
 		if name := o.GetNamespace(); name != "" && w.Record.Get(typed.Namespaces.Key("", name)) == nil {
@@ -37,7 +38,7 @@ func (samples install) Do(w *step.World) error {
 			}
 		}
 	}
-	if err := (&step.Apply{Objects: samples}).Do(w); err != nil {
+	if err := (*step.Apply)(&i).Do(w); err != nil {
 		v := look(w)
 		return fmt.Errorf("under release %s, the oldest: %w", v.SettingAt(v.now).Release, err)
 	}
@@ -51,7 +52,7 @@ func (samples install) Do(w *step.World) error {
 
 // variant returns a richer sample under another name, or nil.
 func variant(w *step.World, sample *unstructured.Unstructured, name string) *unstructured.Unstructured {
-	return richer(renamed(sample, name), versionOf(w, sample.GroupVersionKind()), w.Accepts)
+	return richer(renamed(sample, name), w.Definition(sample.GroupVersionKind()), w.Accepts)
 }
 
 // proofLimit is how long a release has to make a pod for a new object.

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
@@ -78,22 +76,6 @@ func keyOf(o *unstructured.Unstructured) kube.Key {
 
 func refOf(key kube.Key) step.ObjectRef {
 	return step.ObjectRef(fmt.Sprintf("%s/%s/%s", key.GroupKind, key.Namespace, key.Name))
-}
-
-// versionOf returns what the installed CRD says of a kind, or nil.
-func versionOf(w *step.World, kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefinitionVersion {
-	for _, o := range w.Record.Live(func(key kube.Key) bool { return key.Group == apiextensionsv1.GroupName }) {
-		d, ok := o.(*apiextensionsv1.CustomResourceDefinition)
-		if !ok || d.Spec.Group != kind.Group || d.Spec.Names.Kind != kind.Kind {
-			continue
-		}
-		for i, version := range d.Spec.Versions {
-			if version.Name == kind.Version {
-				return &d.Spec.Versions[i]
-			}
-		}
-	}
-	return nil
 }
 
 // attempt is for what rollcheck thought up itself, which the operator has every

@@ -12,6 +12,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/state"
 	"github.com/rollcheck/rollcheck/internal/step"
@@ -26,6 +27,8 @@ type Plan struct {
 	State      *state.State
 	Rollback   bool
 	Kubernetes string
+	// Index knows where Samples were written.
+	Index manifest.Index
 }
 
 // Scenarios returns one scenario, or more if samples share a name.
@@ -80,7 +83,7 @@ func (p Plan) scenario(samples []*unstructured.Unstructured) *scenario.Scenario 
 		s.Cluster.Nodes = p.State.Nodes()
 		then(rewrite{}, annotate(p.Releases[0]), another(false))
 	} else {
-		then(install(samples), step.Operator("restart"))
+		then(install{Objects: samples, Index: p.Index}, step.Operator("restart"))
 	}
 	for _, name := range p.Releases[1:] {
 		then(&step.Release{Name: name}, rewrite{}, annotate(name))

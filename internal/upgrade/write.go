@@ -91,7 +91,7 @@ func (r resize) Do(w *step.World) error {
 		first := life.At(v.installed)
 		content := fieldpath.Content(first)
 		pointer, replicas := findReplicas(content["spec"], "/spec")
-		if version := versionOf(w, first.GetObjectKind().GroupVersionKind()); version != nil && version.Subresources != nil && version.Subresources.Scale != nil {
+		if version := w.Definition(first.GetObjectKind().GroupVersionKind()); version != nil && version.Subresources != nil && version.Subresources.Scale != nil {
 			path := strings.Split(version.Subresources.Scale.SpecReplicasPath, ".")
 			if n, found, _ := unstructured.NestedInt64(content, path[1:]...); found {
 				pointer, replicas = strings.Join(path, "/"), n

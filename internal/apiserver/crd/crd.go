@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -45,6 +46,8 @@ type Version struct {
 	structural    *structural.Structural
 	whole, status validation.SchemaValidator
 	rules         *cel.Validator
+	// settledSpec is a copy of the last spec to have been defaulted.
+	settledSpec atomic.Pointer[any]
 }
 
 // compiled maps the digest of a definition to a func() (*Definition,

@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/utils/lru"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
@@ -28,54 +29,80 @@ type (
 	groupVersion = apidiscoveryv2.APIVersionDiscovery
 )
 
+// question is all that an answer depends on.
+type question struct {
+	types      *resource.Set
+	path       string
+	aggregated bool
+}
+
+// answers saves encoding the same documents for each process of each run.
+var answers = lru.New(256)
+
 // Serve answers a discovery request. It returns false, having written nothing,
 // if the path is not one or names an unknown group.
 func Serve(w http.ResponseWriter, r *http.Request, types *resource.Set) bool {
-	parts := strings.Split(strings.Trim(r.URL.Path, "/"), "/")
+	q := question{types: types, path: strings.Trim(r.URL.Path, "/")}
+	q.aggregated = (q.path == "api" || q.path == "apis") && strings.Contains(strings.ReplaceAll(r.Header.Get("Accept"), " ", ""), aggregatedMedia)
+	answer, known := answers.Get(q)
+	if !known {
+		document := q.document()
+		if document == nil {
+			return false
+		}
+		answer, _ = json.Marshal(document) // API types always encode.
+		answers.Add(q, answer)
+	}
+	if w.Header().Set("Content-Type", wire.JSON); q.aggregated {
+		w.Header().Set("Content-Type", aggregatedMedia)
+	}
+	_, _ = w.Write(answer.([]byte)) // a client that has gone cannot be told
+	return true
+}
+
+// document returns one of the API's types, or nil.
+func (q question) document() any {
+	parts := strings.Split(q.path, "/")
 	core := parts[0] == "api"
 	switch {
-	case len(parts) == 1 && parts[0] == "version":
-		return reply(w, wire.JSON, version.Info{
-			Major: "1", Minor: strconv.Itoa(types.Version.Minor), GitVersion: "v" + types.Version.String(),
+	case q.path == "version":
+		return version.Info{
+			Major: "1", Minor: strconv.Itoa(q.types.Version.Minor), GitVersion: "v" + q.types.Version.String(),
 			GoVersion: runtime.Version(), Compiler: runtime.Compiler, Platform: runtime.GOOS + "/" + runtime.GOARCH,
-		})
+		}
 	case !core && parts[0] != "apis":
-		return false
+		return nil
 	}
-	groups := describe(types, core)
+	groups := describe(q.types, core)
 	switch {
-	case len(parts) == 1 && strings.Contains(strings.ReplaceAll(r.Header.Get("Accept"), " ", ""), aggregatedMedia):
-		return reply(w, aggregatedMedia, apidiscoveryv2.APIGroupDiscoveryList{
+	case q.aggregated:
+		return apidiscoveryv2.APIGroupDiscoveryList{
 			TypeMeta: metav1.TypeMeta{APIVersion: apidiscoveryv2.SchemeGroupVersion.String(), Kind: "APIGroupDiscoveryList"},
 			Items:    groups,
-		})
-	case len(parts) == 1 && core:
-		return reply(w, wire.JSON, metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}})
-	case len(parts) == 1:
+		}
+	case q.path == "api":
+		return metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}}
+	case q.path == "apis":
 		list := metav1.APIGroupList{TypeMeta: typeMeta("APIGroupList")}
 		for _, g := range groups {
 			list.Groups = append(list.Groups, legacyGroup(g))
 		}
-		return reply(w, wire.JSON, list)
+		return list
 	case core:
-		return len(parts) == 2 && serveVersion(w, groups[0], parts[1])
+		parts = slices.Insert(parts, 1, "")
 	}
-	i := slices.IndexFunc(groups, func(g group) bool { return g.Name == parts[1] })
-	if i >= 0 && len(parts) == 2 {
+	switch i := slices.IndexFunc(groups, func(g group) bool { return g.Name == parts[1] }); {
+	case i >= 0 && len(parts) == 2:
 		g := legacyGroup(groups[i])
 		g.TypeMeta = typeMeta("APIGroup")
-		return reply(w, wire.JSON, g)
+		return g
+	case i >= 0 && len(parts) == 3:
+		return resourcesOf(groups[i], parts[2])
 	}
-	return i >= 0 && len(parts) == 3 && serveVersion(w, groups[i], parts[2])
+	return nil
 }
 
 func typeMeta(kind string) metav1.TypeMeta { return metav1.TypeMeta{APIVersion: "v1", Kind: kind} }
-
-func reply[T any](w http.ResponseWriter, media string, document T) bool {
-	w.Header().Set("Content-Type", media)
-	_ = json.NewEncoder(w).Encode(document) // a client that has gone cannot be told
-	return true
-}
 
 // describe returns the core group alone, or all the others.
 func describe(types *resource.Set, core bool) (groups []group) {
@@ -129,10 +156,11 @@ func legacyGroup(g group) metav1.APIGroup {
 	return out
 }
 
-func serveVersion(w http.ResponseWriter, g group, name string) bool {
+// resourcesOf returns an APIResourceList, or nil.
+func resourcesOf(g group, name string) any {
 	i := slices.IndexFunc(g.Versions, func(v groupVersion) bool { return v.Version == name })
 	if i < 0 {
-		return false
+		return nil
 	}
 	list := metav1.APIResourceList{TypeMeta: typeMeta("APIResourceList"), GroupVersion: schema.GroupVersion{Group: g.Name, Version: name}.String()}
 	for _, r := range g.Versions[i].Resources {
@@ -150,5 +178,5 @@ func serveVersion(w http.ResponseWriter, g group, name string) bool {
 		}
 	}
 	slices.SortFunc(list.APIResources, func(a, b metav1.APIResource) int { return cmp.Compare(a.Name, b.Name) })
-	return reply(w, wire.JSON, list)
+	return list
 }

@@ -2,29 +2,18 @@ package resource
 
 import (
 	"bytes"
-	"encoding/json"
 	"maps"
 	"reflect"
-	"slices"
 	"strings"
+	"unsafe"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/rollcheck/rollcheck/internal/apiserver/crd"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/tree"
 )
 
-// message is what every built-in kind's generated protobuf code provides.
-type message interface {
-	Size() int
-	Marshal() ([]byte, error)
-	Unmarshal([]byte) error
-}
-
-// shallowCopyUnstructured returns a copy of u in which top-level fields, and the fields of
-// metadata, can be replaced.
 func shallowCopyUnstructured(u *unstructured.Unstructured) *unstructured.Unstructured {
 	out := maps.Clone(u.Object)
 	if metadata, ok := out["metadata"].(map[string]any); ok {
@@ -33,7 +22,15 @@ func shallowCopyUnstructured(u *unstructured.Unstructured) *unstructured.Unstruc
 	return &unstructured.Unstructured{Object: out}
 }
 
-func shallowCopy(o kube.Object) kube.Object {
+func withoutOwners(u *unstructured.Unstructured) *unstructured.Unstructured {
+	u = shallowCopyUnstructured(u)
+	u.SetManagedFields(nil)
+	return u
+}
+
+// ShallowCopy returns a copy of o in which top-level fields, and the fields of
+// metadata, can be replaced.
+func ShallowCopy(o kube.Object) kube.Object {
 	if u, ok := o.(*unstructured.Unstructured); ok {
 		return shallowCopyUnstructured(u)
 	}
@@ -44,141 +41,67 @@ func shallowCopy(o kube.Object) kube.Object {
 
 // WithVersion returns o at another resource version. The two share the rest.
 func WithVersion(o kube.Object, resourceVersion string) kube.Object {
-	o = shallowCopy(o)
+	o = ShallowCopy(o)
 	o.SetResourceVersion(resourceVersion)
 	return o
 }
 
 // WithoutSpec returns o with no spec. The two share the rest.
 func WithoutSpec(o kube.Object) kube.Object {
-	o = shallowCopy(o)
-	if u, ok := o.(*unstructured.Unstructured); ok {
-		delete(u.Object, "spec")
-	} else if spec := reflect.ValueOf(o).Elem().FieldByName("Spec"); spec.IsValid() {
-		spec.SetZero()
-	}
+	o = ShallowCopy(o)
+	ShareField(o, nil, "Spec")
 	return o
 }
 
-// ChangesCustomSpec tells whether o is a custom resource whose spec is not old's.
-func ChangesCustomSpec(o, old kube.Object) bool {
-	u, custom := o.(*unstructured.Unstructured)
-	return custom && !reflect.DeepEqual(u.Object["spec"], old.(*unstructured.Unstructured).Object["spec"])
+// SameSpec tells whether two objects of one type have the very same spec, or none.
+func SameSpec(a, b kube.Object) bool {
+	if u, ok := a.(*unstructured.Unstructured); ok {
+		return tree.Equal(u.Object["spec"], b.(*unstructured.Unstructured).Object["spec"])
+	}
+	spec := fieldOf(a, "Spec")
+	if !spec.IsValid() {
+		return true
+	}
+	other := fieldOf(b, "Spec")
+	return bytes.Equal(memoryOf(spec), memoryOf(other)) || reflect.DeepEqual(spec.Addr().Interface(), other.Addr().Interface())
 }
 
-// CopyField gives o a deep copy of a top-level field of from, which is named as
-// in Go: "Spec" or "Status". It does nothing if the kind has no such field.
-func CopyField(o, from kube.Object, name string) {
+// memoryOf is the same for a struct and its shallow copy.
+func memoryOf(v reflect.Value) []byte {
+	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size())
+}
+
+func fieldOf(o kube.Object, name string) reflect.Value {
+	value := reflect.ValueOf(o).Elem()
+	if i, ok := layoutOf(value.Type()).byGoName[name]; ok {
+		return value.Field(i)
+	}
+	return reflect.Value{}
+}
+
+// ShareField gives o a top-level field of from, which is named as in Go: "Spec" or
+// "Status". With a nil from it clears the field. The kind need not have it.
+func ShareField(o, from kube.Object, name string) {
 	if u, ok := o.(*unstructured.Unstructured); ok {
 		key := strings.ToLower(name)
-		if value, ok := from.(*unstructured.Unstructured).Object[key]; ok {
-			u.Object[key] = runtime.DeepCopyJSONValue(value)
-		} else {
-			delete(u.Object, key)
+		delete(u.Object, key)
+		if from, ok := from.(*unstructured.Unstructured); ok {
+			if value, has := from.Object[key]; has {
+				u.Object[key] = value
+			}
 		}
-		return
-	}
-	if field := reflect.ValueOf(o).Elem().FieldByName(name); field.IsValid() {
-		holder := reflect.New(reflect.TypeOf(o).Elem())
-		holder.Elem().FieldByName(name).Set(reflect.ValueOf(from).Elem().FieldByName(name))
-		field.Set(reflect.ValueOf(Copy(holder.Interface().(kube.Object))).Elem().FieldByName(name))
+	} else if field := fieldOf(o, name); field.IsValid() && from == nil {
+		field.SetZero()
+	} else if field.IsValid() {
+		field.Set(fieldOf(from, name))
 	}
 }
 
-// persist returns o as it comes back from etcd. For a built-in kind that is a
-// new object, with times in whole seconds and no empty lists or maps.
-func (t *Type) persist(o kube.Object) (kube.Object, error) {
-	if t.Custom != nil {
-		return o, nil
-	}
-	data, err := o.(message).Marshal()
-	if err != nil {
-		return nil, err
-	}
-	out := t.New()
-	return out, out.(message).Unmarshal(data)
-}
-
-// RoundTrip returns o as etcd holds it, and as it is after read has changed it.
-// The two are one object unless read adds or drops something. Writing back what
-// was read then counts as a change, as on a real server.
-func (t *Type) RoundTrip(o kube.Object, read func(kube.Object)) (written, shown kube.Object, err error) {
-	if shown, err = t.persist(o); err != nil {
-		return nil, nil, err
-	}
-	if read(shown); t.Custom != nil || shown.(message).Size() == o.(message).Size() {
-		return shown, shown, nil
-	}
-	written, err = t.persist(o)
-	return written, shown, err
-}
-
-// Exceeds returns the size of o in etcd, if that is over limit, or else zero.
-func Exceeds(o kube.Object, limit int) int {
-	var size int
-	switch o := o.(type) {
-	case message:
-		size = o.Size()
-	case *unstructured.Unstructured:
-		if sizeBound(o.Object) > limit {
-			data, _ := json.Marshal(o.Object) // decoded JSON always encodes
-			size = len(data)
-		}
-	}
-	if size > limit {
-		return size
-	}
-	return 0
-}
-
-// sizeBound is an upper bound on the length of a value's JSON that costs far
-// less than encoding it.
-func sizeBound(value any) int {
-	const escaped, scalar = len(`\u0000`), 32
-	size := scalar
-	switch value := value.(type) {
-	case string:
-		size += escaped * len(value)
-	case []any:
-		for _, item := range value {
-			size += sizeBound(item)
-		}
-	case map[string]any:
-		for key, item := range value {
-			size += escaped*len(key) + sizeBound(item)
-		}
-	}
-	return size
-}
-
-// Unchanged tells whether writing o over old would be a no-op. The times in
-// managedFields alone are no change.
-func Unchanged(o, old kube.Object) bool {
-	if u, ok := o.(*unstructured.Unstructured); ok {
-		a, b := shallowCopyUnstructured(u), shallowCopyUnstructured(old.(*unstructured.Unstructured))
-		a.SetManagedFields(nil)
-		b.SetManagedFields(nil)
-		return reflect.DeepEqual(a.Object["metadata"], b.Object["metadata"]) &&
-			crd.SameBeyondMetadata(a.Object, b.Object) && sameOwners(o, old)
-	}
-	if !sameOwners(o, old) {
-		return false
-	}
-	o = WithVersion(o, old.GetResourceVersion())
-	o.SetManagedFields(old.GetManagedFields())
-	if o.(message).Size() != old.(message).Size() {
-		return false
-	}
-	a, errA := o.(message).Marshal()
-	b, errB := old.(message).Marshal()
-	return errA == nil && errB == nil && bytes.Equal(a, b)
-}
-
-func sameOwners(o, old kube.Object) bool {
-	return slices.EqualFunc(o.GetManagedFields(), old.GetManagedFields(), func(a, b metav1.ManagedFieldsEntry) bool {
-		a.Time, b.Time = nil, nil
-		return reflect.DeepEqual(a, b)
-	})
+// CopyStatus gives o a deep copy of the status of from.
+func (t *Type) CopyStatus(o, from kube.Object) {
+	holder := t.New()
+	ShareField(holder, from, "Status")
+	ShareField(o, Copy(holder), "Status")
 }
 
 // Metadata returns o's metadata without managedFields, in a form that is cheap

@@ -7,23 +7,59 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/applyconfigurations"
+	"sigs.k8s.io/structured-merge-diff/v6/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/crd"
 )
 
+// hasSchema is false for the two kinds that client-go has no schema for.
+func (t *Type) hasSchema() bool { return t != Scale && t.GroupKind() != crd.GroupKind }
+
 // merger returns the schema by which t's objects are compared and merged.
 func (t *Type) merger() managedfields.TypeConverter {
 	switch {
 	case t.Custom != nil:
 		return t.Custom.Definition.Merger
-	case t == Scale || t.GroupKind() == crd.GroupKind:
-		// client-go has no schema for these two.
+	case !t.hasSchema():
 		return managedfields.NewDeducedTypeConverter()
 	}
 	return builtinMerger()
+}
+
+// listKeys maps a merger to the sets.Set[string] of its lists' keys.
+var listKeys sync.Map
+
+// listKeys returns the names of the fields that are the key of some list.
+func (t *Type) listKeys() sets.Set[string] {
+	if known, ok := listKeys.Load(t.merger()); ok {
+		return known.(sets.Set[string])
+	}
+	keys := sets.New[string]()
+	var collect func(schema.Atom)
+	collect = func(atom schema.Atom) {
+		if atom.List != nil {
+			keys.Insert(atom.List.Keys...)
+			collect(atom.List.ElementType.Inlined)
+		}
+		if atom.Map != nil {
+			collect(atom.Map.ElementType.Inlined)
+			for _, field := range atom.Map.Fields {
+				collect(field.Type.Inlined)
+			}
+		}
+	}
+	// If even this does not fit, no write will, and the keys are not needed.
+	if empty, err := t.merger().ObjectToTyped(t.New()); err == nil {
+		for i := range empty.Schema().Types {
+			collect(empty.Schema().Types[i].Atom)
+		}
+		listKeys.Store(t.merger(), keys)
+	}
+	return keys
 }
 
 var builtinMerger = sync.OnceValue(func() *trustingMerger {

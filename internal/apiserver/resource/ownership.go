@@ -50,16 +50,14 @@ func (t *Type) unowned(subresource string, v kinds.Version) fieldpath.Filter {
 	return notSpec
 }
 
-// FieldManager returns what keeps managedFields and merges server-side applies
-// for writes to a subresource, or to the main resource for "". It calls convert
-// when an owner wrote in another version.
-func (t *Type) FieldManager(subresource string, v kinds.Version, convert func(kube.Object, *Type) (kube.Object, error)) (*managedfields.FieldManager, error) {
+// FieldManager returns what keeps managedFields and merges server-side applies.
+func (t *Type) FieldManager(w Write) (*managedfields.FieldManager, error) {
 	var ignored map[fieldpath.APIVersion]fieldpath.Filter
 	if t.Status {
-		ignored = map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(t.GroupVersion().String()): t.unowned(subresource, v)}
+		ignored = map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(t.GroupVersion().String()): t.unowned(w.Subresource, w.Version)}
 	}
-	s := &typeScheme{t, convert}
-	return managedfields.NewDefaultFieldManager(t.merger(), s, s, s, t.GVK(), t.GroupVersion(), subresource, ignored)
+	s := &typeScheme{t, w.Convert}
+	return managedfields.NewDefaultFieldManager(t.merger(), s, s, s, t.GVK(), t.GroupVersion(), w.Subresource, ignored)
 }
 
 // typeScheme is as much of a runtime.Scheme as a field manager uses.

@@ -2,6 +2,7 @@ package resource
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/utils/lru"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/crd"
 	"github.com/rollcheck/rollcheck/internal/kinds"
@@ -50,16 +52,25 @@ func (s *Set) WithDefinition(name string, d *crd.Definition) *Set {
 	return newSet(s.Version, definitions)
 }
 
+// recentSets lets the runs of a scenario share their sets, and what is made from those.
+var recentSets = lru.New(64)
+
 func newSet(v kinds.Version, definitions map[string]*crd.Definition) *Set {
-	builtin, ok := builtins.Load(v)
-	if !ok {
-		builtin, _ = builtins.LoadOrStore(v, newIndex(builtinTypes(v)))
+	names, key := slices.Sorted(maps.Keys(definitions)), v.String()
+	for _, name := range names {
+		key += fmt.Sprintf(" %p", definitions[name])
 	}
-	var custom []*Type
-	for _, name := range slices.Sorted(maps.Keys(definitions)) {
-		custom = append(custom, customTypes(definitions[name], v)...)
-	}
-	return &Set{Version: v, builtin: builtin.(*index), custom: newIndex(custom), definitions: definitions}
+	return remember(recentSets, key, func() *Set {
+		builtin, ok := builtins.Load(v)
+		if !ok {
+			builtin, _ = builtins.LoadOrStore(v, newIndex(builtinTypes(v)))
+		}
+		var custom []*Type
+		for _, name := range names {
+			custom = append(custom, customTypes(definitions[name], v)...)
+		}
+		return &Set{Version: v, builtin: builtin.(*index), custom: newIndex(custom), definitions: definitions}
+	})
 }
 
 func builtinTypes(v kinds.Version) (types []*Type) {

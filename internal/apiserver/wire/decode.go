@@ -26,6 +26,8 @@ const MaxBody = 3 << 20
 type Body struct {
 	Media string
 	Data  []byte
+	// Ownerless has a custom resource's managedFields passed over.
+	Ownerless bool
 }
 
 // ReadBody reads a request's content, up to MaxBody.
@@ -62,6 +64,9 @@ func (b Body) Object(t *resource.Type) (o kube.Object, strict []error, err error
 	}
 	o = t.New()
 	if strict, err = b.Into(o); err == nil && t.Custom != nil {
+		if b.Ownerless {
+			o.SetManagedFields(nil)
+		}
 		var unknown []string
 		unknown, err = t.Custom.Coerce(o.(*unstructured.Unstructured))
 		for _, path := range unknown {

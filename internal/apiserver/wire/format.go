@@ -1,4 +1,4 @@
-// Package wire is the Kubernetes wire protocol without any state: paths, content
+// Package wire is the Kubernetes wire protocol: paths, content
 // negotiation, and the JSON, YAML and protobuf forms of objects, lists, watch
 // events and errors.
 package wire
@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/munnerz/goautoneg"
@@ -16,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/yaml"
@@ -46,6 +48,8 @@ var views = map[string]View{"": Whole, "PartialObjectMetadata": Metadata, "Parti
 type Format struct {
 	Media string
 	View  View
+	// Memo may be nil.
+	Memo *Memo
 }
 
 // Plain is the format of a client that states no preference.
@@ -66,12 +70,12 @@ func Negotiate(accept string, custom bool) (Format, error) {
 		}
 		switch media := clause.Type + "/" + clause.SubType; media {
 		case "*/*", "application/*":
-			return Format{JSON, view}, nil
+			return Format{Media: JSON, View: view}, nil
 		case JSON, YAML:
-			return Format{media, view}, nil
+			return Format{Media: media, View: view}, nil
 		case Protobuf:
 			if view == Metadata || view == Whole && !custom {
-				return Format{media, view}, nil
+				return Format{Media: media, View: view}, nil
 			}
 		}
 	}
@@ -92,16 +96,25 @@ func MarshalJSON(o runtime.Object) ([]byte, error) {
 }
 
 func (f Format) marshal(o runtime.Object) ([]byte, error) {
-	if f.Media == Protobuf {
-		var out bytes.Buffer
-		err := protobufCodec.Encode(o, &out)
-		return out.Bytes(), err
-	}
-	data, err := MarshalJSON(o)
-	if err == nil && f.Media == YAML {
+	data, err := f.Memo.encode(o, f.Media == Protobuf)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.Media == Protobuf:
+		return envelope(o.GetObjectKind().GroupVersionKind(), data)
+	case f.Media == YAML:
 		return yaml.JSONToYAML(data)
 	}
-	return append(data, '\n'), err
+	return append(slices.Clip(data), '\n'), nil
+}
+
+// envelope wraps a protobuf message as Kubernetes sends it.
+func envelope(kind schema.GroupVersionKind, message []byte) ([]byte, error) {
+	const magic = "k8s\x00"
+	unknown := runtime.Unknown{TypeMeta: runtime.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}, Raw: message}
+	data := make([]byte, len(magic)+unknown.Size())
+	_, err := unknown.MarshalToSizedBuffer(data[copy(data, magic):])
+	return data, err
 }
 
 // Reply writes a whole response. It fails only before anything is written.
@@ -136,7 +149,7 @@ func (f Format) StreamType() string {
 // Frame encodes one watch event.
 func (f Format) Frame(event watch.EventType, o runtime.Object) ([]byte, error) {
 	if f.Media != Protobuf {
-		data, err := MarshalJSON(o)
+		data, err := f.Memo.encode(o, false)
 		return bytes.Join([][]byte{[]byte(`{"type":"` + event + `","object":`), data, []byte("}\n")}, nil), err
 	}
 	data, err := f.marshal(o)

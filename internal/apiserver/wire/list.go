@@ -1,6 +1,9 @@
 package wire
 
 import (
+	"bytes"
+
+	"google.golang.org/protobuf/encoding/protowire"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -11,8 +14,31 @@ import (
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
-// List returns the list kind of t, holding items.
-func List(t *resource.Type, items []kube.Object, listMeta metav1.ListMeta) (runtime.Object, error) {
+// protobufList is any built-in list kind, in a form that only protobuf can send.
+type protobufList struct {
+	metav1.List
+	items []kube.Object
+}
+
+func (l *protobufList) marshal(m *Memo) ([]byte, error) {
+	const metadataField, itemsField = 1, 2
+	header, err := l.ListMeta.Marshal()
+	parts := [][]byte{protowire.AppendBytes(protowire.AppendTag(nil, metadataField, protowire.BytesType), header)}
+	for i := 0; err == nil && i < len(l.items); i++ {
+		var item []byte
+		item, err = m.encode(l.items[i], true)
+		parts = append(parts, protowire.AppendVarint(protowire.AppendTag(nil, itemsField, protowire.BytesType), uint64(len(item))), item)
+	}
+	return bytes.Join(parts, nil), err
+}
+
+// List returns the list kind of t, holding items, to be sent in this format.
+func (f Format) List(t *resource.Type, items []kube.Object, listMeta metav1.ListMeta) (runtime.Object, error) {
+	if f.Media == Protobuf {
+		list := &protobufList{metav1.List{ListMeta: listMeta}, items}
+		list.SetGroupVersionKind(t.ListKind())
+		return list, nil
+	}
 	var list runtime.Object = &unstructured.UnstructuredList{}
 	if t.Custom == nil {
 		var err error

@@ -76,7 +76,7 @@ func (c *Controller) Sync(ctx context.Context, key kube.Key) (time.Duration, err
 	if err != nil {
 		return 0, err
 	}
-	pods, err := c.pods.Claim(ctx, ds, nil)
+	pods, err := c.pods.Claim(ctx, ds)
 	if err != nil {
 		return 0, err
 	}

@@ -30,7 +30,7 @@ func (p *pass) updated(pod *corev1.Pod) bool {
 // findRevision makes the revision with the DaemonSet's template the newest, and
 // returns the others, lowest first.
 func (p *pass) findRevision(ctx context.Context) ([]*appsv1.ControllerRevision, error) {
-	history, err := p.revisions.Claim(ctx, p.ds, nil)
+	history, err := p.revisions.Claim(ctx, p.ds)
 	if err != nil {
 		return nil, err
 	}

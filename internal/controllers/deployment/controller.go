@@ -83,7 +83,7 @@ func (c *Controller) Sync(ctx context.Context, key kube.Key) (time.Duration, err
 	if metav1.HasAnnotation(stored.ObjectMeta, appsv1.DeprecatedRollbackTo) {
 		c.client.Unmodelled(ctx, "the annotation "+appsv1.DeprecatedRollbackTo)
 	}
-	sets, err := c.sets.Claim(ctx, stored, nil)
+	sets, err := c.sets.Claim(ctx, stored)
 	if err != nil {
 		return 0, err
 	}

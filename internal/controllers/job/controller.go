@@ -103,7 +103,7 @@ func (c *Controller) syncPod(ctx context.Context, pod *corev1.Pod) error {
 }
 
 func (c *Controller) syncJob(ctx context.Context, stored *batchv1.Job) (time.Duration, error) {
-	pods, err := c.pods.Claim(ctx, stored, nil)
+	pods, err := c.pods.Claim(ctx, stored)
 	if err != nil {
 		return 0, err
 	}

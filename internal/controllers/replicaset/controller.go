@@ -43,7 +43,7 @@ func (c *Controller) Sync(ctx context.Context, key kube.Key) (time.Duration, err
 	if rs == nil {
 		return 0, nil
 	}
-	pods, err := c.pods.Claim(ctx, rs, nil)
+	pods, err := c.pods.Claim(ctx, rs)
 	if err != nil {
 		return 0, err
 	}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/actor"
@@ -25,13 +26,16 @@ type Controller struct {
 	version   func() kinds.Version
 	pods      *workload.Family[*appsv1.StatefulSet, *corev1.Pod]
 	revisions *workload.Family[*appsv1.StatefulSet, *appsv1.ControllerRevision]
+	news      *news
+	// Only Sync touches rosters.
+	rosters map[kube.Key]*roster
 }
 
 // New returns a controller, which must observe every write.
 func New(c kube.Client, version func() kinds.Version) *Controller {
 	selector := func(set *appsv1.StatefulSet) *metav1.LabelSelector { return set.Spec.Selector }
 	return &Controller{
-		client: c, version: version,
+		client: c, version: version, news: &news{pods: map[kube.Key]sets.Set[string]{}}, rosters: map[kube.Key]*roster{},
 		pods:      workload.NewFamily[*appsv1.StatefulSet, *corev1.Pod](c, typed.StatefulSets, selector),
 		revisions: workload.NewFamily[*appsv1.StatefulSet, *appsv1.ControllerRevision](c, typed.StatefulSets, selector),
 	}
@@ -39,6 +43,7 @@ func New(c kube.Client, version func() kinds.Version) *Controller {
 
 // Observe implements actor.Controller. The real controller does not watch revisions.
 func (c *Controller) Observe(w kube.Write) []kube.Key {
+	c.news.observe(w)
 	c.revisions.Observe(w)
 	return c.pods.Observe(w)
 }
@@ -50,6 +55,7 @@ type pass struct {
 	behaviour kinds.Behaviour
 	alarm     *actor.Alarm
 	status    appsv1.StatefulSetStatus
+	roster    *roster
 	// Pods move from the current revision to the update revision.
 	current, update *appsv1.ControllerRevision
 }
@@ -58,6 +64,8 @@ type pass struct {
 func (c *Controller) Sync(ctx context.Context, key kube.Key) (time.Duration, error) {
 	set := typed.StatefulSets.Get(c.client, key.Namespace, key.Name)
 	if set == nil {
+		delete(c.rosters, key)
+		c.news.forget(key)
 		return 0, nil
 	}
 	p := &pass{Controller: c, set: set, behaviour: c.version().Behaviour(), alarm: actor.NewAlarm()}
@@ -65,48 +73,27 @@ func (c *Controller) Sync(ctx context.Context, key kube.Key) (time.Duration, err
 		ObservedGeneration: set.Generation,
 		CollisionCount:     new(ptr.Deref(set.Status.CollisionCount, 0)),
 	}
-	history, err := c.revisions.Claim(ctx, set, nil)
-	if err != nil {
-		return 0, err
-	}
-	pods, err := c.pods.Claim(ctx, set, func(pod *corev1.Pod) bool { return p.ordinal(pod) >= 0 })
+	history, err := c.revisions.Claim(ctx, set)
 	if err != nil {
 		return 0, err
 	}
 	if err := p.findRevisions(ctx, history); err != nil {
 		return 0, err
 	}
-	p.count(pods)
-	if set.DeletionTimestamp == nil {
-		err = p.converge(ctx, pods)
+	if err := p.callRoll(ctx); err != nil {
+		return 0, err
 	}
-	return p.alarm.After(), errors.Join(err, p.writeStatus(ctx), p.prune(ctx, history, pods))
+	if p.count(); set.DeletionTimestamp == nil {
+		err = p.converge(ctx)
+	}
+	return p.alarm.After(), errors.Join(err, p.writeStatus(ctx), p.prune(ctx, history))
 }
 
-func (p *pass) count(pods []*corev1.Pod) {
-	s := &p.status
-	s.CurrentRevision, s.UpdateRevision, s.Replicas = p.current.Name, p.update.Name, int32(len(pods))
-	for _, pod := range pods {
-		if ready(pod) {
-			s.ReadyReplicas++
-		}
-		if p.available(pod) {
-			s.AvailableReplicas++
-		}
-		p.countRevision(pod, 1)
-	}
-}
-
-func (p *pass) countRevision(pod *corev1.Pod, n int32) {
-	if pod.DeletionTimestamp != nil {
-		return
-	}
-	if revisionOf(pod) == p.current.Name {
-		p.status.CurrentReplicas += n
-	}
-	if revisionOf(pod) == p.update.Name {
-		p.status.UpdatedReplicas += n
-	}
+func (p *pass) count() {
+	s, r := &p.status, p.roster
+	s.Replicas, s.ReadyReplicas, s.AvailableReplicas = int32(len(r.members)), r.ready, r.available
+	s.CurrentRevision, s.CurrentReplicas = p.current.Name, r.staying[p.current.Name]
+	s.UpdateRevision, s.UpdatedReplicas = p.update.Name, r.staying[p.update.Name]
 }
 
 func (p *pass) writeStatus(ctx context.Context) error {
@@ -120,6 +107,8 @@ func (p *pass) writeStatus(ctx context.Context) error {
 	_, err := typed.UpdateStatus(ctx, p.client, p.set, func(set *appsv1.StatefulSet) { set.Status = *s })
 	return err
 }
+
+func (p *pass) replicas() int { return int(*p.set.Spec.Replicas) }
 
 func (p *pass) ordered() bool {
 	return p.set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement

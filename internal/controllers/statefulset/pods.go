@@ -24,9 +24,8 @@ func (p *pass) start() int {
 }
 
 // ordinal is negative for a pod that is not named as a member of the set.
-func (p *pass) ordinal(pod *corev1.Pod) int {
-	suffix, ok := strings.CutPrefix(pod.Name, p.set.Name+"-")
-	if n, err := strconv.ParseUint(suffix, 10, 31); ok && err == nil {
+func (p *pass) ordinal(pod string) int {
+	if n, err := strconv.ParseUint(strings.TrimPrefix(pod, p.set.Name+"-"), 10, 31); err == nil && pod == p.podName(int(n)) {
 		return int(n)
 	}
 	return -1
@@ -148,7 +147,7 @@ func (p *pass) ownClaims(ctx context.Context, pod *corev1.Pod, condemned bool) e
 	case p.retention().WhenDeleted == deleteClaims:
 		owner = p.set
 	}
-	for _, claim := range p.claims(p.ordinal(pod)) {
+	for _, claim := range p.claims(p.ordinal(pod.Name)) {
 		refs := workload.Without(workload.Without(claim.OwnerReferences, pod), p.set)
 		foreign := slices.ContainsFunc(refs, func(r metav1.OwnerReference) bool { return ptr.Deref(r.Controller, false) })
 		if owner != nil && (!foreign || !p.behaviour.ControlledClaims) {

@@ -81,15 +81,13 @@ func (p *pass) createRevision(ctx context.Context, data []byte, number int64) (*
 }
 
 // prune deletes the oldest of the revisions that nothing uses, down to the limit.
-func (p *pass) prune(ctx context.Context, history []*appsv1.ControllerRevision, pods []*corev1.Pod) error {
+func (p *pass) prune(ctx context.Context, history []*appsv1.ControllerRevision) error {
 	limit := int(*p.set.Spec.RevisionHistoryLimit)
 	if limit < 0 || len(history) <= limit {
 		return nil
 	}
-	live := map[string]bool{p.current.Name: true, p.update.Name: true}
-	for _, pod := range pods {
-		live[revisionOf(pod)] = true
-	}
-	unused := slices.DeleteFunc(history, func(r *appsv1.ControllerRevision) bool { return live[r.Name] })
+	unused := slices.DeleteFunc(history, func(r *appsv1.ControllerRevision) bool {
+		return r.Name == p.current.Name || r.Name == p.update.Name || p.roster.using[r.Name] > 0
+	})
 	return workload.Delete(ctx, p.client, unused[:max(0, len(unused)-limit)]...)
 }

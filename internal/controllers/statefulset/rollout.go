@@ -1,7 +1,6 @@
 package statefulset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/controllers/workload"
@@ -20,39 +20,43 @@ import (
 // converge fills gaps, then scales down, then updates. An OrderedReady set does
 // one thing at a time, and nothing behind a pod that is not available: so a
 // broken pod blocks even the update that would repair it.
-func (p *pass) converge(ctx context.Context, pods []*corev1.Pod) error {
-	replicas := make([]*corev1.Pod, *p.set.Spec.Replicas)
-	var condemned []*corev1.Pod
-	for _, pod := range pods {
-		if i := p.ordinal(pod) - p.start(); i >= 0 && i < len(replicas) {
-			replicas[i] = pod
-		} else {
-			condemned = append(condemned, pod)
-		}
+func (p *pass) converge(ctx context.Context) error {
+	if done, err := p.maintainAll(ctx); !done {
+		return err
 	}
-	ordered := p.ordered()
-	// A Parallel set works in batches of 1, 2, 4 and so on, until one fails.
-	for from, size := 0, 1; from < len(replicas); {
-		var errs []error
-		for i := from; i < min(from+size, len(replicas)); i++ {
-			errs = append(errs, p.maintain(ctx, p.start()+i, replicas[i]))
-		}
-		if err := errors.Join(errs...); err != nil || ordered && !p.serving(replicas[from]) {
-			return err
-		}
-		if from += size; !ordered {
-			size = min(2*size, workload.Burst)
-		}
-	}
-	if err := p.scaleDown(ctx, condemned); err != nil || ordered && len(condemned) > 0 || !p.rolling() {
+	if err := p.scaleDown(ctx); err != nil || p.ordered() && len(p.roster.condemned) > 0 || !p.rolling() {
 		return err
 	}
 	strategy := ptr.Deref(p.set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
-	partition := min(int(ptr.Deref(strategy.Partition, 0)), len(replicas))
+	partition := int(ptr.Deref(strategy.Partition, 0))
 	if strategy.MaxUnavailable != nil {
-		return p.updateSeveral(ctx, replicas, partition, strategy.MaxUnavailable)
+		return p.updateSeveral(ctx, partition, strategy.MaxUnavailable)
 	}
-	return p.updateNext(ctx, replicas[partition:])
+	// The highest old pod goes, once all above it are healthy.
+	if i := p.roster.updated.previous(p.replicas()); i >= partition && p.outdated(p.replica(i)) {
+		return p.replace(ctx, p.replica(i))
+	}
+	return nil
+}
+
+// maintainAll tells whether it got to the last replica. A Parallel set works in
+// batches of 1, 2, 4 and so on, until one fails.
+func (p *pass) maintainAll(ctx context.Context) (done bool, err error) {
+	quiet, batchEnd, batch := &p.roster.quiet, 1, 1
+	for i := quiet.next(0); i < p.replicas(); i = quiet.next(i + 1) {
+		if i >= batchEnd && err != nil {
+			break
+		}
+		for ; i >= batchEnd; batchEnd += batch {
+			batch = min(2*batch, workload.Burst)
+		}
+		failure, serving := p.maintain(ctx, p.start()+i, p.replica(i)), p.serving(p.replica(i))
+		quiet.set(i, serving && failure == nil)
+		if err = errors.Join(err, failure); p.ordered() && (!serving || err != nil) {
+			return false, err
+		}
+	}
+	return err == nil, err
 }
 
 // maintain looks after one ordinal, whose pod may be nil.
@@ -89,12 +93,14 @@ func (p *pass) discard(ctx context.Context, pod *corev1.Pod) error {
 	return fmt.Errorf("%s is not gone yet", kube.KeyOf(pod))
 }
 
-func (p *pass) scaleDown(ctx context.Context, condemned []*corev1.Pod) error {
-	slices.SortFunc(condemned, func(a, b *corev1.Pod) int { return cmp.Compare(p.ordinal(b), p.ordinal(a)) })
-	for _, pod := range condemned {
+func (p *pass) scaleDown(ctx context.Context) error {
+	var condemned []*corev1.Pod
+	for _, ordinal := range slices.Backward(sets.List(p.roster.condemned)) {
+		pod := p.roster.members[ordinal].pod
 		if err := p.ownClaims(ctx, pod, true); err != nil {
 			return err
 		}
+		condemned = append(condemned, pod)
 	}
 	if p.ordered() && len(condemned) > 0 {
 		// The highest may go while unavailable only if no lower one is so too.
@@ -103,57 +109,43 @@ func (p *pass) scaleDown(ctx context.Context, condemned []*corev1.Pod) error {
 		}
 		condemned = condemned[:1]
 	}
-	return workload.Delete(ctx, p.client, slices.DeleteFunc(slices.Clone(condemned), terminating)...)
-}
-
-// updateNext replaces the highest old pod, once all above it are healthy.
-func (p *pass) updateNext(ctx context.Context, replicas []*corev1.Pod) error {
-	for _, pod := range slices.Backward(replicas) {
-		if p.outdated(pod) {
-			return p.replace(ctx, pod)
-		}
-		if !p.healthy(pod) {
-			break
-		}
-	}
-	return nil
+	return workload.Delete(ctx, p.client, slices.DeleteFunc(condemned, terminating)...)
 }
 
 // updateSeveral replaces old pods from the highest, as far as the budget allows.
-func (p *pass) updateSeveral(ctx context.Context, replicas []*corev1.Pod, partition int, maxUnavailable *intstr.IntOrString) error {
-	budget, err := intstr.GetScaledValueFromIntOrPercent(maxUnavailable, len(replicas), false)
-	if err != nil {
-		return err
-	}
-	budget = max(budget, 1)
-	for _, pod := range replicas {
-		if !p.serving(pod) {
-			budget--
+func (p *pass) updateSeveral(ctx context.Context, partition int, maxUnavailable *intstr.IntOrString) error {
+	budget, err := intstr.GetScaledValueFromIntOrPercent(maxUnavailable, p.replicas(), false)
+	budget = max(budget, 1) - (p.replicas() - p.roster.serving.count())
+	for i := p.replicas(); err == nil; {
+		passedOver := p.roster.updated
+		if budget <= 0 {
+			// Replacing a pod that is down already costs nothing.
+			passedOver = p.roster.serving
 		}
-	}
-	for _, pod := range slices.Backward(replicas[partition:]) {
-		if !p.outdated(pod) {
-			continue
+		if i = passedOver.previous(i); i < partition {
+			break
 		}
-		// Replacing a pod that is down already costs nothing.
-		if p.serving(pod) {
-			if budget--; budget < 0 {
-				continue
+		if pod := p.replica(i); p.outdated(pod) {
+			if err = p.replace(ctx, pod); p.serving(pod) {
+				budget--
 			}
 		}
-		if err := p.replace(ctx, pod); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *pass) replace(ctx context.Context, pod *corev1.Pod) error {
-	err := workload.Delete(ctx, p.client, pod)
-	if err == nil {
-		p.countRevision(pod, -1)
 	}
 	return err
+}
+
+// replace takes a pod that is not terminating.
+func (p *pass) replace(ctx context.Context, pod *corev1.Pod) error {
+	if err := workload.Delete(ctx, p.client, pod); err != nil {
+		return err
+	}
+	if revisionOf(pod) == p.current.Name {
+		p.status.CurrentReplicas--
+	}
+	if revisionOf(pod) == p.update.Name {
+		p.status.UpdatedReplicas--
+	}
+	return nil
 }
 
 func (p *pass) outdated(pod *corev1.Pod) bool {

@@ -20,6 +20,8 @@ type Family[O, D kube.Object] struct {
 	selector func(O) *metav1.LabelSelector
 	owners   *typed.Index[O]
 	orphans  *typed.Index[D]
+	// controlled is filed by the controller's UID.
+	controlled *typed.Index[D]
 }
 
 // NewFamily returns a Family, which must observe every write.
@@ -33,6 +35,12 @@ func NewFamily[O, D kube.Object](c kube.Client, kind typed.Kind[O], selector fun
 			}
 			return []string{d.GetNamespace()}
 		}),
+		controlled: typed.NewIndex(func(d D) []string {
+			if ref := metav1.GetControllerOfNoCopy(d); kind.Names(ref) {
+				return []string{string(ref.UID)}
+			}
+			return nil
+		}),
 	}
 }
 
@@ -45,6 +53,7 @@ func (f *Family[O, D]) Observe(w kube.Write) []kube.Key {
 		return []kube.Key{kube.KeyOf(o)}
 	case D: //nolint:gocritic // O and D are distinct concrete types in every instance.
 		f.orphans.Observe(w)
+		f.controlled.Observe(w)
 		var keys []kube.Key
 		for _, side := range []kube.Object{w.Before, w.After} {
 			if side == nil {
@@ -68,35 +77,59 @@ func (f *Family[O, D]) Observe(w kube.Write) []kube.Key {
 }
 
 // Claim returns the owner's dependents. It adopts orphans that the owner selects
-// and releases dependents that it does not. belongs, unless nil, narrows the selector.
-func (f *Family[O, D]) Claim(ctx context.Context, owner O, belongs func(D) bool) ([]D, error) {
-	selector := f.compile(owner)
-	selects := func(d D) bool { return selector.Matches(labels.Set(d.GetLabels())) && (belongs == nil || belongs(d)) }
-	deleting := owner.GetDeletionTimestamp() != nil
-
+// and releases dependents that it does not.
+func (f *Family[O, D]) Claim(ctx context.Context, owner O) ([]D, error) {
+	c := f.Claimant(owner, func(D) bool { return true })
 	var claimed []D
-	for _, d := range Controlled[D](f.client, owner) {
-		if selects(d) {
-			claimed = append(claimed, d)
-		} else if !deleting {
-			if _, err := typed.Update(ctx, f.client, d, func(d D) { d.SetOwnerReferences(Without(d.GetOwnerReferences(), owner)) }); err != nil {
-				return nil, err
-			}
-		}
-	}
-	for _, d := range f.orphans.Get(owner.GetNamespace()) {
-		if deleting || !selects(d) {
+	for _, d := range f.controlled.Get(string(owner.GetUID())) {
+		if d.GetNamespace() != owner.GetNamespace() {
 			continue
 		}
-		adopted, err := typed.Update(ctx, f.client, d, func(d D) {
-			d.SetOwnerReferences(append(Without(d.GetOwnerReferences(), owner), ControllerRef(owner)))
-		})
-		if err != nil {
+		if keeps, err := c.Keep(ctx, d); err != nil {
+			return nil, err
+		} else if keeps {
+			claimed = append(claimed, d)
+		}
+	}
+	adopted, err := c.Adopt(ctx)
+	return append(claimed, adopted...), err
+}
+
+// Claimant is an owner that claims its dependents one by one.
+type Claimant[O, D kube.Object] struct {
+	family  *Family[O, D]
+	owner   O
+	selects func(D) bool
+}
+
+// Claimant narrows the owner's selector by belongs.
+func (f *Family[O, D]) Claimant(owner O, belongs func(D) bool) Claimant[O, D] {
+	selector := f.compile(owner)
+	return Claimant[O, D]{f, owner, func(d D) bool { return selector.Matches(labels.Set(d.GetLabels())) && belongs(d) }}
+}
+
+// Keep releases a dependent that the owner does not select.
+func (c Claimant[O, D]) Keep(ctx context.Context, d D) (kept bool, err error) {
+	if kept = c.selects(d); !kept && c.owner.GetDeletionTimestamp() == nil {
+		_, err = typed.Update(ctx, c.family.client, d, func(d D) { d.SetOwnerReferences(Without(d.GetOwnerReferences(), c.owner)) })
+	}
+	return kept, err
+}
+
+// Adopt takes the orphans that the owner selects.
+func (c Claimant[O, D]) Adopt(ctx context.Context) (adopted []D, err error) {
+	for _, d := range c.family.orphans.Get(c.owner.GetNamespace()) {
+		if c.owner.GetDeletionTimestamp() != nil || !c.selects(d) {
+			continue
+		}
+		if d, err = typed.Update(ctx, c.family.client, d, func(d D) {
+			d.SetOwnerReferences(append(Without(d.GetOwnerReferences(), c.owner), ControllerRef(c.owner)))
+		}); err != nil {
 			return nil, err
 		}
-		claimed = append(claimed, adopted)
+		adopted = append(adopted, d)
 	}
-	return claimed, nil
+	return adopted, nil
 }
 
 func (f *Family[O, D]) compile(owner O) labels.Selector {

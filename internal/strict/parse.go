@@ -1,0 +1,83 @@
+package strict
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// ErrEmpty is the error for text that holds no value.
+var ErrEmpty = errors.New("the file is empty")
+
+// Parse returns the one document in data. Empty documents do not count.
+func Parse(data []byte) (root *yaml.Node, err error) {
+	data = UTF8(data)
+	if err := Fits(data); err != nil {
+		return nil, err
+	}
+	for documents := yaml.NewDecoder(bytes.NewReader(joinSurrogates(data))); ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, ErrEmpty
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, Syntax(err)
+		case isNull(document.Content[0]):
+		case root != nil:
+			return nil, Errorf(document.Content[0], "a second document starts here, but the file may hold only one")
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+// UTF8 strips a byte-order mark, and converts the UTF-16 that one announces.
+func UTF8(data []byte) []byte {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		if text, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
+			return text
+		}
+	}
+	return bytes.TrimPrefix(data, []byte("\ufeff"))
+}
+
+var escapes = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
+
+// joinSurrogates rewrites the one thing in JSON that is not YAML.
+func joinSurrogates(data []byte) []byte {
+	if !json.Valid(data) {
+		return data
+	}
+	return escapes.ReplaceAllFunc(data, func(escape []byte) []byte {
+		var character string
+		if json.Unmarshal(slices.Concat([]byte(`"`), escape, []byte(`"`)), &character) != nil || character == `\` {
+			return escape
+		}
+		return []byte(character)
+	})
+}
+
+var syntaxError = regexp.MustCompile(`(?s)^yaml: line (\d+): (.*)`)
+
+// Syntax turns a YAML parser's error into an Error, if it names a line.
+func Syntax(err error) error {
+	if strings.Contains(err.Error(), "exceeded max depth") {
+		return ErrDeep
+	}
+	m := syntaxError.FindStringSubmatch(err.Error())
+	if m == nil {
+		return err
+	}
+	line, _ := strconv.Atoi(m[1]) // They are digits.
+	return &Error{line, errors.New(m[2])}
+}
