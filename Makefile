@@ -10,15 +10,38 @@ EXAMPLES := examples/kubebuilder examples/kubebuilder/test/rollout $(OPERATORS)
 # Runs make much short-lived garbage and keep little.
 export GOGC ?= 400
 
-.PHONY: browser test build vet lint generate seeds examples nightly help
+.PHONY: browser test race bench build dist installs vet lint generate seeds examples nightly help
 
 # The slowest package comes first, so that the others run beside it.
 test: ## Run the tests that need only Go.
 	go test ./scenarios ./...
 	go -C examples/kubebuilder/test/rollout test ./...
 
+race: ## Run those under the race detector.
+	go test -race -timeout 0 ./...
+
+bench: ## Measure speed and memory against their goals, on an idle machine (BENCH=regexp).
+	e2e/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
+	go test -tags e2e -timeout 0 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./e2e/bench -programs "$(abspath $(PROGRAMS))"
+
 build: ## Build bin/rollcheck.
 	go build -o bin/rollcheck ./cmd/rollcheck
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
+
+dist: ## Build a release archive for each of PLATFORMS, in dist/.
+	@set -ex; mkdir -p "$(DIST)"; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; cp LICENSE README.md "$$stage"; \
+	for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.stamped=$(VERSION)' -o "$$stage" ./cmd/rollcheck; \
+		tar -czf "$(DIST)/rollcheck-$(VERSION)-$$GOOS-$$GOARCH.tar.gz" -C "$$stage" rollcheck LICENSE README.md; \
+	done
+	cd "$(DIST)" && shasum -a 256 rollcheck-$(VERSION)-*.tar.gz > SHA256SUMS
+
+installs: ## Install what is committed in each way, and follow the manual with it.
+	go test -tags e2e -count 1 -timeout 0 -v ./e2e/install
 
 vet: ## Type-check everything, the cluster suites and the examples too.
 	@set -ex; for module in . $(EXAMPLES); do go -C $$module build ./...; go -C $$module vet -tags e2e,nightly ./...; done
@@ -45,10 +68,10 @@ browser: ## Test the HTML report in headless Chromium.
 examples: ## Check LeaderWorkerSet and KubeRay.
 	@set -ex; for module in $(OPERATORS); do go -C $$module test -count 1 -timeout 60m -v ./...; done
 
-nightly: seeds browser examples fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
+nightly: seeds race browser examples dist installs fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
 
 help: ## List the targets.
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22
 
 include e2e/conformance.mk
 include e2e/confirm/confirm.mk

@@ -10,10 +10,14 @@ FUZZ_SHARD ?= 1/1
 FLAWS ?= .
 NIGHTLY_TEST := go test -tags nightly -count 1 -timeout 0 -v ./fuzz -seed $(FUZZ_SEED)
 
-.PHONY: fuzz fuzz-soundness fuzz-statefulset fuzz-power fuzz-nightly
+.PHONY: fuzz fuzz-inputs fuzz-soundness fuzz-statefulset fuzz-power fuzz-nightly
 
 fuzz: ## Run each go test -fuzz target on the reference operator (FUZZ_TIME=2m).
 	@set -ex; for target in $(FUZZ_TARGETS); do go test ./fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME); done
+
+fuzz-inputs: ## Fuzz the scenario loader and the API server's HTTP handler (FUZZ_TIME=2m).
+	go test ./internal/scenario -run '^$$' -fuzz '^FuzzParse$$' -fuzztime $(FUZZ_TIME)
+	go test ./internal/apiserver -run '^$$' -fuzz '^FuzzHandler$$' -fuzztime $(FUZZ_TIME)
 
 fuzz-soundness: build ## Look for false alarms on the reference operator (FUZZ_RUNS=20000).
 	bin/rollcheck fuzz --runs $(FUZZ_RUNS) --seed $(FUZZ_SEED) --shard $(FUZZ_SHARD) --keep-going --dir rollcheck-fuzz/reference
@@ -24,4 +28,4 @@ fuzz-statefulset: ## Look for false alarms on an operator that manages a Statefu
 fuzz-power: ## Measure how soon the fuzzer finds each flaw (FLAWS=regexp).
 	$(NIGHTLY_TEST) -run '^TestPower$$/($(FLAWS))'
 
-fuzz-nightly: fuzz fuzz-soundness fuzz-statefulset fuzz-power
+fuzz-nightly: fuzz fuzz-inputs fuzz-soundness fuzz-statefulset fuzz-power

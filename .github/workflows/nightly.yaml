@@ -54,7 +54,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [seeds, browser, examples, fuzz, fuzz-statefulset, fuzz-power]
+        target: [seeds, race, browser, examples, dist, installs, fuzz, fuzz-inputs, fuzz-statefulset, fuzz-power]
     steps:
     - uses: actions/checkout@v4
     - uses: actions/setup-go@v5

@@ -46,7 +46,7 @@ data:
 steps:
 - release: v3
 - apply: my objects.yaml
-- restart: GroupSet/demo
+- restart: {object: GroupSet/demo, template: ".spec.roles[0].template"}
 - expect: {of: GroupSet, fields: {.metadata.annotations.again: "naïve 🙂"}}
 `
 	settings = "version: 1\nscenarios: [my story.yaml]\nchecks: [crash, missed-rollout]\nwaive: [{check: crash, reason: naïve 🙂}]\n"
@@ -196,7 +196,7 @@ func TestEveryFormOfInputGivesTheSameRun(t *testing.T) {
 func TestAnUnknownFieldGetsItsPlaceAndNearMiss(t *testing.T) {
 	folderOf(t, map[string]string{
 		"custom.yaml":     joined(script, strings.Replace(groupSet, "image:", "imag:", 1)),
-		"built-in.yaml":   joined(groupSet, strings.Replace(script, "data:", "date:", 1)),
+		"built-in.yaml":   joined(groupSet, strings.Replace(script, "\ndata:", "\ndate:", 1)),
 		"my objects.yaml": groupSet,
 		"story.yaml":      strings.Replace(story, "my objects", "custom", 1),
 		"patch.yaml":      story + "- patch: {object: GroupSet/demo, merge: {spec: {replica: 1}}}",

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -36,18 +37,23 @@ func main() {
 	os.Exit(status)
 }
 
-func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func newRoot(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "rollcheck",
 		Short: "Check that a Kubernetes operator restarts the pods that it should, and no others",
 		Long: "rollcheck runs a Kubernetes operator in a simulated cluster, and reports rollouts that are spurious, missed or unsafe.\n\n" +
 			"Exit status: 0 passed, 1 findings, 2 inconclusive or bad input.",
-		SilenceUsage: true, SilenceErrors: true,
+		Version: version(), SilenceUsage: true, SilenceErrors: true,
 	}
 	root.AddCommand(
 		newRunCommand(), new(upgradeFlags).command(commandLine(args...)), newFuzzCommand(args), newMergeCommand(), newSaveCommand(), newServeCommand(),
 	)
 	completeValues(root)
+	return root
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot(args)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -60,4 +66,14 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	fmt.Fprintln(stderr, "rollcheck:", plain.Text(err.Error()))
 	return int(exitInconclusive)
+}
+
+// stamped is set by make dist.
+var stamped string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && stamped == "" {
+		return info.Main.Version
+	}
+	return stamped
 }

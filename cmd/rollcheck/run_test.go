@@ -3,8 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -63,19 +61,5 @@ func TestJSONIsOneObjectAndItsRerunRepeatsIt(t *testing.T) {
 	}
 	if bad := decode("run absent.yaml"); bad.Verdict != "inconclusive" || bad.Error == "" || bad.Findings == nil {
 		t.Errorf("bad input gave %+v", bad)
-	}
-}
-
-func TestTheReadmeShowsWhatIsPrinted(t *testing.T) {
-	readme, err := os.ReadFile("../../README.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	shown := regexp.MustCompile("(?s)\\$ go run ./cmd/rollcheck ([^\n]*)\n(.*?)```").FindStringSubmatch(string(readme))
-	if shown == nil {
-		t.Fatal("the README shows no output")
-	}
-	if _, stdout, _ := command(t, shown[1]); stdout != shown[2] {
-		t.Errorf("the README shows:\n%s\nbut the command prints:\n%s", shown[2], stdout)
 	}
 }

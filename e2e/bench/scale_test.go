@@ -29,6 +29,12 @@ steps:
 - expect: {count: %[2]d, ready: %[2]d, disrupted: %[2]d}
 `
 
+var workloadKinds = []string{"StatefulSet", "Deployment"}
+
+func plain(kind string, pods, tag int) *sim.Scenario {
+	return must(sim.Parse("plain.yaml", fmt.Appendf(nil, workload, kind, pods, tag)))
+}
+
 // cost is that of a run with its twins and checks. Memory is what the run leaves in
 // use: its history, which only grows, and the twins that are remembered.
 type cost struct {
@@ -39,7 +45,7 @@ type cost struct {
 // costOf returns the mean of some runs, which share no twin.
 func costOf(b *testing.B, kind string, pods, runs int) (mean cost) {
 	for run := range runs {
-		scenario := must(sim.Parse("scale.yaml", fmt.Appendf(nil, workload, kind, pods, run)))
+		scenario := plain(kind, pods, run)
 		var result *sim.Result
 		before := liveHeap()
 		mean.time += timed(1, func() { result = passed(sim.Run(b.Context(), scenario, sim.Options{})) }) / time.Duration(runs)
@@ -51,7 +57,7 @@ func costOf(b *testing.B, kind string, pods, runs int) (mean cost) {
 }
 
 func BenchmarkScale(b *testing.B) {
-	for _, kind := range []string{"StatefulSet", "Deployment"} {
+	for _, kind := range workloadKinds {
 		b.Run(kind, func(b *testing.B) {
 			costOf(b, kind, 5, 1)
 			smaller := costOf(b, kind, 50, 10)

@@ -61,16 +61,22 @@ func BenchmarkAgainstARealControlPlane(b *testing.B) {
 	goal{}.judgeTimes(b, "starting local / the first run of a process", starting, first)
 }
 
+// Every tenth run is the standard scenario, under faults. No two of the others share a twin.
 func BenchmarkMemoryOverManyRuns(b *testing.B) {
-	const runs, warmUp, runsPerInput = 10_000, 2_000, 10
+	const runs, warmUp = 10_000, 3_000
 	s := newStandard()
 	s.Faults = true
 	var early uint64
-	for s.Seed = 1; s.Seed <= runs; s.Seed++ {
-		s.renewals = int(s.Seed / runsPerInput)
-		if s.run(b.Context()); s.Seed == warmUp {
+	for run := 1; run <= runs; run++ {
+		if run%10 == 0 {
+			s.Seed, s.renewals = uint64(run), run/100
+			s.run(b.Context())
+		} else {
+			passed(sim.Run(b.Context(), plain(workloadKinds[run%2], 3, run), sim.Options{}))
+		}
+		if run == warmUp {
 			early = liveHeap()
 		}
 	}
-	goal{atMost: 1.1}.judgeBytes(b, "memory after 10,000 runs / after 2,000", liveHeap(), early)
+	goal{atMost: 1.1}.judgeBytes(b, "memory after 10,000 runs / after 3,000", liveHeap(), early)
 }

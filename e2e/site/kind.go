@@ -67,8 +67,8 @@ type KindCluster struct {
 	spare        func()
 }
 
-// NewKind is Open for Kind.
-func NewKind(o Options) (k *KindCluster, err error) {
+// newKind is Open for Kind.
+func newKind(o Options) (k *KindCluster, err error) {
 	k = &KindCluster{options: o, name: "rollcheck-" + strings.ToLower(rand.Text()[:6])}
 	if k.config, err = kindconfigs.Load(cmp.Or(o.KindConfig, kindconfigs.Default), o.KindImage); err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ func Open(o Options) (Provider, error) {
 	case o.Cluster != Kind && o.KindConfig+o.KindImage != "":
 		return nil, errors.New("--kind-config and --kind-image are for --cluster kind")
 	case o.Cluster == Kind:
-		return NewKind(o)
+		return newKind(o)
 	case o.Cluster == Local && o.Keep:
 		return nil, errors.New("--keep cannot keep a local control plane, whose nodes end with rollcheck; use --cluster kind")
 	case o.Cluster == Local:

@@ -21,8 +21,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
-// Bundle is an operator's install manifests, decoded and compiled. It is
-// immutable, so one Bundle serves any number of servers.
+// Bundle is an operator's install manifests, decoded and compiled. One Bundle
+// serves any number of servers.
 type Bundle struct {
 	definitions []Definition
 	objects     []kube.Object

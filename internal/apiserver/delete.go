@@ -17,6 +17,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
 	"github.com/rollcheck/rollcheck/internal/apiserver/store"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 )
 
 // delete removes an object, or marks it if a grace period or a finalizer must
@@ -129,7 +130,7 @@ func (c *call) mark(old kube.Object, options metav1.DeleteOptions) kube.Object {
 	grace := new(int64(0))
 	switch o := o.(type) {
 	case *corev1.Pod:
-		if o.Spec.NodeName != "" && !finished(o) {
+		if o.Spec.NodeName != "" && !podstatus.Finished(o) {
 			*grace = ptr.Deref(requested, ptr.Deref(o.Spec.TerminationGracePeriodSeconds, 0))
 		}
 	case *corev1.Namespace:
@@ -147,10 +148,6 @@ func (c *call) mark(old kube.Object, options metav1.DeleteOptions) kube.Object {
 }
 
 func seconds(n int64) time.Duration { return time.Duration(n) * time.Second }
-
-func finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
 
 // shortenGracePeriod counts the new period from the first delete. Only a period
 // of zero removes the pod, so one that has already passed becomes a second.

@@ -21,6 +21,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/apiserver/store"
 	"github.com/rollcheck/rollcheck/internal/apiserver/wire"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 )
 
 // bind assigns a pod to a node. The observer sees an Update of "binding".
@@ -114,7 +115,7 @@ var budgetKind = schema.GroupKind{Group: policyv1.GroupName, Kind: "PodDisruptio
 
 // spendBudget takes one disruption from the budget that guards a pod, if any.
 func (c *call) spendBudget(pod *corev1.Pod) error {
-	if finished(pod) || pod.Status.Phase == corev1.PodPending || pod.DeletionTimestamp != nil {
+	if podstatus.Finished(pod) || pod.Status.Phase == corev1.PodPending || pod.DeletionTimestamp != nil {
 		return nil
 	}
 	budgets := slices.DeleteFunc(c.server.List(budgetKind, pod.Namespace), func(o kube.Object) bool {

@@ -8,11 +8,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/rollcheck/rollcheck/internal/apiserver/resource"
+	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
@@ -60,17 +60,10 @@ func validateMetadata(t *resource.Type, o, old kube.Object) (errs field.ErrorLis
 	if old == nil {
 		errs = apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, validName, metadataPath)
 	} else if before := resource.Metadata(old); !reflect.DeepEqual(metadata, before) {
-		errs = append(apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, anyPathSegment, metadataPath),
+		errs = append(apivalidation.ValidateObjectMetaAccessor(metadata, t.Namespaced, kinds.PathSegment, metadataPath),
 			apivalidation.ValidateObjectMetaAccessorUpdate(metadata, before, metadataPath)...)
 	}
 	// Labels and annotations are checked in map order.
 	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs
-}
-
-func anyPathSegment(name string, prefix bool) []string {
-	if prefix {
-		return content.IsPathSegmentPrefix(name)
-	}
-	return content.IsPathSegmentName(name)
 }

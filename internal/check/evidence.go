@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
@@ -31,7 +32,7 @@ func (j *judge) doubtEmptyPass() {
 
 func everRan(pod *timeline.Life) bool {
 	return slices.ContainsFunc(pod.Versions, func(v timeline.Version) bool {
-		return history.Available(pod.Pod(v.At)) || history.Finished(pod.Pod(v.At))
+		return history.Available(pod.Pod(v.At)) || podstatus.Finished(pod.Pod(v.At))
 	})
 }
 

@@ -3,6 +3,7 @@ package check
 import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
@@ -34,7 +35,7 @@ func (j *judge) legs() (legs []Leg) {
 		for _, root := range j.Roots() {
 			t := Tally{Root: root}
 			for _, pod := range liveAt(j.PodsUnder(root), began) {
-				if history.Finished(pod.Pod(began)) {
+				if podstatus.Finished(pod.Pod(began)) {
 					continue
 				}
 				if t.Pods++; spurious[pod] > began && spurious[pod] < end {

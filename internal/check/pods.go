@@ -9,6 +9,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/effective"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 	"github.com/rollcheck/rollcheck/internal/twin"
 )
@@ -41,7 +42,7 @@ func (j *judge) findGroups() map[group][]*timeline.Life {
 // liveAt keeps the pods that were neither terminating nor finished.
 func liveAt(pods []*timeline.Life, at int) []*timeline.Life {
 	return slices.DeleteFunc(slices.Clone(pods), func(p *timeline.Life) bool {
-		return !p.Live(at) || history.Finished(p.Pod(at))
+		return !p.Live(at) || podstatus.Finished(p.Pod(at))
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
@@ -98,7 +99,7 @@ func (j *judge) volumesApart(pod *corev1.Pod, at int) bool {
 // stated tells whether a pod of a twin is kept from starting by what the user
 // wrote: a bad image, a selector, a gate, or the name of something absent.
 func (j *judge) stated(pod *corev1.Pod, root kube.Key, at int) bool {
-	if history.Available(pod) || history.Finished(pod) {
+	if history.Available(pod) || podstatus.Finished(pod) {
 		return false
 	}
 	if message, is := unschedulable(pod); is && !strings.Contains(message, "not found") {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 	"github.com/rollcheck/rollcheck/internal/twin"
 )
@@ -131,7 +132,7 @@ func (j *judge) stuck(root kube.Key, at int) (found []Finding) {
 		switch p := pod.Pod(at); {
 		case !pod.Live(at):
 			report(pod, "pods stay terminating", fmt.Sprint("its finalizers are ", p.Finalizers))
-		case !history.Available(p) && !history.Finished(p) && !excused:
+		case !history.Available(p) && !podstatus.Finished(p) && !excused:
 			report(pod, "pods stay unready, for no reason that the inputs state", whyUnready(p))
 		}
 	}
@@ -145,7 +146,7 @@ func (j *judge) stuck(root kube.Key, at int) (found []Finding) {
 
 func unfinished(family *twin.Family) (n int) {
 	for _, p := range family.Pods {
-		if !history.Finished(p.Object) {
+		if !podstatus.Finished(p.Object) {
 			n += p.Count
 		}
 	}

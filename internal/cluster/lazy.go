@@ -27,7 +27,7 @@ func (c *Cluster) beforeRead(key kube.Key) {
 	if p, ok := c.publishers[key.GroupKind]; ok {
 		p.Add(p.controller.Start(kube.WithActor(ctx, p.Name()))...)
 		c.signal()
-	} else if key == typed.ConfigMaps.Key(key.Namespace, namespace.RootCA) {
+	} else if key == typed.ConfigMaps.Key(key.Namespace, kube.RootCA) {
 		namespace.PublishRootCA(kube.WithActor(ctx, "root-ca-certificate-publisher"), c.API, key.Namespace)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 )
 
 // Write is a change to a stored object.
@@ -61,17 +62,12 @@ func (w Write) Removes() bool {
 // finished, or changes an image, which restarts that container in place.
 func (w Write) Disrupts() bool {
 	before, ok := w.Before.(*corev1.Pod)
-	if !ok || before.DeletionTimestamp != nil || Finished(before) {
+	if !ok || before.DeletionTimestamp != nil || podstatus.Finished(before) {
 		return false
 	}
 	after, ok := w.After.(*corev1.Pod)
 	return w.Removes() || ok && !slices.EqualFunc(before.Spec.Containers, after.Spec.Containers,
 		func(a, b corev1.Container) bool { return a.Image == b.Image })
-}
-
-// Finished tells whether all of a pod's containers have ended for good.
-func Finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 // Available tells whether a pod serves. A terminating pod does not.

@@ -37,7 +37,7 @@ func (c *checker) containers(spec *field.Path, s *corev1.PodSpec, volumes seen[s
 		if !c.has(containerRestartRules) {
 			oneOf(c, p.Child("restartPolicy"), container.RestartPolicy, corev1.ContainerRestartPolicyAlways)
 		}
-		if isSidecar(container) {
+		if IsSidecar(container) {
 			c.probesAndHooks(p, container, s)
 			continue
 		}

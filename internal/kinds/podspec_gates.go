@@ -27,7 +27,7 @@ func closeGates(s *corev1.PodSpec, old []*corev1.PodSpec, v Version) {
 			s.Containers[i].RestartPolicy = nil
 		}
 		for i := range s.InitContainers {
-			if c := &s.InitContainers[i]; !isSidecar(c) {
+			if c := &s.InitContainers[i]; !IsSidecar(c) {
 				c.RestartPolicy = nil
 			}
 		}
@@ -46,7 +46,8 @@ func unmasksProc(s *corev1.PodSpec) bool {
 	return false
 }
 
-func isSidecar(c *corev1.Container) bool {
+// IsSidecar tells whether an init container keeps running.
+func IsSidecar(c *corev1.Container) bool {
 	return ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
 }
 

@@ -105,12 +105,12 @@ func fillPtr[T any](field **T, value T) {
 
 func labelName(Version) func(string, bool) []string { return apivalidation.NameIsDNSLabel }
 
-// pathSegmentName allows any name that can stand in a URL.
-func pathSegmentName(Version) func(string, bool) []string {
-	return func(name string, prefix bool) []string {
-		if prefix {
-			return content.IsPathSegmentPrefix(name)
-		}
-		return content.IsPathSegmentName(name)
+func pathSegmentName(Version) func(string, bool) []string { return PathSegment }
+
+// PathSegment allows any name that can stand in a URL.
+func PathSegment(name string, prefix bool) []string {
+	if prefix {
+		return content.IsPathSegmentPrefix(name)
 	}
+	return content.IsPathSegmentName(name)
 }

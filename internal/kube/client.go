@@ -8,6 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
+// RootCA is the ConfigMap that every namespace of a real cluster has.
+const RootCA = "kube-root-ca.crt"
+
 // Client is the simulated API server without the wire, for built-in actors.
 //
 // Reads are live and return stored objects. Writes take ownership of their

@@ -57,7 +57,7 @@ func TestTheOperatorsContainerIsFound(t *testing.T) {
 		{two, "db", "db"},
 		{two, "x-controller-manager/kube-rbac-proxy", "kube-rbac-proxy"},
 		{two, "dv", `unknown Deployment "dv"; did you mean "db"?`},
-		{two, NoDeployment, ""},
+		{two, noDeployment, ""},
 		{deployment("a", "{}") + deployment("b", "{}"), "", "it is not clear which Deployment is the operator's (a, b); name it with --deployment NAME or NAME/CONTAINER"},
 	} {
 		var got string

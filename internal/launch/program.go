@@ -21,8 +21,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/strict"
 )
 
-// NoDeployment names no Deployment: the command runs as it is written.
-const NoDeployment = "none"
+// noDeployment names no Deployment: the command runs as it is written.
+const noDeployment = "none"
 
 // Program is an operator as a command, and the pod that it expects to be in.
 type Program struct {
@@ -53,7 +53,7 @@ func NewProgram(command source.Command, manifests []*unstructured.Unstructured, 
 			p.certified.Insert(name)
 		}
 	}
-	if deployment == NoDeployment || deployment == "" && len(workloads) == 0 {
+	if deployment == noDeployment || deployment == "" && len(workloads) == 0 {
 		return p, nil
 	}
 	name, container, _ := strings.Cut(deployment, "/")

@@ -16,14 +16,13 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
 const (
 	serviceAccountPath = "/var/run/secrets/kubernetes.io/serviceaccount"
 	// certificatePath is where controller-runtime looks unless told otherwise.
 	certificatePath = "/tmp/k8s-webhook-server/serving-certs"
-	// rootAuthority is the ConfigMap that every namespace is given.
-	rootAuthority = "kube-root-ca.crt"
 )
 
 // files are contents by relative path.
@@ -112,7 +111,7 @@ func (p *Process) projected(source corev1.VolumeProjection) (data files, err err
 		for _, item := range source.DownwardAPI.Items {
 			data[item.Path] = p.downward(item.FieldRef, item.ResourceFieldRef)
 		}
-	case source.ConfigMap != nil && source.ConfigMap.Name == rootAuthority:
+	case source.ConfigMap != nil && source.ConfigMap.Name == kube.RootCA:
 		data, items = files{"ca.crt": p.api.Authority}, source.ConfigMap.Items
 	case source.ConfigMap != nil:
 		items = source.ConfigMap.Items

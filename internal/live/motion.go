@@ -123,12 +123,12 @@ func (c *Cluster) awaitedOfPod(pod *corev1.Pod) (what string, limit time.Duratio
 		lost, unready, crashed = c.breakage.lost[pod.Spec.NodeName], c.breakage.unready[pod.UID], hit && restarts(pod) == before
 	})
 	switch grace := pod.DeletionGracePeriodSeconds; {
-	case lost && pod.DeletionTimestamp == nil && !history.Finished(pod) && !slices.ContainsFunc(pod.Spec.Tolerations, outlastsNode):
+	case lost && pod.DeletionTimestamp == nil && !podstatus.Finished(pod) && !slices.ContainsFunc(pod.Spec.Tolerations, outlastsNode):
 		return "evicted", evictionLimit
 	case lost:
 	case grace != nil && *grace > 0:
 		what = "stopped"
-	case grace != nil || history.Finished(pod):
+	case grace != nil || podstatus.Finished(pod):
 	case pod.Spec.NodeName == "":
 		if podstatus.Condition(&pod.Status, corev1.PodScheduled) == nil && pod.Spec.SchedulerName == corev1.DefaultSchedulerName {
 			what = "scheduled"

@@ -109,7 +109,7 @@ func (f Files) read(name string) (objects []*unstructured.Unstructured, err erro
 		return f.kustomize(name)
 	}
 	for _, entry := range entries {
-		if entry.IsDir() || !IsData(entry.Name()) {
+		if entry.IsDir() || !isData(entry.Name()) {
 			continue
 		}
 		more, err := f.read(path.Join(name, entry.Name()))
@@ -125,7 +125,7 @@ func isKustomization(file string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), file)
 }
 
-// IsData tells whether a file's name says that it holds YAML or JSON.
-func IsData(file string) bool {
+// isData tells whether a file's name says that it holds YAML or JSON.
+func isData(file string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file)))
 }

@@ -12,10 +12,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
-// rootCA is in every namespace of a real cluster, for the token volume. Here it
-// is taken as read.
-const rootCA = "kube-root-ca.crt"
-
 // config finds the ConfigMaps and Secrets that a pod needs in order to start,
 // and has the pod synced again when one that it lacks is written.
 type config struct {
@@ -88,7 +84,7 @@ func (c config) envProblem(container *corev1.Container) string {
 
 func (c config) problem(needs []need) string {
 	for _, n := range needs {
-		if ptr.Deref(n.optional, false) || n.object == typed.ConfigMaps.Key(c.pod.Namespace, rootCA) {
+		if ptr.Deref(n.optional, false) || n.object == typed.ConfigMaps.Key(c.pod.Namespace, kube.RootCA) {
 			continue
 		}
 		c.waiters.Wait(kube.KeyOf(c.pod), n.object)

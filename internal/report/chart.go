@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -114,7 +115,7 @@ func (c *Chart) spansOf(line *timeline.Timeline, life *timeline.Life, revisionOf
 		switch {
 		case pod.DeletionTimestamp != nil:
 			state = "terminating"
-		case history.Finished(pod):
+		case podstatus.Finished(pod):
 			state = "finished"
 		case history.Available(pod):
 			state = "ready"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
@@ -99,7 +100,7 @@ func (l *lull) unfinished(line *timeline.Timeline) []*timeline.Life {
 	now := len(line.History)
 	return slices.DeleteFunc(slices.Clone(line.Pods), func(life *timeline.Life) bool {
 		pod := life.Pod(now)
-		return !life.Exists(now) || history.Available(pod) || history.Finished(pod) || l.stuck[pod.UID]
+		return !life.Exists(now) || history.Available(pod) || podstatus.Finished(pod) || l.stuck[pod.UID]
 	})
 }
 

@@ -46,14 +46,14 @@ func NewCommandRelease(name string, command *launch.Program, manifests []*unstru
 	return r, r.compile(manifests)
 }
 
-// IsCommand tells whether the release runs on the wall clock.
-func (r *Release) IsCommand() bool { return r.command != nil }
+// isCommand tells whether the release runs on the wall clock.
+func (r *Release) isCommand() bool { return r.command != nil }
 
 func (r *Release) compile(manifests []*unstructured.Unstructured) (err error) {
 	var installed []*unstructured.Unstructured
 	for _, o := range manifests {
 		switch key := kube.KeyOf(o); {
-		case key.GroupKind == typed.Deployments.GroupKind() && r.IsCommand():
+		case key.GroupKind == typed.Deployments.GroupKind() && r.isCommand():
 			// Operators look their Deployment up, and users want to know if it cannot
 			// be applied over the last.
 			o = o.DeepCopy()

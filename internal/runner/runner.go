@@ -53,7 +53,7 @@ type Config struct {
 }
 
 func (c Config) onWall() bool {
-	return c.Site != nil || slices.ContainsFunc(c.Releases, (*Release).IsCommand)
+	return c.Site != nil || slices.ContainsFunc(c.Releases, (*Release).isCommand)
 }
 
 // Run performs a scenario. A step that cannot be performed ends the history

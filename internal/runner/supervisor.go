@@ -186,7 +186,7 @@ func (s *supervisor) start() {
 	s.record.Record(history.Started{Actor: p.actor, Release: s.release.Name})
 	p.link = s.wire.Connect(p.actor)
 	in := host.Surroundings{Actor: p.actor, Cluster: memwire.Transport(p.link), Record: s.record, Wake: s.scheduler.wake, Log: s.Log}
-	if s.release.IsCommand() {
+	if s.release.isCommand() {
 		p.instance = command{launch.Start(s.release.command, in), s.wire, s.Quiet}
 	} else {
 		p.instance = manager{host.Start(s.release.program, in)}

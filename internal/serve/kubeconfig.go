@@ -42,9 +42,9 @@ func (e *Endpoint) WriteKubeconfig(path string) error {
 	return whole.Write(path, data, 0o600)
 }
 
-// RemoveKubeconfig removes the file, unless it has come to hold anything but
+// removeKubeconfig removes the file, unless it has come to hold anything but
 // e's credential.
-func (e *Endpoint) RemoveKubeconfig(path string) error {
+func (e *Endpoint) removeKubeconfig(path string) error {
 	if tokenIn(path) != e.Token {
 		return nil
 	}

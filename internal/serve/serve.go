@@ -11,10 +11,6 @@ import (
 	"sync"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	"github.com/rollcheck/rollcheck/internal/apiserver"
 	"github.com/rollcheck/rollcheck/internal/cluster"
 	"github.com/rollcheck/rollcheck/internal/kinds"
@@ -50,12 +46,6 @@ func Run(ctx context.Context, options Options) (err error) {
 	defer cancel()
 	actors.Go(func() { c.Run(ctx) })
 
-	// Admission refuses pods until their service account has been made.
-	account := kube.Key{GroupKind: schema.GroupKind{Kind: "ServiceAccount"}, Namespace: metav1.NamespaceDefault, Name: "default"}
-	_ = wait.PollUntilContextCancel(ctx, time.Millisecond, true, func(context.Context) (bool, error) { // it fails only as ctx ends
-		return c.API.Get(account) != nil, nil
-	})
-
 	endpoint, err := Listen(c.API)
 	if err != nil {
 		return err
@@ -64,7 +54,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := endpoint.WriteKubeconfig(options.Kubeconfig); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, endpoint.RemoveKubeconfig(options.Kubeconfig)) }()
+	defer func() { err = errors.Join(err, endpoint.removeKubeconfig(options.Kubeconfig)) }()
 
 	logger.Printf("Simulating Kubernetes %s at %s. Ctrl-C stops it.\n\n    kubectl --kubeconfig %s get nodes\n\n", c.API.Version(), endpoint.URL, options.Kubeconfig)
 	select {

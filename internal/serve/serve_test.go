@@ -114,7 +114,7 @@ func TestKubeconfigsOfOthersAreLeftAlone(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "kubeconfig")
 			check(t, tc.prepare(path))
 			before, _ := os.ReadFile(path)
-			check(t, current.RemoveKubeconfig(path))
+			check(t, current.removeKubeconfig(path))
 			if _, err := os.Lstat(path); err != nil {
 				t.Fatalf("removed though another wrote it: %v", err)
 			}

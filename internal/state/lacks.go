@@ -60,7 +60,7 @@ func (s *State) Lacks(inCluster func(kube.Key) bool) (lacks []Lack) {
 		spec := pod.Spec
 		spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes), isOptional)
 		for _, use := range effective.Uses(pod.Namespace, &spec) {
-			if use.Source != typed.ConfigMaps.Key(pod.Namespace, "kube-root-ca.crt") {
+			if use.Source != typed.ConfigMaps.Key(pod.Namespace, kube.RootCA) {
 				need(use.Source, pod, false)
 			}
 		}

@@ -79,9 +79,7 @@ type Heal struct{}
 func (Heal) String() string { return "end all faults" }
 
 func (Heal) Do(w *World) error {
-	if scheduler, ok := w.Clock.(Scheduler); ok {
-		scheduler.EndFaults()
-	}
+	w.Clock.EndFaults()
 	for _, rule := range w.Wire.Heal() {
 		w.Record.Record(history.Doubt{Text: "the fail step for " + rule.String() + " never matched a request, so it tested nothing"})
 	}

@@ -15,12 +15,6 @@ type Schedule struct {
 	Faults bool `json:"faults,omitempty"`
 }
 
-// Scheduler is a Clock that decides what happens next.
-type Scheduler interface {
-	Follow(Schedule)
-	EndFaults()
-}
-
 func (*Schedule) ShorthandField() string { return "seed" }
 
 func (s *Schedule) Validate() error {
@@ -33,10 +27,6 @@ func (s *Schedule) Validate() error {
 func (s *Schedule) String() string { return fmt.Sprint("follow schedule ", s.Seed) }
 
 func (s *Schedule) Do(w *World) error {
-	scheduler, ok := w.Clock.(Scheduler)
-	if !ok {
-		return errors.New("only a release in process, on the simulated cluster, can be given a schedule")
-	}
-	scheduler.Follow(*s)
+	w.Clock.Follow(*s)
 	return nil
 }

@@ -40,6 +40,9 @@ type World struct {
 type Clock interface {
 	// RunUntil runs them until done is true, or for at most limit.
 	RunUntil(limit time.Duration, done func() bool) bool
+	// Follow and EndFaults change how it decides what happens next.
+	Follow(Schedule)
+	EndFaults()
 }
 
 // Supervisor looks after the operator's processes.

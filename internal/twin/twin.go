@@ -17,6 +17,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
@@ -231,7 +232,7 @@ func (f *Family) Unnamed() int { return f.Len() - len(f.byName) }
 // Up tells whether there are pods, and each is ready or has finished.
 func (f *Family) Up() bool {
 	return len(f.Pods) > 0 && !slices.ContainsFunc(f.Pods, func(p *Pod) bool {
-		return !history.Available(p.Object) && !history.Finished(p.Object)
+		return !history.Available(p.Object) && !podstatus.Finished(p.Object)
 	})
 }
 

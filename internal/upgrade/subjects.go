@@ -10,6 +10,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/step"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
@@ -49,7 +50,7 @@ func (v view) originals() []*timeline.Life {
 }
 
 func (v view) runs(pod *timeline.Life) bool {
-	return pod.Live(v.now) && !history.Finished(pod.Pod(v.now))
+	return pod.Live(v.now) && !podstatus.Finished(pod.Pod(v.now))
 }
 
 // lastComplaint quotes the last error that the operator logged after a moment.

@@ -27,8 +27,7 @@ import (
 // GroupKind is the kind of a definition itself.
 var GroupKind = schema.GroupKind{Group: apiextensionsv1.GroupName, Kind: "CustomResourceDefinition"}
 
-// Definition is a compiled definition. It is immutable, and two definitions
-// with the same content are the same pointer.
+// Definition is a compiled definition. Two with the same content are the same pointer.
 type Definition struct {
 	Spec     *apiextensionsv1.CustomResourceDefinitionSpec
 	Versions []*Version
@@ -139,7 +138,7 @@ func (v *Version) Scale() *apiextensionsv1.CustomResourceSubresourceScale {
 	return v.Subresources.Scale
 }
 
-// HasStatus tells whether the status subresource is served.
-func (v *Version) HasStatus() bool {
+// hasStatus tells whether the status subresource is served.
+func (v *Version) hasStatus() bool {
 	return v.Subresources != nil && v.Subresources.Status != nil
 }

@@ -35,7 +35,7 @@ func (v *Version) Kind(kubernetes kinds.Version) kinds.Kind {
 		ShortNames:           spec.Names.ShortNames,
 		Categories:           spec.Names.Categories,
 		Namespaced:           spec.Scope == apiextensionsv1.NamespaceScoped,
-		Status:               v.HasStatus(),
+		Status:               v.hasStatus(),
 		Scale:                v.Scale() != nil,
 		NeedsResourceVersion: true,
 		Default:              func(o kube.Object) { v.setDefaults(content(o)) },

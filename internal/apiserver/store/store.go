@@ -74,7 +74,7 @@ func (s *Store) List(kind schema.GroupKind, namespace string) ([]kube.Object, ui
 	return objects(s.table(kind).in(namespace)), s.revision
 }
 
-// ListAt is List as of an earlier revision. It fails with ErrExpired if the
+// ListAt is List as of an earlier revision. It fails with errExpired if the
 // log no longer reaches back that far.
 func (s *Store) ListAt(kind schema.GroupKind, namespace string, revision uint64) ([]kube.Object, error) {
 	s.mu.Lock()

@@ -61,17 +61,17 @@ func TestSwapRefusesAStaleEntry(t *testing.T) {
 
 func TestLogIsBounded(t *testing.T) {
 	s := New(func(kube.Write) {})
-	for range 2*LogLength + 1 {
+	for range 2*logLength + 1 {
 		put(s, "a", "a", "one")
 	}
-	if _, err := s.Watch(podKind, LogLength-1); !errors.Is(err, ErrExpired) {
+	if _, err := s.Watch(podKind, logLength-1); !errors.Is(err, errExpired) {
 		t.Errorf("watch from before the log: got %v", err)
 	}
-	w, err := s.Watch(podKind, LogLength)
+	w, err := s.Watch(podKind, logLength)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if changes := w.Next(t.Context()); len(changes) != LogLength+1 || changes[0].Revision != LogLength+1 {
+	if changes := w.Next(t.Context()); len(changes) != logLength+1 || changes[0].Revision != logLength+1 {
 		t.Errorf("watch from the start of the log: got %d changes from revision %d", len(changes), changes[0].Revision)
 	}
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
-// LogLength is how many changes to a kind can always be replayed. Up to twice
+// logLength is how many changes to a kind can always be replayed. Up to twice
 // as many are kept, so that trimming is rare.
-const LogLength = 4096
+const logLength = 4096
 
-// ErrExpired means that a revision is older than the log.
-var ErrExpired = errors.New("the revision is older than the log")
+// errExpired means that a revision is older than the log.
+var errExpired = errors.New("the revision is older than the log")
 
 // table holds the objects of one kind.
 type table struct {
@@ -66,9 +66,9 @@ func (t *table) in(namespace string) []*Entry {
 }
 
 func (t *table) record(w kube.Write) {
-	if len(t.log) == 2*LogLength {
-		t.oldest = t.log[LogLength-1].Revision
-		t.log = slices.Delete(t.log, 0, LogLength)
+	if len(t.log) == 2*logLength {
+		t.oldest = t.log[logLength-1].Revision
+		t.log = slices.Delete(t.log, 0, logLength)
 	}
 	t.log = append(t.log, w)
 	for _, watcher := range t.watchers {
@@ -80,7 +80,7 @@ func (t *table) record(w kube.Write) {
 // since returns the changes after a revision, without copying.
 func (t *table) since(revision uint64) ([]kube.Write, error) {
 	if revision < t.oldest {
-		return nil, ErrExpired
+		return nil, errExpired
 	}
 	return t.log[sort.Search(len(t.log), func(i int) bool { return t.log[i].Revision > revision }):], nil
 }

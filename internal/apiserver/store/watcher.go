@@ -21,7 +21,7 @@ type Watcher struct {
 	ended   bool
 }
 
-// Watch follows a kind from just after a revision. It fails with ErrExpired if
+// Watch follows a kind from just after a revision. It fails with errExpired if
 // the log no longer reaches back that far.
 func (s *Store) Watch(kind schema.GroupKind, revision uint64) (*Watcher, error) {
 	s.mu.Lock()

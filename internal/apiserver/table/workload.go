@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/utils/ptr"
+
+	"github.com/rollcheck/rollcheck/internal/kinds"
 )
 
 func ratio[N int | int32](part, whole N) string { return fmt.Sprintf("%d/%d", part, whole) }
@@ -26,7 +28,7 @@ func podRow(p *corev1.Pod) []cell {
 	var lastRestart time.Time
 	statuses := slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses)
 	for i, c := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
-		if i < len(p.Spec.InitContainers) && !isSidecar(c) {
+		if i < len(p.Spec.InitContainers) && !kinds.IsSidecar(&c) {
 			continue
 		}
 		total++
@@ -51,10 +53,6 @@ func podRow(p *corev1.Pod) []cell {
 	}
 }
 
-func isSidecar(c corev1.Container) bool {
-	return ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
-}
-
 func podStatus(p *corev1.Pod) string {
 	if p.DeletionTimestamp != nil && p.Status.Phase != corev1.PodSucceeded && p.Status.Phase != corev1.PodFailed {
 		return "Terminating"
@@ -63,7 +61,7 @@ func podStatus(p *corev1.Pod) string {
 		return corev1.PodReasonSchedulingGated
 	}
 	for i, s := range p.Status.InitContainerStatuses {
-		sidecar := i < len(p.Spec.InitContainers) && isSidecar(p.Spec.InitContainers[i])
+		sidecar := i < len(p.Spec.InitContainers) && kinds.IsSidecar(&p.Spec.InitContainers[i])
 		if s.State.Terminated != nil && s.State.Terminated.ExitCode == 0 || sidecar && ptr.Deref(s.Started, false) {
 			continue
 		}

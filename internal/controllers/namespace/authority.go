@@ -17,17 +17,14 @@ import (
 	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
-// RootCA is the ConfigMap that every namespace of a real cluster has.
-const RootCA = "kube-root-ca.crt"
-
-// PublishRootCA gives an active namespace its RootCA, unless it has it.
+// PublishRootCA gives an active namespace its kube.RootCA, unless it has it.
 func PublishRootCA(ctx context.Context, c kube.Client, name string) {
-	if ns := typed.Namespaces.Get(c, "", name); ns == nil || ns.DeletionTimestamp != nil || typed.ConfigMaps.Get(c, name, RootCA) != nil {
+	if ns := typed.Namespaces.Get(c, "", name); ns == nil || ns.DeletionTimestamp != nil || typed.ConfigMaps.Get(c, name, kube.RootCA) != nil {
 		return
 	}
 	// A refusal is on the record, and the reader then finds nothing.
 	_, _ = c.Create(ctx, &corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: RootCA},
+		ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: kube.RootCA},
 		Data:       map[string]string{corev1.ServiceAccountRootCAKey: string(authority())},
 	})
 }
