@@ -57,13 +57,16 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 
 	const workload = `- apply: {apiVersion: apps/v1, kind: %s, metadata: {name: a}, spec: {replicas: 2000000000, selector: {matchLabels: {a: a}},
     template: {metadata: {labels: {a: a}}, spec: {containers: [{name: a, image: a}]}}}}`
-	groups := "- release: v3\n- apply: " + filepath.Join(stage, "samples") + "\n- scale: {object: GroupSet/demo, replicas: 50001}"
+	const custom = `- apply: [{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: apps.example.com},
+    spec: {group: example.com, scope: Namespaced, names: {kind: App, plural: apps}, versions: [{name: v1, served: true, storage: true,
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}},
+    {apiVersion: example.com/v1, kind: App, metadata: {name: a}, spec: {workers: [{replicas: 50001}]}}]`
 	for text, says := range map[string]string{
 		strings.Repeat("- advance: 1s\n", 10_001):                                        "10001 steps are over the limit of 10000",
 		"- advance: 1s\ncluster: {nodes: [" + strings.Repeat("{name: a}, ", 5001) + "]}": "5001 nodes are over the limit of 5000",
 		fmt.Sprintf(workload, "StatefulSet"):                                             "asks for 2000000000 pods, which is over the limit of 50000",
 		fmt.Sprintf(workload, "Deployment"):                                              "asks for 2000000000 pods",
-		groups:                                                                           "GroupSet default/demo asks for 50001 pods",
+		custom:                                                                           "App default/a asks for 50001 pods",
 	} {
 		expect(t, capped(t, 1, "run", write(t, filepath.Join(t.TempDir(), "story.yaml"), steps+text)), 2, says)
 	}

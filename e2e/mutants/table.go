@@ -23,7 +23,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "statefulset-ordered-start", label: "rollouts", kind: "StatefulSet",
-		file: "controllers/statefulset/rollout.go", condition: "ordered && !p.serving(replicas[from])",
+		file: "controllers/statefulset/rollout.go", condition: "p.ordered() && (!serving || err != nil)",
 	},
 	{
 		name: "statefulset-claims-go-with-scale", label: "rollouts", kind: "StatefulSet",

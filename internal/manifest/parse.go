@@ -56,8 +56,10 @@ func (p *parser) value(document piece) (any, error) {
 	tooLarge := strict.Fits(document.text)
 	if document.opensLikeJSON() {
 		// It may be YAML all the same.
-		if value, err := fromJSONStream(document); err == nil || tooLarge != nil {
-			return value, err
+		if value, err := fromJSONStream(document); err == nil {
+			return value, nil
+		} else if tooLarge != nil {
+			return nil, fmt.Errorf("%w, so it is not JSON; and for YAML, %w", err, tooLarge)
 		}
 	}
 	if tooLarge == nil {
