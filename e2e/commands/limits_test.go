@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -92,4 +93,22 @@ func TestAFullDiskLosesNoFile(t *testing.T) {
 			t.Errorf("%s holds %.40q, among %v: %v", name, text, left, err)
 		}
 	}
+}
+
+// Its last object is spoilt, so the error shows that all were read.
+func TestADumpOf100MBLoads(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "dump.yaml")
+	expect(t, rollcheck(t, "save", file), 0)
+	saved, err := os.ReadFile(file)
+	pod := regexp.MustCompile(`(?m)^- apiVersion: v1\n  kind: Pod\n( .*\n)+`).Find(saved)
+	if pod == nil {
+		t.Fatalf("no pod was saved: %v", err)
+	}
+	var dump strings.Builder
+	for dump.WriteString("apiVersion: v1\nkind: List\nitems:\n"); dump.Len() < 100e6; {
+		dump.WriteString(strings.ReplaceAll(string(pod), "demo", fmt.Sprint("demo-", dump.Len())))
+	}
+	write(t, file, dump.String()+"- {apiVersion: v1, kind: Pod, metadata: {name: last, namespace: default}}\n")
+	expect(t, under(t, "ulimit -d 3145728 && ulimit -t 120", "upgrade", "--state", file), 2, "Pod default/last has no metadata.uid")
 }

@@ -22,6 +22,8 @@ type Life struct {
 	Created, Doomed, Gone int
 	// Versions has every write to it but its removal.
 	Versions []Version
+
+	firstOwner *Life
 }
 
 // Version is an object as one write left it.
@@ -110,16 +112,12 @@ func (t *Timeline) Owners(l *Life, at int) (owners []*Life) {
 
 // rootOf goes by each object's first owner, so that neither a late adoption nor
 // an orphaning moves it.
-func (t *Timeline) rootOf(l *Life) kube.Key {
+func rootOf(l *Life) kube.Key {
 	for range deepestOwner {
-		var owner *Life
-		for i := 0; owner == nil && i < len(l.Versions); i++ {
-			owner = t.Owner(l.Versions[i].Object)
-		}
-		if owner == nil || l.Creator == history.User {
+		if l.firstOwner == nil || l.Creator == history.User {
 			break
 		}
-		l = owner
+		l = l.firstOwner
 	}
 	if l.IsPod() && l.Creator != history.User {
 		return kube.Key{Namespace: l.Key.Namespace}

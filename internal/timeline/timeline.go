@@ -51,7 +51,12 @@ func New(h history.History) *Timeline {
 		}
 	}
 	for _, life := range t.Lives {
-		life.Root = t.rootOf(life)
+		for i := 0; life.firstOwner == nil && i < len(life.Versions); i++ {
+			life.firstOwner = t.Owner(life.Versions[i].Object)
+		}
+	}
+	for _, life := range t.Lives {
+		life.Root = rootOf(life)
 	}
 	for _, pod := range t.Pods {
 		if t.under[pod.Root] == nil {
