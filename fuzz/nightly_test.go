@@ -59,9 +59,10 @@ func TestPower(t *testing.T) {
 func measure(t *testing.T, flaw flawed.Flaw) (row string, steps []float64) {
 	var runs, seconds, cpu []float64
 	var replays sim.Replay
+	options := referenceOptions(t, flaw.Name, sim.Check(flaw.Check))
 	for n := range uint64(*seeds) {
 		before := workersCPU(t)
-		report, err := fuzz.Search(t.Context(), referenceOptions(t, flaw.Name, sim.Check(flaw.Check)), fuzz.Plan{
+		report, err := fuzz.Search(t.Context(), options, fuzz.Plan{
 			Seed: *seed + n, Duration: *duration, Dir: filepath.Join(*dir, "power", flaw.Name), Worker: worker(t), Workers: *workers,
 		})
 		if err != nil {
@@ -75,6 +76,12 @@ func measure(t *testing.T, flaw flawed.Flaw) (row string, steps []float64) {
 		if result := replay(t, f, referenceOptions(t, "")); len(result.Findings) > 0 {
 			t.Errorf("seed %d: %s has findings without the flaw too:\n%s", *seed+n, f.Scenario, result)
 			continue
+		}
+		// A search cuts slow replays short.
+		for ; f.Replay.Runs < 20; f.Replay.Runs++ {
+			if again := replay(t, f, options); slices.ContainsFunc(again.Findings, func(g sim.Finding) bool { return g.Summary == f.Summary }) {
+				f.Replay.Reproduced++
+			}
 		}
 		runs, seconds, steps = append(runs, float64(f.Run)), append(seconds, f.Seconds), append(steps, float64(f.Steps))
 		cpu = append(cpu, workersCPU(t)-before)

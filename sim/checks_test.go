@@ -22,6 +22,7 @@ const (
 	oldImage  = "\n- patch: {object: App/demo, merge: {spec: {image: 'app:1'}}}"
 	badImage  = "\n- patch: {object: App/demo, merge: {spec: {image: 'registry.invalid/app'}}}"
 	newLabel  = "\n- patch: {object: App/demo, merge: {metadata: {labels: {team: search}}}}"
+	neverUp   = "\n- apply: {apiVersion: example.com/v1, kind: App, metadata: {name: stuck}, spec: {replicas: 3, image: app, secret: absent}}"
 	upgrade   = "\n- release: v2"
 	restart   = "\n- restart: {object: App/demo, template: .}"
 	unsettled = "\n  settle: false"
@@ -126,6 +127,9 @@ func TestChecks(t *testing.T) {
 		"a new field in pods": {
 			v2: toy{shape: env(func(*unstructured.Unstructured) string { return "on" })}, steps: upgrade,
 			want: sim.SpuriousRollout, text: ".spec.containers[app].env[SETTING].value: (unset) → on",
+		},
+		"a label on what never comes up": {
+			v1: toy{shape: hashesLabels, stamp: readsSecret}, steps: neverUp + strings.ReplaceAll(newLabel, "demo", "stuck"), want: sim.SpuriousRollout, text: "App default/stuck",
 		},
 		"a label in the hash": {v1: toy{shape: hashesLabels}, steps: newLabel, want: sim.SpuriousRollout, text: ".metadata.labels.team: (unset) → search"},
 		"scaling restarts":    {v1: toy{shape: worldSize}, steps: scale(4), want: sim.SpuriousRollout, text: "3 → 4"},

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,6 +28,8 @@ type effect struct {
 
 	label   string
 	changed sets.Set[string] // the groups that it changes, by name
+	// obscured has the groups that it may change in members that neither twin got to make.
+	obscured sets.Set[string]
 }
 
 type effectKey struct {
@@ -58,7 +61,9 @@ func (j *judge) effect(e *timeline.Edit, setting history.Setting, root kube.Key)
 			f.changed.Insert(f.groupOf(pair))
 		}
 	}
-	f.noteNewMembers()
+	if f.noteNewMembers(); !f.scales && editsSpec(e, root) {
+		f.obscured = f.stuck(before).Intersection(f.stuck(after))
+	}
 	f.restartsAll = e.Restarts == root && len(f.changed) == 0
 	j.effects[key] = f
 	return f
@@ -80,11 +85,27 @@ func (f *effect) noteNewMembers() {
 	}
 }
 
+// stuck returns the groups with a pod that never comes up, and that others may wait for.
+func (f *effect) stuck(family *twin.Family) sets.Set[string] {
+	groups := sets.New[string]()
+	for _, p := range family.Pods {
+		if !p.Up() {
+			groups.Insert(p.Object.Labels[f.label])
+		}
+	}
+	return groups
+}
+
+func editsSpec(e *timeline.Edit, root kube.Key) bool {
+	before, after := e.Before.Get(root), e.After.Get(root)
+	return before != nil && after != nil && !reflect.DeepEqual(before.Object["spec"], after.Object["spec"])
+}
+
 func (f *effect) groupOf(pair *twin.Pair) string { return pair.Either().Object.Labels[f.label] }
 
 // changesGroupOf tells whether the edit is a reason to restart a pair's group.
 func (f *effect) changesGroupOf(pair *twin.Pair) bool {
-	return f.restartsAll || pair != nil && f.changed.Has(f.groupOf(pair))
+	return f.restartsAll || pair != nil && (f.changed.Has(f.groupOf(pair)) || f.obscured.Has(f.groupOf(pair)))
 }
 
 func onlyChanges(e *timeline.Edit, like func(fieldpath.Change) bool) bool {

@@ -229,12 +229,13 @@ func (f *Family) Len() (n int) {
 // Unnamed is the number of pods whose names are not stable.
 func (f *Family) Unnamed() int { return f.Len() - len(f.byName) }
 
-// Up tells whether there are pods, and each is ready or has finished.
+// Up tells whether there are pods, and each is up.
 func (f *Family) Up() bool {
-	return len(f.Pods) > 0 && !slices.ContainsFunc(f.Pods, func(p *Pod) bool {
-		return !history.Available(p.Object) && !podstatus.Finished(p.Object)
-	})
+	return len(f.Pods) > 0 && !slices.ContainsFunc(f.Pods, func(p *Pod) bool { return !p.Up() })
 }
+
+// Up tells whether the pod is ready or has finished.
+func (p *Pod) Up() bool { return history.Available(p.Object) || podstatus.Finished(p.Object) }
 
 // Sizes counts the pods that have each value of a label.
 func (f *Family) Sizes(label string) map[string]int {
