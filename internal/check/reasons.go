@@ -69,11 +69,20 @@ func whyUnready(pod *corev1.Pod) string {
 }
 
 // unplaceable tells whether one of the pods waits for what no operator can give:
-// room in the cluster, or a node that reaches all its volumes.
+// room in the cluster, a node that reaches all its volumes, or a volume to select.
 func (j *judge) unplaceable(pods []*timeline.Life, at int) bool {
 	return slices.ContainsFunc(pods, func(pod *timeline.Life) bool {
 		message, is := unschedulable(pod.Pod(at))
-		return noRoom.MatchString(message) || is && j.volumesApart(pod.Pod(at), at)
+		return noRoom.MatchString(message) || is && j.volumesApart(pod.Pod(at), at) || j.selectsNoVolume(pod.Pod(at), at)
+	})
+}
+
+// selectsNoVolume tells whether the user gave a pod's claim a selector that no volume
+// meets. None is provisioned for such a claim.
+func (j *judge) selectsNoVolume(pod *corev1.Pod, at int) bool {
+	return pod.Spec.NodeName == "" && slices.ContainsFunc(effective.Uses(pod.Namespace, &pod.Spec), func(use effective.Use) bool {
+		claim, ok := j.Object(use.Source, at).(*corev1.PersistentVolumeClaim)
+		return ok && claim.Spec.Selector != nil && claim.Spec.VolumeName == "" && j.written().Has(".selector")
 	})
 }
 
