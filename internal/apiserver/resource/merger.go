@@ -42,12 +42,12 @@ func (t *Type) listKeys() sets.Set[string] {
 	var collect func(schema.Atom)
 	collect = func(atom schema.Atom) {
 		if atom.List != nil {
-			keys.Insert(atom.List.Keys...)
+			keys.Insert(atom.Keys...)
 			collect(atom.List.ElementType.Inlined)
 		}
 		if atom.Map != nil {
 			collect(atom.Map.ElementType.Inlined)
-			for _, field := range atom.Map.Fields {
+			for _, field := range atom.Fields {
 				collect(field.Type.Inlined)
 			}
 		}
