@@ -56,7 +56,7 @@ func TestTheManualsCommands(t *testing.T) {
 		}
 	})
 	var ran []string
-	shown(t, "(?m)(?:^ *|`|run: )(?:go run ./cmd/)?rollcheck ((?:run|upgrade|fuzz|save|serve|merge|completion|-)[^`\n]*)", func(page, line string) {
+	shown(t, "(?m)(?:^ *|`|run: )(?:go run ./cmd/)?rollcheck ((?:run|upgrade|fuzz|save|serve|merge|completion|-+\\w+)\\b[^`\n]*)", func(page, line string) {
 		line, _, _ = strings.Cut(line, " # ")
 		args := must(shellwords.Parse(os.Expand(line, func(string) string { return "1" })))
 		cmd, flags, err := newRoot(args).Find(args)
