@@ -61,7 +61,7 @@ func (s *Server) Replicas(key kube.Key) (int32, bool) {
 
 // Create stores a new object.
 func (s *Server) Create(ctx context.Context, o kube.Object) (kube.Object, error) {
-	c, o, err := s.callWith(ctx, kube.Create, o)
+	c, o, err := s.callWith(ctx, kube.Create, "", o)
 	if err != nil {
 		return nil, err
 	}
@@ -91,11 +91,11 @@ func (s *Server) Finalize(ctx context.Context, name string) error {
 }
 
 func (s *Server) put(ctx context.Context, o kube.Object, subresource string) (kube.Object, error) {
-	c, o, err := s.callWith(ctx, kube.Update, o)
+	c, o, err := s.callWith(ctx, kube.Update, subresource, o)
 	if err != nil {
 		return nil, err
 	}
-	if c.Subresource = subresource; subresource == "status" && !c.typ.Status {
+	if subresource == "status" && !c.typ.Status {
 		return nil, c.report(errNoSuchPath)
 	}
 	o, _, err = c.update(c.replaceWith(o), c.typ.CreateOnUpdate)
@@ -129,12 +129,13 @@ func (s *Server) Unmodelled(ctx context.Context, what string) {
 }
 
 // callWith starts a call that writes o, and returns o as decoding would leave it.
-func (s *Server) callWith(ctx context.Context, verb kube.Verb, o kube.Object) (*call, kube.Object, error) {
+func (s *Server) callWith(ctx context.Context, verb kube.Verb, subresource string, o kube.Object) (*call, kube.Object, error) {
 	t := s.types.Load().ForObject(o)
 	if t == nil {
 		return nil, nil, s.unknownKind(ctx, o)
 	}
 	c := s.newCall(ctx, verb, t, o.GetNamespace(), o.GetName())
+	c.Subresource = subresource
 	o, err := t.Adopt(o)
 	if err == nil && t.Custom != nil {
 		_, err = t.Custom.Coerce(o.(*unstructured.Unstructured))
@@ -142,6 +143,14 @@ func (s *Server) callWith(ctx context.Context, verb kube.Verb, o kube.Object) (*
 	if err != nil {
 		return nil, nil, c.report(wire.Failure(http.StatusBadRequest, metav1.StatusReasonBadRequest, err.Error()))
 	}
-	s.setDefaults(t, o)
+	if subresource == "status" && t.Custom == nil {
+		// The rest may be a stored object's, and has its defaults.
+		holder := t.New()
+		resource.ShareField(holder, o, "Status")
+		s.setDefaults(t, holder)
+		resource.ShareField(o, holder, "Status")
+	} else {
+		s.setDefaults(t, o)
+	}
 	return c, o, nil
 }

@@ -2,7 +2,6 @@ package host
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -101,7 +100,11 @@ func (q *queue) start(it item) {
 }
 
 func (q *queue) starts() (starts []time.Time) {
-	q.locked(func() { starts = slices.Collect(maps.Values(q.running)) })
+	q.locked(func() {
+		for _, start := range q.running {
+			starts = append(starts, start)
+		}
+	})
 	return starts
 }
 

@@ -29,6 +29,7 @@ type Client interface {
 
 	Create(ctx context.Context, o Object) (Object, error)
 	Update(ctx context.Context, o Object) (Object, error)
+	// UpdateStatus takes a shallow copy of a stored pod too, if its status is new.
 	UpdateStatus(ctx context.Context, o Object) (Object, error)
 	Delete(ctx context.Context, key Key, opts metav1.DeleteOptions) error
 	// Bind posts to a pod's binding subresource.

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/kinds"
 	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 )
@@ -19,7 +18,9 @@ func (k *Kubelet) post(ctx context.Context, pod *corev1.Pod, status *corev1.PodS
 	if reflect.DeepEqual(&pod.Status, status) {
 		return pod, nil
 	}
-	return typed.UpdateStatus(ctx, k.client, pod, func(p *corev1.Pod) { p.Status = *status })
+	stored, err := k.client.UpdateStatus(ctx, &corev1.Pod{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec, Status: *status})
+	pod, _ = stored.(*corev1.Pod)
+	return pod, err
 }
 
 // status lays what the kubelet knows over what others wrote in the pod's status.

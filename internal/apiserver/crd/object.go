@@ -116,6 +116,11 @@ func (v *Version) besideSettledSpec(object map[string]any, f func()) (spared boo
 
 func (v *Version) prune(object map[string]any, track bool) []string {
 	unknown := pruning.PruneWithOptions(object, v.structural, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: track})
+	// Coerce sees to the metadata, which with its managedFields is most of an object.
+	if metadata, ok := object["metadata"].(tree.Map); ok {
+		delete(object, "metadata")
+		defer func() { object["metadata"] = metadata }()
+	}
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, v.structural)
 	return unknown
 }

@@ -68,7 +68,7 @@ func SameSpec(a, b kube.Object) bool {
 
 // memoryOf is the same for a struct and its shallow copy.
 func memoryOf(v reflect.Value) []byte {
-	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size())
+	return unsafe.Slice((*byte)(unsafe.Pointer(v.UnsafeAddr())), v.Type().Size())
 }
 
 func fieldOf(o kube.Object, name string) reflect.Value {

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 
@@ -30,19 +31,38 @@ func (t *Type) merger() managedfields.TypeConverter {
 	return builtinMerger()
 }
 
-// listKeys maps a merger to the sets.Set[string] of its lists' keys.
-var listKeys sync.Map
+// listKeys has the names of the fields that are the key of some list.
+type listKeys struct {
+	all sets.Set[string]
+	// byItem has them by the name that the schema gives to the type of a list's items.
+	byItem map[string]sets.Set[string]
+}
 
-// listKeys returns the names of the fields that are the key of some list.
-func (t *Type) listKeys() sets.Set[string] {
-	if known, ok := listKeys.Load(t.merger()); ok {
-		return known.(sets.Set[string])
+// of returns the fields that may be the key in a list of some Go type.
+func (k *listKeys) of(item reflect.Type) sets.Set[string] {
+	if item.Kind() == reflect.Struct {
+		if keys := k.byItem[layoutOf(item).model]; len(keys) > 0 {
+			return keys
+		}
 	}
-	keys := sets.New[string]()
+	return k.all
+}
+
+// keysByMerger maps a merger to its *listKeys.
+var keysByMerger sync.Map
+
+func (t *Type) listKeys() *listKeys {
+	if known, ok := keysByMerger.Load(t.merger()); ok {
+		return known.(*listKeys)
+	}
+	keys := &listKeys{sets.New[string](), map[string]sets.Set[string]{}}
 	var collect func(schema.Atom)
 	collect = func(atom schema.Atom) {
 		if atom.List != nil {
-			keys.Insert(atom.Keys...)
+			keys.all.Insert(atom.Keys...)
+			if item := atom.List.ElementType.NamedType; item != nil {
+				keys.byItem[*item] = keys.byItem[*item].Union(sets.New(atom.Keys...))
+			}
 			collect(atom.List.ElementType.Inlined)
 		}
 		if atom.Map != nil {
@@ -57,7 +77,7 @@ func (t *Type) listKeys() sets.Set[string] {
 		for i := range empty.Schema().Types {
 			collect(empty.Schema().Types[i].Atom)
 		}
-		listKeys.Store(t.merger(), keys)
+		keysByMerger.Store(t.merger(), keys)
 	}
 	return keys
 }

@@ -86,6 +86,22 @@ func TestPrecedentsForAPod(t *testing.T) {
 	})
 }
 
+// Other lists have a status and a reason among their keys.
+func TestAConditionThatTurnsLaterHasTheSamePrecedent(t *testing.T) {
+	kind := NewSet(kinds.DefaultVersion).ForKind(Pod)
+	turn := func(second int64) precedentKey {
+		ready := func(status corev1.ConditionStatus, second int64) *corev1.Pod {
+			return &corev1.Pod{Status: corev1.PodStatus{Conditions: []corev1.PodCondition{
+				{Type: corev1.PodReady, Status: status, LastTransitionTime: metav1.Unix(second, 0)},
+			}}}
+		}
+		return kind.newCase(Write{}, ready(corev1.ConditionTrue, second), ready(corev1.ConditionFalse, 1), nil).key
+	}
+	if turn(2) != turn(3) {
+		t.Error("the time of the turn is part of the shape")
+	}
+}
+
 func TestPrecedentsForACustomKind(t *testing.T) {
 	var definition apiextensionsv1.CustomResourceDefinition
 	if err := yaml.UnmarshalStrict([]byte(`

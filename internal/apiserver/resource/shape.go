@@ -10,7 +10,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,8 +21,7 @@ import (
 // of one shape have one effect on managedFields.
 type shape struct {
 	text []byte
-	// keys has every field name by which the schema tells a list's items apart.
-	keys sets.Set[string]
+	keys *listKeys
 }
 
 func (s *shape) mark(n int) { s.text = binary.AppendUvarint(s.text, uint64(n)) }
@@ -91,7 +89,7 @@ func (s *shape) structs(a, b reflect.Value) (changed bool) {
 	}
 	for _, i := range layout.fields {
 		x, y := a.Field(i), b.Field(i)
-		if x.IsZero() && y.IsZero() {
+		if identical(x, y) {
 			continue
 		}
 		start := len(s.text)
@@ -103,6 +101,14 @@ func (s *shape) structs(a, b reflect.Value) (changed bool) {
 	}
 	s.mark(endMark)
 	return changed
+}
+
+// identical is a quick test for what is unset in both values, or shared by them.
+func identical(a, b reflect.Value) bool {
+	if a.CanAddr() && b.CanAddr() {
+		return bytes.Equal(memoryOf(a), memoryOf(b))
+	}
+	return a.IsZero() && b.IsZero()
 }
 
 // marshalers are structs that JSON has as something else, such as a Quantity.
@@ -150,6 +156,7 @@ func (s *shape) slices(a, b reflect.Value) (changed bool) {
 		return false
 	}
 	s.flags(a.IsNil(), b.IsNil())
+	keys := s.keys.of(a.Type().Elem())
 	for i := range max(a.Len(), b.Len()) {
 		var x, y reflect.Value
 		if i < a.Len() {
@@ -158,7 +165,7 @@ func (s *shape) slices(a, b reflect.Value) (changed bool) {
 		if i < b.Len() {
 			y = b.Index(i)
 		}
-		if !s.identity(x, y, s.typedIdentity) {
+		if !s.identity(x, y, func(item reflect.Value) { s.typedIdentity(item, keys) }) {
 			s.literal(a.Interface(), b.Interface())
 			return true
 		}
@@ -180,7 +187,7 @@ func (s *shape) identity(a, b reflect.Value, add func(reflect.Value)) bool {
 	return bytes.Equal(s.text[start:middle], s.text[middle:])
 }
 
-func (s *shape) typedIdentity(item reflect.Value) {
+func (s *shape) typedIdentity(item reflect.Value, keys sets.Set[string]) {
 	switch item = reflect.Indirect(item); item.Kind() {
 	case reflect.Invalid:
 		s.mark(endMark)
@@ -189,39 +196,13 @@ func (s *shape) typedIdentity(item reflect.Value) {
 	case reflect.Struct:
 		layout := layoutOf(item.Type())
 		for n, i := range layout.fields {
-			if name := layout.names[n]; name == "" || s.keys.Has(name) {
-				s.typedIdentity(item.Field(i))
+			if name := layout.names[n]; name == "" || keys.Has(name) {
+				s.typedIdentity(item.Field(i), keys)
 			}
 		}
 	default:
 		s.literal(item.Interface())
 	}
-}
-
-// layout has the indexes and JSON names of a struct's fields, but for managedFields.
-type layout struct {
-	fields   []int
-	names    []string
-	byGoName map[string]int
-	marshals bool
-}
-
-// layouts maps a reflect.Type to its *layout.
-var layouts sync.Map
-
-func layoutOf(t reflect.Type) *layout {
-	if known, ok := layouts.Load(t); ok {
-		return known.(*layout)
-	}
-	l := &layout{byGoName: map[string]int{}, marshals: reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]())}
-	for field := range t.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !l.marshals && name != "managedFields" {
-			l.fields, l.names = append(l.fields, field.Index[0]), append(l.names, name)
-			l.byGoName[field.Name] = field.Index[0]
-		}
-	}
-	layouts.Store(t, l)
-	return l
 }
 
 // absent stands for a value that decoded JSON lacks, where nil is a null.
@@ -291,9 +272,9 @@ func (s *shape) looseIdentity(pointer reflect.Value) {
 		s.literal(item)
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if text, ok := fields[key].(string); ok && s.keys.Has(key) {
+		if text, ok := fields[key].(string); ok && s.keys.all.Has(key) {
 			s.word(key + "=" + text)
-		} else if s.keys.Has(key) {
+		} else if s.keys.all.Has(key) {
 			s.literal(key, fields[key])
 		}
 	}
