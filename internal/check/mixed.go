@@ -51,7 +51,10 @@ func (j *judge) mixedIn(g group, at int) []Finding {
 	for _, pod := range members {
 		fits := j.fits(pod, at)
 		// A member that fits no inputs was built some other way, and shows nothing.
-		if len(fits) == 0 || fits.IsSuperset(possible) {
+		if len(fits) == 0 {
+			continue
+		}
+		if fits = fits.Union(j.stuckBefore(pod, len(members), at)); fits.IsSuperset(possible) {
 			continue
 		}
 		if possible = possible.Intersection(fits); len(possible) == 0 {
@@ -60,6 +63,30 @@ func (j *judge) mixedIn(g group, at int) []Finding {
 		witness = pod
 	}
 	return nil
+}
+
+// stuckBefore returns the edits whose twin may not have got as far as one of a group's
+// members, and so cannot say what that would be like.
+func (j *judge) stuckBefore(pod *timeline.Life, members, at int) sets.Set[*timeline.Edit] {
+	edits, label := sets.New[*timeline.Edit](), j.declaration(pod.Root).GroupLabel
+	for _, e := range j.EditsUpTo(at) {
+		t := j.twin(j.SettingAt(at), e.After)
+		family := t.Under(pod.Root)
+		if !t.Stuck(pod.Root) || family.Named(j.view(pod, at, at)) != nil {
+			continue
+		}
+		largest := 0
+		for _, size := range family.Sizes(label) {
+			largest = max(largest, size)
+		}
+		if label == "" {
+			largest = family.Len()
+		}
+		if largest < members {
+			edits.Insert(e)
+		}
+	}
+	return edits
 }
 
 // fits returns the edits whose twin a pod matches, on the paths where those
@@ -106,7 +133,6 @@ func (j *judge) explainMixed(g group, members []*timeline.Life, one, other *time
 	f := j.finding(at, max(one.Created, other.Created), g.root, "a group is ready with members of different revisions")
 	f.Pods, f.cause = podNames(members), fmt.Sprint(g.root, latest(one).At, latest(other).At)
 	for _, pod := range []*timeline.Life{one, other} {
-
 		f.Notes = append(f.Notes, fmt.Sprintf("%s is as step %d left the inputs", pod.Key.Name, j.StepAt(latest(pod).At).Number))
 	}
 	view := j.view(other, at, at)

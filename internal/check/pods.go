@@ -1,7 +1,6 @@
 package check
 
 import (
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,7 +10,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
-	"github.com/rollcheck/rollcheck/internal/twin"
 )
 
 // group is the pods that restart together.
@@ -100,33 +98,4 @@ func startedAt(pod *timeline.Life, before int) (started int) {
 		}
 	}
 	return started
-}
-
-// sizes returns the least and the most pods that a group has in the twins of the
-// inputs between two moments.
-func (j *judge) sizes(g group, from, to int) (least, most int) {
-	least = math.MaxInt
-	for _, inputs := range j.InputsBetween(from, to) {
-		sizes := j.groupSizes(j.twin(j.SettingAt(to), inputs).Under(g.root), g.root)
-		if size, ok := sizes[g.name]; ok {
-			least, most = min(least, size), max(most, size)
-			continue
-		}
-		for _, size := range sizes {
-			least, most = min(least, size), max(most, size)
-		}
-	}
-	return min(least, most), most
-}
-
-// groupSizes is empty unless the family is up.
-func (j *judge) groupSizes(family *twin.Family, root kube.Key) map[string]int {
-	sizes, known := j.familySizes[family]
-	if !known && len(family.Pods) > 0 {
-		if family.Up() {
-			sizes = family.Sizes(j.declaration(root).GroupLabel)
-		}
-		j.familySizes[family] = sizes
-	}
-	return sizes
 }

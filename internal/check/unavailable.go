@@ -212,8 +212,8 @@ func (s *service) whole(d disruption) bool {
 	}
 	g := s.groupOf(d.pod)
 	members := liveAt(s.groups()[g], d.at-1)
-	_, most := s.sizes(g, s.LastRest(members[0].Created), members[len(members)-1].Created)
-	return g.labeled && len(members) >= most && !slices.ContainsFunc(members, func(m *timeline.Life) bool { return !s.pods[m].up })
+	return g.labeled && !slices.ContainsFunc(members, func(m *timeline.Life) bool { return !s.pods[m].up }) &&
+		len(members) >= s.fullSize(g, s.LastRest(members[0].Created), members[len(members)-1].Created)
 }
 
 // down returns a note of the other pods that were out of service.

@@ -166,6 +166,12 @@ func (f *Family) alike(p *Pod) *Pod {
 	return nil
 }
 
+// Stuck tells whether a family may lack pods that would have come after those it has.
+func (t *Twin) Stuck(root kube.Key) bool {
+	family := t.Under(root)
+	return t.Stunted() || len(family.Pods) > 0 && !family.Up()
+}
+
 // Under returns the pods under a top-level object. It is never nil.
 func (t *Twin) Under(root kube.Key) *Family {
 	if f := t.families[root]; f != nil {
