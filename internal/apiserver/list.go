@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -26,9 +27,11 @@ type query struct {
 }
 
 func (x *exchange) readListOptions() (*query, error) {
-	q := &query{}
-	if err := x.readQuery(&q.ListOptions); err != nil {
-		return nil, err
+	// This is what readQuery would do, without its look-ups in the scheme.
+	q, values, sent := &query{}, x.r.URL.Query(), &metav1.ListOptions{}
+	if err := cmp.Or(metav1.Convert_url_Values_To_v1_ListOptions(&values, sent, nil),
+		metainternal.Convert_v1_ListOptions_To_internalversion_ListOptions(sent, &q.ListOptions, nil)); err != nil {
+		return nil, apierrors.NewBadRequest(err.Error())
 	}
 	q.Watch = x.Verb == kube.Watch
 	if err := invalidOptions("ListOptions", listvalidation.ValidateListOptions(&q.ListOptions, true)); err != nil {

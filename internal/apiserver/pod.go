@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"maps"
 	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -40,7 +41,8 @@ func (c *call) bind(binding *corev1.Binding) error {
 		if entry == nil {
 			return nil, c.notFound()
 		}
-		pod := entry.Object.(*corev1.Pod).DeepCopy()
+		pod := resource.ShallowCopy(entry.Object).(*corev1.Pod)
+		pod.Annotations, pod.Status.Conditions = maps.Clone(pod.Annotations), slices.Clone(pod.Status.Conditions)
 		switch {
 		case binding.UID != "" && binding.UID != pod.UID:
 			return nil, c.conflict("Precondition failed: UID in precondition: %s, UID in object meta: %s", binding.UID, pod.UID)

@@ -133,6 +133,10 @@ func validatePodStatus(c *checker, p, old *corev1.Pod) {
 	c.appArmorKept(p.Annotations, old.Annotations)
 	c.optional(statusPath.Child("nominatedNodeName"), p.Status.NominatedNodeName, dnsSubdomain)
 	for i, condition := range p.Status.Conditions {
-		c.matches(statusPath.Child("conditions").Index(i).Child("Type"), string(condition.Type), qualifiedName)
+		switch condition.Type {
+		case corev1.PodScheduled, corev1.PodReadyToStartContainers, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady:
+		default:
+			c.matches(statusPath.Child("conditions").Index(i).Child("Type"), string(condition.Type), qualifiedName)
+		}
 	}
 }

@@ -64,8 +64,8 @@ func (k *Kubelet) describe(node *corev1.Node) {
 	if len(status.Capacity) == 0 {
 		status.Capacity = corev1.ResourceList{
 			corev1.ResourceCPU:              resource.MustParse("64k"),
-			corev1.ResourceMemory:           resource.MustParse("1Pi"),
-			corev1.ResourceEphemeralStorage: resource.MustParse("1Pi"),
+			corev1.ResourceMemory:           resource.MustParse("1P"),
+			corev1.ResourceEphemeralStorage: resource.MustParse("1P"),
 			corev1.ResourcePods:             resource.MustParse("10k"),
 		}
 	}

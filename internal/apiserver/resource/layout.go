@@ -9,14 +9,21 @@ import (
 	"k8s.io/kube-openapi/pkg/util"
 )
 
-// layout has the indexes and JSON names of a struct's fields, but for managedFields.
+// layout has a struct's fields, but for managedFields.
 type layout struct {
-	fields   []int
-	names    []string
+	fields   []layoutField
 	byGoName map[string]int
 	marshals bool
 	// model is the name of its schema.
 	model string
+}
+
+type layoutField struct {
+	index int
+	// name is the one in JSON.
+	name string
+	// start and end bound it in the struct's memory.
+	start, end uintptr
 }
 
 // layouts maps a reflect.Type to its *layout.
@@ -32,7 +39,7 @@ func layoutOf(t reflect.Type) *layout {
 	}
 	for field := range t.Fields() {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !l.marshals && name != "managedFields" {
-			l.fields, l.names = append(l.fields, field.Index[0]), append(l.names, name)
+			l.fields = append(l.fields, layoutField{field.Index[0], name, field.Offset, field.Offset + field.Type.Size()})
 			l.byGoName[field.Name] = field.Index[0]
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"fmt"
 	"math/rand"
 	"net"
 	"reflect"
@@ -122,9 +121,8 @@ func (t *Type) newCase(w Write, o, old kube.Object, owners []metav1.ManagedField
 	} else {
 		a, b := reflect.ValueOf(old).Elem(), reflect.ValueOf(o).Elem()
 		onlyStatus = w.Subresource == "status"
-		layout := layoutOf(a.Type())
-		for n, i := range layout.fields {
-			if s.mark(i); (layout.names[n] != "spec" || !SameSpec(o, old)) && s.typed(a.Field(i), b.Field(i)) && layout.names[n] != "status" {
+		for _, f := range layoutOf(a.Type()).fields {
+			if s.mark(f.index); (f.name != "spec" || !SameSpec(o, old)) && s.typed(a.Field(f.index), b.Field(f.index)) && f.name != "status" {
 				onlyStatus = false
 			}
 		}
@@ -136,7 +134,10 @@ func (t *Type) newCase(w Write, o, old kube.Object, owners []metav1.ManagedField
 			continue
 		}
 		c.concerned = append(c.concerned, e)
-		s.text = fmt.Appendf(s.text, "%q %q %q %q %s", e.Manager, e.Operation, e.Subresource, e.FieldsType, fields)
+		for _, word := range []string{e.Manager, string(e.Operation), e.Subresource, e.FieldsType} {
+			s.word(word)
+		}
+		s.text = append(s.text, fields...)
 	}
 	if pod, ok := o.(*corev1.Pod); ok && len(pod.Status.PodIPs) == 1 && net.ParseIP(pod.Status.PodIPs[0].IP) != nil {
 		c.address = `\"` + pod.Status.PodIPs[0].IP + `\"`

@@ -8,11 +8,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	fuzz "github.com/google/gofuzz"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
@@ -83,6 +85,13 @@ func TestPrecedentsForAPod(t *testing.T) {
 		)
 		fill.Fuzz(pick[any](r, &pod.Labels, &pod.Finalizers, &pod.OwnerReferences, &pod.Spec.Containers, &pod.Spec.NodeSelector, &pod.Spec.Overhead,
 			&pod.Spec.HostUsers, &pod.Spec.OS, &pod.Status.Conditions, &pod.Status.PodIPs, &pod.Status.Message))
+	})
+}
+
+func TestPrecedentsForARevision(t *testing.T) {
+	kind := NewSet(kinds.DefaultVersion).ForKind(schema.GroupKind{Group: appsv1.GroupName, Kind: "ControllerRevision"})
+	agree(t, kind, func(r *rand.Rand, o kube.Object) {
+		o.(*appsv1.ControllerRevision).Data.Raw = pick(r, nil, []byte(`{}`), []byte(`{"a":1}`), []byte(`{"a": 1}`), []byte(`{"b":{"c":[1]}}`), []byte(`null`))
 	})
 }
 

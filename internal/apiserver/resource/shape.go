@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
@@ -87,13 +88,15 @@ func (s *shape) structs(a, b reflect.Value) (changed bool) {
 	if layout.marshals {
 		return s.marshalers(a, b)
 	}
-	for _, i := range layout.fields {
-		x, y := a.Field(i), b.Field(i)
-		if identical(x, y) {
+	a, b = addressable(a), addressable(b)
+	x, y := memoryOf(a), memoryOf(b)
+	for _, f := range layout.fields {
+		// Most fields are unset in both values, or shared by them.
+		if bytes.Equal(x[f.start:f.end], y[f.start:f.end]) {
 			continue
 		}
 		start := len(s.text)
-		if s.mark(1 + i); s.typed(x, y) {
+		if s.mark(1 + f.index); s.typed(a.Field(f.index), b.Field(f.index)) {
 			changed = true
 		} else {
 			s.text = s.text[:start]
@@ -103,12 +106,13 @@ func (s *shape) structs(a, b reflect.Value) (changed bool) {
 	return changed
 }
 
-// identical is a quick test for what is unset in both values, or shared by them.
-func identical(a, b reflect.Value) bool {
-	if a.CanAddr() && b.CanAddr() {
-		return bytes.Equal(memoryOf(a), memoryOf(b))
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
 	}
-	return a.IsZero() && b.IsZero()
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	return copied
 }
 
 // marshalers are structs that JSON has as something else, such as a Quantity.
@@ -124,6 +128,13 @@ func (s *shape) marshalers(a, b reflect.Value) (changed bool) {
 		changed = x.String() != y.String()
 		s.flags(changed)
 		return changed
+	}
+	if x, ok := reflect.TypeAssert[runtime.RawExtension](a); ok && x.Raw == nil && x.Object == nil {
+		// Built-in kinds have it as one field, so a new revision's data need not be told.
+		if y, _ := reflect.TypeAssert[runtime.RawExtension](b); bytes.HasPrefix(y.Raw, []byte("{")) && json.Valid(y.Raw) {
+			s.mark(endMark)
+			return true
+		}
 	}
 	start := len(s.text)
 	s.literal(a.Interface())
@@ -194,10 +205,9 @@ func (s *shape) typedIdentity(item reflect.Value, keys sets.Set[string]) {
 	case reflect.String:
 		s.word(item.String())
 	case reflect.Struct:
-		layout := layoutOf(item.Type())
-		for n, i := range layout.fields {
-			if name := layout.names[n]; name == "" || keys.Has(name) {
-				s.typedIdentity(item.Field(i), keys)
+		for _, f := range layoutOf(item.Type()).fields {
+			if f.name == "" || keys.Has(f.name) {
+				s.typedIdentity(item.Field(f.index), keys)
 			}
 		}
 	default:

@@ -125,17 +125,18 @@ func Unchanged(o, old kube.Object) bool {
 	if !sameOwners(o, old) {
 		return false
 	}
-	if SameSpec(o, old) {
-		o, old = WithoutSpec(o), WithoutSpec(old)
-	}
 	o = WithVersion(o, old.GetResourceVersion())
 	o.SetManagedFields(old.GetManagedFields())
-	if o.(message).Size() != old.(message).Size() {
+	return encodeAlike(WithoutSpec(o), WithoutSpec(old)) && (SameSpec(o, old) || encodeAlike(o, old))
+}
+
+func encodeAlike(a, b kube.Object) bool {
+	if a.(message).Size() != b.(message).Size() {
 		return false
 	}
-	a, errA := o.(message).Marshal()
-	b, errB := old.(message).Marshal()
-	return errA == nil && errB == nil && bytes.Equal(a, b)
+	x, errA := a.(message).Marshal()
+	y, errB := b.(message).Marshal()
+	return errA == nil && errB == nil && bytes.Equal(x, y)
 }
 
 func sameOwners(o, old kube.Object) bool {

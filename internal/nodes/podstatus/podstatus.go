@@ -52,7 +52,7 @@ func Condition(status *corev1.PodStatus, kind corev1.PodConditionType) *corev1.P
 
 // Set adds or replaces a condition. Its transition time moves only with its status.
 func Set(status *corev1.PodStatus, c corev1.PodCondition) {
-	c.LastTransitionTime = metav1.Now().Rfc3339Copy()
+	c.LastTransitionTime = metav1.Unix(time.Now().Unix(), 0)
 	old := Condition(status, c.Type)
 	if old == nil {
 		status.Conditions = append(status.Conditions, c)
