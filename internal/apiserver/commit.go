@@ -39,7 +39,9 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 	}
 	var settled kube.Object
 	if old != nil && old.Written == old.Object && old.Object.GetObjectKind().GroupVersionKind() == storage.GVK() {
-		settled = old.Object
+		if settled = old.Object; c.Subresource == "binding" {
+			settled = o // A node's name brings no defaults with it.
+		}
 	}
 	written, o, err := storage.RoundTrip(o, settled, func(o kube.Object) { c.server.setDefaults(storage, o) })
 	if err != nil {

@@ -113,7 +113,9 @@ type precedentKey struct {
 
 func (t *Type) newCase(w Write, o, old kube.Object, owners []metav1.ManagedFieldsEntry) *ownersCase {
 	c := &ownersCase{tracked: len(owners) > 0 || old.GetUID() == "", address: anyAddress}
-	s := shape{text: make([]byte, 0, 2<<10), keys: t.listKeys()}
+	s := shapes.Get().(*shape)
+	defer shapes.Put(s)
+	s.text, s.keys = s.text[:0], t.listKeys()
 	s.flags(c.tracked)
 	onlyStatus := false
 	if u, ok := o.(*unstructured.Unstructured); ok {
@@ -141,9 +143,13 @@ func (t *Type) newCase(w Write, o, old kube.Object, owners []metav1.ManagedField
 	}
 	if pod, ok := o.(*corev1.Pod); ok && len(pod.Status.PodIPs) == 1 && net.ParseIP(pod.Status.PodIPs[0].IP) != nil {
 		c.address = `\"` + pod.Status.PodIPs[0].IP + `\"`
-		s.text = bytes.ReplaceAll(s.text, []byte(c.address), []byte(anyAddress))
 	}
-	c.key = precedentKey{t.GVK(), t.Custom, w.Manager, w.Subresource, w.Version, sha256.Sum256(s.text)}
+	digest := sha256.New()
+	for part := range bytes.SplitSeq(s.text, []byte(c.address)) {
+		digest.Write(part)
+		digest.Write([]byte(anyAddress))
+	}
+	c.key = precedentKey{t.GVK(), t.Custom, w.Manager, w.Subresource, w.Version, [sha256.Size]byte(digest.Sum(nil))}
 	return c
 }
 

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,8 @@ type shape struct {
 	text []byte
 	keys *listKeys
 }
+
+var shapes = sync.Pool{New: func() any { return new(shape) }}
 
 func (s *shape) mark(n int) { s.text = binary.AppendUvarint(s.text, uint64(n)) }
 
