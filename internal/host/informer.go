@@ -49,7 +49,7 @@ func (p *Process) Resync() {
 		i.mu.Lock()
 		for _, h := range i.handlers {
 			go func() {
-				defer utilruntime.HandleCrash()
+				defer utilruntime.HandleCrashWithLogger(p.logger())
 				for _, o := range i.GetIndexer().List() {
 					h.OnUpdate(o, o)
 				}
@@ -68,7 +68,7 @@ func (i *informer) AddEventHandlerWithResyncPeriod(h cache.ResourceEventHandler,
 }
 
 func (i *informer) AddEventHandlerWithOptions(h cache.ResourceEventHandler, o cache.HandlerOptions) (cache.ResourceEventHandlerRegistration, error) {
-	o.ResyncPeriod = nil
+	o.ResyncPeriod, o.Logger = nil, new(i.process.logger())
 	registration, err := i.SharedIndexInformer.AddEventHandlerWithOptions(h, o)
 	if err != nil {
 		return nil, err

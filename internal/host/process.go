@@ -107,7 +107,7 @@ func (p *Process) options(program Program) manager.Options {
 		base = context.Background
 	}
 	o.BaseContext = func() context.Context {
-		return context.WithValue(logr.NewContext(base(), o.Logger), processKey{}, p)
+		return p.claim(logr.NewContext(base(), o.Logger))
 	}
 	o.LeaderElection = false
 	o.Metrics = metricsserver.Options{BindAddress: "0"}
@@ -144,5 +144,7 @@ func (p *Process) Webhooks() http.Handler {
 	if !p.webhooks.listening.Load() {
 		return nil
 	}
-	return p.webhooks.mux
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		p.webhooks.mux.ServeHTTP(w, r.WithContext(p.claim(r.Context())))
+	})
 }
