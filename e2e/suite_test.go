@@ -15,6 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/rollcheck/rollcheck/e2e/controlplane"
 	"github.com/rollcheck/rollcheck/internal/kinds"
@@ -39,6 +40,7 @@ func init() {
 
 func TestConformance(t *testing.T) {
 	RegisterFailHandler(Fail)
+	ctrllog.SetLogger(GinkgoLogr)
 	RunSpecs(t, "Conformance with Kubernetes "+version.String())
 }
 

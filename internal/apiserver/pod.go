@@ -3,8 +3,8 @@ package apiserver
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"maps"
+	"net/http"
 	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
