@@ -24,7 +24,7 @@ func (p *pool) survey(ctx context.Context) ([]generate.Tried, []outcome, error) 
 	var all sync.WaitGroup
 	for i, d := range drafts {
 		one := func() {
-			d, o, err := p.try(ctx, d)
+			d, o, err := p.try(ctx, d, false)
 			if err == nil && o.Seen.Stopped > 0 && o.Seen.Stopped <= d.Install()+1 && len(o.Findings) == 0 {
 				err = fmt.Errorf("nothing can be fuzzed until the samples install: %s", strings.Join(o.Doubts[:min(len(o.Doubts), 1)], ""))
 			}
@@ -51,10 +51,8 @@ type corpus struct {
 	*generate.Space
 	*record
 	behaviours sets.Set[uint32]
-	// sweep has the scenarios that are tried one by one, and not left to chance.
-	// The first so many are the tour.
+	// sweep has the scenarios that each fail one request, and are not left to chance.
 	sweep []draft.Draft
-	tour  int
 }
 
 // How the runs are shared out, and how many scenarios are kept.
@@ -65,8 +63,7 @@ const (
 )
 
 func newCorpus(space *generate.Space, r *record, newest generate.Tried) *corpus {
-	tour := space.Tour()
-	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: slices.Concat(tour, space.Sweep(newest)), tour: len(tour)}
+	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: space.Sweep(newest)}
 	for _, t := range r.Corpus {
 		c.behaviours.Insert(t.Seen.Behaviours...)
 	}
@@ -78,7 +75,7 @@ func (c *corpus) next(n int) draft.Draft {
 	stream := choice.FromSeed(rand.NewPCG(c.Seed, uint64(n*c.Shards+c.Shard)).Uint64() | 1)
 	swept := c.Swept*c.Shards + c.Shard
 	switch source := stream.Weighted(freshShare, variedShare, sweptShare); {
-	case source == 2 && swept < len(c.sweep) || n%2 == 0 && swept < c.tour:
+	case source == 2 && swept < len(c.sweep):
 		c.Swept++
 		return c.sweep[swept]
 	case source > 0 && len(c.Corpus) > 0:

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +21,8 @@ type Finding struct {
 	// Scenario is the path of the file, and Steps its length.
 	Scenario string `json:"scenario"`
 	Steps    int    `json:"steps"`
-	// Shrunk is false if the search was interrupted before it had done that.
+	// Shrunk is false if the search was interrupted before it had done that, or if it
+	// had stopped at another finding.
 	Shrunk bool `json:"shrunk"`
 	// Replay tells how many runs of the file showed the finding.
 	Replay sim.Replay `json:"replay"`
@@ -75,11 +75,13 @@ type lead struct {
 	Draft draft.Draft `json:"draft"`
 	// Signatures has those of the runs that have led here.
 	Signatures []string `json:"signatures"`
+	// Stops is set if the finding was seen only beside a step that fails.
+	Stops bool `json:"stops,omitempty"`
 }
 
 // newLead names the scenario's file, in a folder. rerun may be nil.
-func newLead(f sim.Finding, d draft.Draft, dir string, rerun func(string) string) *lead {
-	l := &lead{Draft: d, Signatures: []string{signature(f)}}
+func newLead(f sim.Finding, d draft.Draft, o outcome, dir string, rerun func(string) string) *lead {
+	l := &lead{Draft: d, Signatures: []string{signature(f)}, Stops: o.Seen.Stopped > 0}
 	l.Finding.Finding, l.Steps = f, len(d.Steps)
 	l.Scenario = filepath.Join(dir, fmt.Sprintf("%s-%s.yaml", f.Check, digest(l.Signatures, d)))
 	if rerun != nil {
@@ -100,9 +102,10 @@ func (l *lead) save() error { return writeFile(l.Scenario, []byte(l.file().Text)
 
 // shownBy takes an outcome's account of the finding, if it has one.
 func (l *lead) shownBy(o outcome) bool {
-	i := slices.IndexFunc(o.Findings, func(f sim.Finding) bool { return symptom(f) == symptom(l.Finding.Finding) })
-	// A step that fails is noise in a scenario, unless the operator's crash fails it.
-	if i < 0 || o.Seen.Stopped > 0 && l.Check != sim.Crash {
+	i := o.indexOf(l.Finding.Finding)
+	// A step that fails is noise in a scenario, unless it is part of what goes wrong.
+	mayStop := l.Stops || l.Check == sim.Crash
+	if i < 0 || o.Seen.Stopped > 0 && !mayStop {
 		return false
 	}
 	l.Finding.Finding = o.Findings[i]
@@ -149,5 +152,5 @@ func writeFile(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	return whole.Write(name, data, 0o644)
+	return whole.Write(name, data, 0o600)
 }

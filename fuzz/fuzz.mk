@@ -20,7 +20,7 @@ fuzz-inputs: ## Fuzz the scenario loader and the API server's HTTP handler (FUZZ
 	go test ./internal/apiserver -run '^$$' -fuzz '^FuzzHandler$$' -fuzztime $(FUZZ_TIME)
 
 fuzz-soundness: build ## Look for false alarms on the reference operator (FUZZ_RUNS=20000).
-	bin/rollcheck fuzz --runs $(FUZZ_RUNS) --seed $(FUZZ_SEED) --shard $(FUZZ_SHARD) --keep-going --dir rollcheck-fuzz/reference
+	bin/rollcheck fuzz --reference --runs $(FUZZ_RUNS) --seed $(FUZZ_SEED) --shard $(FUZZ_SHARD) --keep-going --dir rollcheck-fuzz/reference
 
 fuzz-statefulset: ## Look for false alarms on an operator that manages a StatefulSet.
 	$(NIGHTLY_TEST) -run '^TestSoundness'

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/generate"
 	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/probe"
+	"github.com/rollcheck/rollcheck/internal/redact"
 	"github.com/rollcheck/rollcheck/internal/runner"
 	"github.com/rollcheck/rollcheck/internal/tree"
 	"github.com/rollcheck/rollcheck/sim"
@@ -35,6 +37,10 @@ type Options struct {
 	// FS is where Samples' paths lead. If it is nil, they are on disk.
 	FS fs.FS
 
+	// WithSecrets has the samples' Secrets keep their values, in runs and so in the files
+	// that are saved. Otherwise they get stand-ins of the same form.
+	WithSecrets bool
+
 	// Exclude lists paths that stay as the samples have them.
 	Exclude []string
 	// Pin gives paths a value, which they then keep.
@@ -53,6 +59,9 @@ type subject struct {
 	releases []string
 	// id is the same for searches whose results can be added up.
 	id string
+	// manifests is the digest of the releases' install manifests.
+	manifests string
+	standIns  bool
 }
 
 func newSubject(ctx context.Context, o Options) (*subject, error) {
@@ -72,25 +81,31 @@ func newSubject(ctx context.Context, o Options) (*subject, error) {
 			config.Speed = runner.CommandSpeed
 		}
 		s.releases = append(s.releases, r.Name)
+		s.manifests = digest(s.manifests, slices.DeleteFunc(slices.Clone(manifests), redact.IsSecret))
 		config.Releases = append(config.Releases, generate.Release{Name: r.Name, Manifests: manifests})
 	}
 	var err error
 	if config.Samples, err = o.readSamples(ctx, config.Index); err != nil {
 		return nil, err
 	}
+	// The id is in files' names, and a digest of a password is enough to guess it by.
+	public := slices.DeleteFunc(slices.Clone(config.Samples), redact.IsSecret)
+	if !o.WithSecrets {
+		config.Samples, s.standIns = redact.Samples(config.Samples)
+	}
 	for _, check := range o.Sim.Checks {
 		config.Checks = append(config.Checks, string(check))
 	}
 	for _, d := range o.Sim.Declarations {
 		config.Declarations = append(config.Declarations, declare.Declaration{
-			Kind: d.Kind, MaxUnavailable: declare.Value(d.MaxUnavailable), MinAvailable: declare.Value(d.MinAvailable),
+			Kind: d.Kind, Replicas: declare.Value(d.Replicas), MaxUnavailable: declare.Value(d.MaxUnavailable), MinAvailable: declare.Value(d.MinAvailable),
 			Hold: declare.Value(d.Hold), Suspended: declare.Value(d.Suspended), RevisionLimit: declare.Value(d.RevisionLimit),
 		})
 	}
 	if s.Space, err = generate.New(config); err != nil {
 		return nil, err
 	}
-	s.id = digest(s.releases, config.Samples, o.Sim.Checks, o.Sim.Declarations, o.Sim.Waivers, o.Exclude, o.Pin, tree.Keys(o.Generators), o.Without)
+	s.id = digest(s.releases, public, o.Sim.Checks, o.Sim.Declarations, o.Sim.Waivers, o.Exclude, o.Pin, tree.Keys(o.Generators), o.Without)
 	return s, nil
 }
 
@@ -104,7 +119,33 @@ func (o Options) readSamples(ctx context.Context, index manifest.Index) ([]*unst
 	case len(o.Samples) == 0:
 		return nil, errors.New("there are no samples; give the path of at least one of the operator's objects")
 	}
-	return files.ReadAll(o.Samples)
+	var samples []*unstructured.Unstructured
+	for _, path := range o.Samples {
+		more, err := files.ReadSamples(path)
+		if err != nil {
+			return nil, err
+		}
+		samples = append(samples, more...)
+	}
+	return samples, nil
+}
+
+// build describes the releases' programs as they are on disk now, and identifies them
+// with their manifests.
+func (s *subject) build(ctx context.Context) (programs []sim.Program, id string, err error) {
+	id = s.manifests
+	for _, r := range s.Sim.Releases {
+		var program sim.Program
+		text, err := probe.Open(r).Program(ctx)
+		if err == nil {
+			err = json.Unmarshal(text, &program)
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		programs, id = append(programs, program), digest(id, program.Digest)
+	}
+	return programs, id, nil
 }
 
 // digest is short enough for a file's name.

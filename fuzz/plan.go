@@ -15,7 +15,8 @@ type Plan struct {
 	// a seed gives the same search each time.
 	Seed uint64
 	// The search ends at Runs or after Duration, whichever of those that are set
-	// comes first. With neither, it ends after a minute. Shrinking comes on top.
+	// comes first. With neither, it ends after a minute, or once every feature has
+	// been judged if that is later. Shrinking comes on top.
 	Runs     int
 	Duration time.Duration
 	// KeepGoing does not stop at the first finding.
@@ -40,6 +41,9 @@ type Plan struct {
 	Worker []string
 	// Workers is how many such processes run. Zero means one for each core.
 	Workers int
+
+	// unlimited is set if Duration is only the default.
+	unlimited bool
 }
 
 func (p Plan) complete() (Plan, error) {
@@ -52,7 +56,7 @@ func (p Plan) complete() (Plan, error) {
 	case p.Runs > 0 && p.Runs < p.Shards:
 		return p, fmt.Errorf("%d runs are too few for %d shards", p.Runs, p.Shards)
 	case p.Runs == 0 && p.Duration == 0:
-		p.Duration = time.Minute
+		p.Duration, p.unlimited = time.Minute, true
 	}
 	p.Shard %= p.Shards
 	p.Runs = (p.Runs + p.Shards - 1 - p.Shard) / p.Shards

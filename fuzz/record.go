@@ -11,6 +11,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/rollcheck/rollcheck/internal/generate"
+	"github.com/rollcheck/rollcheck/internal/plain"
 	"github.com/rollcheck/rollcheck/internal/reach"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -36,6 +37,16 @@ type record struct {
 	Begun int `json:"begun"`
 	Swept int `json:"swept"`
 
+	// Build identifies the Programs and their manifests. Runs count only for one build.
+	Build    string        `json:"build,omitempty"`
+	Programs []sim.Program `json:"programs,omitempty"`
+	// Rebuilt is set if the programs changed on disk while the search ran.
+	Rebuilt bool `json:"rebuilt,omitempty"`
+	// StandIns is set if the samples' Secrets were given other values.
+	StandIns bool `json:"standIns,omitempty"`
+	// Features has the progress of each that applies.
+	Features map[string]progress `json:"features,omitempty"`
+
 	Tally  tally            `json:"tally"`
 	Leads  []*lead          `json:"findings"`
 	Corpus []generate.Tried `json:"corpus,omitempty"`
@@ -49,6 +60,10 @@ type tally struct {
 	Reached    map[string]int    `json:"reached"`
 	Doubts     map[string]*doubt `json:"doubts"`
 	NotChecked []string          `json:"notChecked"`
+	// CannotTell counts the runs in which a check could not tell, by its reason.
+	CannotTell map[string]int `json:"cannotTell,omitempty"`
+	// Idle says why, if none of the checks asked for could fire in any run.
+	Idle string `json:"idle,omitempty"`
 	// Unused has the waivers that no run has needed.
 	Unused []sim.Waiver `json:"unusedWaivers"`
 }
@@ -59,12 +74,17 @@ type doubt struct {
 }
 
 func tallyOf(o outcome) tally {
-	t := tally{Runs: 1, Reached: map[string]int{}, Unused: o.UnusedWaivers}
+	t := tally{Runs: 1, Reached: map[string]int{}, CannotTell: map[string]int{}, Idle: o.Idle, Unused: o.UnusedWaivers}
+	for _, reason := range o.CannotTell {
+		t.CannotTell[reason]++
+	}
 	// A generated object may lack what is declared, which says nothing of the user's.
-	t.NotChecked = slices.DeleteFunc(slices.Clone(o.NotChecked), func(why string) bool { return strings.Contains(why, " is not set in ") })
+	t.NotChecked = slices.DeleteFunc(slices.Clone(o.NotChecked), func(why string) bool {
+		return strings.Contains(why, " is not set in ") || t.CannotTell[why] > 0
+	})
 	if o.Verdict == sim.Inconclusive {
-		first, _, _ := strings.Cut(o.Doubts[0], "\n")
-		t.Inconclusive, t.Doubts = 1, map[string]*doubt{fmt.Sprintf("%.60s", reach.General(first)): {fmt.Sprintf("%.300s", first), 1}}
+		first := firstLine(o.Doubts[0])
+		t.Inconclusive, t.Doubts = 1, map[string]*doubt{fmt.Sprintf("%.60s", reach.General(first)): {plain.Abridge(first, 300), 1}}
 		return t
 	}
 	for _, situation := range o.Seen.Situations {
@@ -75,7 +95,16 @@ func tallyOf(o outcome) tally {
 
 func (t *tally) add(more tally) {
 	if t.Runs == 0 {
-		*t = tally{Reached: map[string]int{}, Doubts: map[string]*doubt{}, Unused: slices.Clone(more.Unused)}
+		*t = tally{Reached: map[string]int{}, Doubts: map[string]*doubt{}, Idle: more.Idle, Unused: slices.Clone(more.Unused)}
+	}
+	if t.CannotTell == nil {
+		t.CannotTell = map[string]int{}
+	}
+	for reason, n := range more.CannotTell {
+		t.CannotTell[reason] += n
+	}
+	if more.Runs > 0 && more.Idle == "" {
+		t.Idle = ""
 	}
 	t.Runs += more.Runs
 	t.Inconclusive += more.Inconclusive
@@ -90,6 +119,12 @@ func (t *tally) add(more tally) {
 	}
 	t.NotChecked = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.NotChecked, more.NotChecked))))
 	t.Unused = slices.DeleteFunc(t.Unused, func(w sim.Waiver) bool { return more.Runs > 0 && !slices.Contains(more.Unused, w) })
+}
+
+// IsRecord tells whether a file in a search's folder is its record, and no scenario.
+func IsRecord(path string) bool {
+	is, _ := filepath.Match(recordPattern, filepath.Base(path)) // The pattern is valid.
+	return is
 }
 
 func (r *record) path(dir string) string {

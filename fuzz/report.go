@@ -25,6 +25,12 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Reached counts the conclusive runs that got to each situation, even if none did.
 	Reached map[string]int `json:"reached"`
+	// Programs says what ran as each release.
+	Programs []sim.Program `json:"programs,omitempty"`
+	// Features says what became of each that the samples have a place for.
+	Features map[string]Coverage `json:"features,omitempty"`
+	// CannotTell counts the runs in which a check could not tell, by its reason.
+	CannotTell map[string]int `json:"cannotTell,omitempty"`
 	// Inconclusive counts the runs that may have tested nothing, by an example of
 	// each cause.
 	Inconclusive map[string]int `json:"inconclusive,omitempty"`
@@ -40,7 +46,7 @@ func Merge(dirs ...string) (*Report, error) {
 	var records []*record
 	for _, dir := range dirs {
 		err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-			if is, _ := filepath.Match(recordPattern, filepath.Base(path)); err != nil || !is || entry.IsDir() {
+			if err != nil || !IsRecord(path) || entry.IsDir() {
 				return err
 			}
 			r, err := loadRecord(path)
@@ -95,12 +101,12 @@ func newReport(records []*record, doubts []string) *Report {
 	for _, d := range sum.Doubts {
 		r.Inconclusive[d.Example] += d.Runs
 	}
-	if 2*sum.Inconclusive > sum.Runs {
-		r.Doubts = append(r.Doubts, "most runs were inconclusive")
+	r.Programs, r.CannotTell, r.Features = records[0].Programs, sum.CannotTell, map[string]Coverage{}
+	features := addUpTours(records)
+	for feature, p := range features {
+		r.Features[feature] = p.coverage()
 	}
-	if r.Reached[reach.Rollout] == 0 {
-		r.Doubts = append(r.Doubts, "no edit ever replaced a pod, so no rollout was tested")
-	}
+	r.Doubts = slices.Concat(r.Doubts, doubtsOfBuilds(records), doubtsOfRuns(sum, records[0].StandIns), doubtsOfTour(features))
 	switch {
 	case len(r.Findings) > 0:
 		r.Verdict, r.Doubts = sim.Findings, nil
@@ -110,6 +116,35 @@ func newReport(records []*record, doubts []string) *Report {
 		r.Verdict = sim.Passed
 	}
 	return r
+}
+
+// doubtsOfBuilds keeps one build's runs from passing another.
+func doubtsOfBuilds(records []*record) []string {
+	for _, r := range records {
+		if r.Rebuilt {
+			return []string{"the operator was rebuilt while the search ran; run it again"}
+		}
+		if r.Build != records[0].Build {
+			return []string{fmt.Sprintf("%s and %s are of different builds of the operator, so their runs do not add up", records[0].path(""), r.path(""))}
+		}
+	}
+	return nil
+}
+
+func doubtsOfRuns(sum tally, standIns bool) (doubts []string) {
+	if sum.Runs > 0 && 2*sum.Inconclusive >= sum.Runs {
+		doubts = append(doubts, fmt.Sprintf("%d of %s were inconclusive", sum.Inconclusive, plural(sum.Runs, "run")))
+	}
+	if sum.Reached[reach.Rollout] == 0 {
+		doubts = append(doubts, "no edit ever replaced a pod, so no rollout was tested")
+	}
+	if standIns && len(doubts) > 0 {
+		doubts = append(doubts, "the samples' Secrets had stand-in values; if the operator checks them, give --with-secrets")
+	}
+	if sum.Idle != "" {
+		doubts = append(doubts, sum.Idle)
+	}
+	return doubts
 }
 
 // include keeps the shortest scenario of those with one signature.
@@ -136,6 +171,17 @@ func (r *Report) String() string {
 	}
 	for _, skipped := range r.NotChecked {
 		fmt.Fprintln(&b, "not checked:", skipped)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(r.CannotTell)) {
+		fmt.Fprintf(&b, "not checked, in %s: %s\n", plural(r.CannotTell[reason], "run"), reason)
+	}
+	for _, feature := range slices.Sorted(maps.Keys(r.Features)) {
+		if r.Features[feature] == Rejected {
+			fmt.Fprintf(&b, "not checked: the feature %s, since the cluster refused it each time\n", feature)
+		}
+	}
+	for _, program := range r.Programs {
+		fmt.Fprintln(&b, "ran:", program)
 	}
 	for _, doubt := range r.Doubts {
 		fmt.Fprintln(&b, "inconclusive:", doubt)

@@ -40,7 +40,7 @@ func Search(ctx context.Context, o Options, p Plan) (*Report, error) {
 	}
 	s := &search{Plan: p, pool: newPool(subject, p.Workers, p.Worker), start: time.Now()}
 	defer s.pool.close()
-	if err := s.open(); err != nil {
+	if err := s.open(ctx); err != nil {
 		return nil, err
 	}
 	err = s.run(ctx)
@@ -50,8 +50,12 @@ func Search(ctx context.Context, o Options, p Plan) (*Report, error) {
 		}
 		s.say("stopped: %v", err)
 	}
-	if s.record.Finished = err == nil && ctx.Err() == nil; s.record.Finished {
+	s.record.Finished = err == nil && ctx.Err() == nil
+	if s.record.Finished {
 		s.record.Corpus = nil
+	}
+	if _, now, err := subject.build(context.WithoutCancel(ctx)); err != nil || now != s.record.Build {
+		s.record.Rebuilt = true
 	}
 	return newReport([]*record{s.record}, nil), s.save()
 }
@@ -73,19 +77,28 @@ type search struct {
 	mu     sync.Mutex
 	record *record
 	corpus *corpus
+	tour   *tour
 	// start is when it would have begun, had it never been interrupted.
 	start time.Time
 	// busy counts the runs in flight.
 	busy int
 }
 
-// open resumes the record of this same search, unless that has finished.
-func (s *search) open() error {
-	s.record = &record{Version: recordVersion, Subject: digest(s.pool.id, s.Name), Seed: s.Seed, Shard: s.Shard, Shards: s.Shards}
+// open resumes the record of this same search, unless that has finished. If the operator
+// has changed since, only the findings are taken over, and must show again.
+func (s *search) open(ctx context.Context) (err error) {
+	s.record = &record{Version: recordVersion, Subject: digest(s.pool.id, s.Name), Seed: s.Seed, Shard: s.Shard, Shards: s.Shards, StandIns: s.pool.standIns}
+	if s.record.Programs, s.record.Build, err = s.pool.build(ctx); err != nil {
+		return err
+	}
 	switch old, err := loadRecord(s.record.path(s.Dir)); {
-	case errors.Is(err, fs.ErrNotExist) || err == nil && old.Finished:
+	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
+	case old.Finished:
+	case old.Build != s.record.Build || old.Rebuilt:
+		s.record.Leads = old.Leads
+		s.say("starting afresh, since the %s so far were of another build", plural(old.Tally.Runs, "run"))
 	default:
 		s.record, s.start = old, s.start.Add(-time.Duration(old.Seconds*float64(time.Second)))
 		s.say("resuming after %s, with %s", plural(old.Tally.Runs, "run"), plural(len(old.Leads), "finding"))
@@ -98,7 +111,8 @@ func (s *search) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.corpus = newCorpus(s.pool.Space, s.record, surveys[len(surveys)-1])
+	newest := surveys[len(surveys)-1]
+	s.corpus, s.tour = newCorpus(s.pool.Space, s.record, newest), newTour(s.pool.Tour(newest), s.record)
 	// A folder that cannot be written must show before the time is spent.
 	if err := cmp.Or(s.save(), s.resumeLeads(ctx)); err != nil {
 		return err
@@ -131,7 +145,7 @@ func (s *search) resumeLeads(ctx context.Context) error {
 		if l.Replay.Reproduced == l.Replay.Runs && s.pool.replay(ctx, l, 0) == (sim.Replay{Runs: fewestReplays}) {
 			s.say("%s no longer has its finding", l.Scenario)
 			s.record.Leads = slices.DeleteFunc(s.record.Leads, func(o *lead) bool { return o == l })
-		} else if !l.Shrunk {
+		} else if !l.Shrunk && s.shrinks(l) {
 			if err := s.pursue(ctx, l); err != nil {
 				return err
 			}
@@ -142,58 +156,91 @@ func (s *search) resumeLeads(ctx context.Context) error {
 
 func (s *search) hunt(ctx context.Context) error {
 	for {
-		d, ok := s.begin()
+		planned, feature, ok := s.begin()
 		if !ok {
 			return nil
 		}
-		d, o, err := s.pool.try(ctx, d)
-		if err == nil {
-			err = s.judge(ctx, d, o)
-		}
+		d, o, err := s.pool.try(ctx, planned, feature != "")
 		if err != nil {
+			return err
+		}
+		if feature != "" {
+			s.locked(func() { s.tour.note(feature, o, len(d.Steps) < len(planned.Steps)) })
+		}
+		if err := s.judge(ctx, d, o); err != nil {
 			return err
 		}
 	}
 }
 
 func (s *search) goesOn() bool {
-	return (s.KeepGoing || len(s.record.Leads) == 0) &&
-		(s.Runs == 0 || s.record.Tally.Runs+s.busy < s.Runs) && (s.Duration == 0 || time.Since(s.start) < s.Duration)
+	switch {
+	case len(s.record.Leads) > 0 && !s.KeepGoing:
+		return false
+	case s.Runs > 0 && s.runsLeft() <= 0:
+		return false
+	case s.overTime():
+		return s.unlimited && len(s.tour.due()) > 0
+	}
+	return true
 }
 
-func (s *search) begin() (d draft.Draft, ok bool) {
-	s.locked(func() {
-		if ok = s.goesOn(); ok {
-			d = s.corpus.next(s.record.Begun)
-			s.record.Begun++
-			s.busy++
-		}
-	})
-	return d, ok
+func (s *search) runsLeft() int { return s.Runs - s.record.Tally.Runs - s.busy }
+
+func (s *search) overTime() bool { return s.Duration > 0 && time.Since(s.start) >= s.Duration }
+
+// begin returns the next scenario, and its feature if it is one of the tour. The tour has
+// every other run, and every run if it would otherwise not be finished.
+func (s *search) begin() (d draft.Draft, feature string, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.goesOn() {
+		return d, "", false
+	}
+	due := len(s.tour.due())
+	pressed := s.overTime() || s.Runs > 0 && s.runsLeft() <= 2*due
+	if due > 0 && (pressed || s.record.Begun%2 == 0) {
+		feature, d = s.tour.next()
+	} else {
+		d = s.corpus.next(s.record.Begun)
+	}
+	s.record.Begun++
+	s.busy++
+	return d, feature, true
 }
 
-// judge counts a run, and pursues the first of its findings that is news.
+// judge counts a run, saves each of its findings that is news, and shrinks them.
 func (s *search) judge(ctx context.Context, d draft.Draft, o outcome) (err error) {
-	var l *lead
+	var pursued []*lead
 	s.locked(func() {
 		s.busy--
 		s.record.Tally.add(tallyOf(o))
 		s.corpus.consider(d, o)
-		i := slices.IndexFunc(o.Findings, func(f sim.Finding) bool { return s.leadFor(signature(f), nil) == nil })
-		if i < 0 || len(s.record.Leads) > 0 && !s.KeepGoing {
-			return
+		for _, f := range o.Findings {
+			if s.leadFor(signature(f), nil) != nil {
+				continue
+			}
+			l := newLead(f, d, o, s.Dir, s.Rerun)
+			l.Run, l.Seconds = s.record.Tally.Runs, s.seconds()
+			s.record.Leads = append(s.record.Leads, l)
+			err = cmp.Or(err, l.save(), s.save())
+			doing := "saved"
+			if s.shrinks(l) {
+				doing, pursued = "shrinking", append(pursued, l)
+			}
+			s.say("run %d: %s: %s; %s %s", l.Run, l.Check, l.Summary, doing, l.Scenario)
 		}
-		l = newLead(o.Findings[i], d, s.Dir, s.Rerun)
-		l.Run, l.Seconds = s.record.Tally.Runs, s.seconds()
-		s.record.Leads = append(s.record.Leads, l)
-		err = cmp.Or(l.save(), s.save())
-		s.say("run %d: %s: %s; shrinking %s", l.Run, l.Check, l.Summary, l.Scenario)
 	})
-	if l == nil || err != nil {
-		return err
+	for _, l := range pursued {
+		if err == nil {
+			err = s.pursue(ctx, l)
+		}
 	}
-	return s.pursue(ctx, l)
+	return err
 }
+
+// shrinks is false of the further findings of a search that is to stop at its first.
+func (s *search) shrinks(l *lead) bool { return s.KeepGoing || s.record.Leads[0] == l }
 
 func (s *search) leadFor(signature string, except *lead) *lead {
 	for _, l := range s.record.Leads {

@@ -1,7 +1,9 @@
 package fuzz_test
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -14,8 +16,10 @@ import (
 
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/internal/generate"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -116,13 +120,16 @@ func TestAFindingThatWasFixedMeanwhileIsNotResumed(t *testing.T) {
 		t.Fatal(first, err)
 	}
 	plan.Runs = first.Runs + 1
-	if second := search(t, correct, plan); second.Verdict != sim.Passed || second.Runs != plan.Runs {
+	if second := search(t, correct, plan); len(second.Findings) > 0 || second.Runs != plan.Runs {
 		t.Error(second)
 	}
 }
 
 func TestASeedRepeatsASearch(t *testing.T) {
-	reached := func(seed uint64) map[string]int { return search(t, correct, fuzz.Plan{Runs: 8, Seed: seed}).Reached }
+	// The tour is the same for every seed, so most of it is left out.
+	o := correct
+	o.Without = slices.DeleteFunc(generate.Features(), func(name string) bool { return name == "images" || name == "pod-failures" })
+	reached := func(seed uint64) map[string]int { return search(t, o, fuzz.Plan{Runs: 16, Seed: seed}).Reached }
 	if first := reached(1); !reflect.DeepEqual(first, reached(1)) || reflect.DeepEqual(first, reached(2)) {
 		t.Error("seed 1 should reach what it reached before, and seed 2 something else")
 	}
@@ -131,9 +138,9 @@ func TestASeedRepeatsASearch(t *testing.T) {
 func TestShardsAddUp(t *testing.T) {
 	dir := t.TempDir()
 	for shard, want := range []sim.Verdict{sim.Inconclusive, sim.Inconclusive, sim.Passed} {
-		search(t, correct, fuzz.Plan{Runs: 7, Shard: shard + 1, Shards: 3, Dir: filepath.Join(dir, fmt.Sprint(shard))})
+		search(t, correct, fuzz.Plan{Runs: 36, Shard: shard + 1, Shards: 3, Dir: filepath.Join(dir, fmt.Sprint(shard))})
 		report, err := fuzz.Merge(dir, dir)
-		if err != nil || report.Verdict != want || want == sim.Passed && report.Runs != 7 {
+		if err != nil || report.Verdict != want || want == sim.Passed && report.Runs != 36 {
 			t.Fatalf("after %d shards: %v\n%s", shard+1, err, report)
 		}
 	}
@@ -174,7 +181,7 @@ func TestASampleThatIsRejectedIsAnError(t *testing.T) {
 func TestAnEditThatIsRejectedIsNoFinding(t *testing.T) {
 	o := correct
 	o.Generators = map[string]func(*rand.Rand) any{".spec.settings.SIZE": func(r *rand.Rand) any { return []any{"large", "small", 5}[r.IntN(3)] }}
-	if report := search(t, o, fuzz.Plan{Runs: 15}); report.Verdict != sim.Passed {
+	if report := search(t, o, fuzz.Plan{Runs: 40}); report.Verdict != sim.Passed {
 		t.Error(report)
 	}
 }
@@ -190,5 +197,116 @@ func TestAWorkerThatDiesIsACrash(t *testing.T) {
 	report := search(t, o, fuzz.Plan{Runs: 5, Worker: worker(t), Workers: 1})
 	if len(report.Findings) != 1 || report.Findings[0].Check != sim.Crash || report.Findings[0].Steps != 2 || !strings.Contains(report.String(), "nobody recovers this") {
 		t.Error(report)
+	}
+}
+
+func TestASearchPassesOnlyOnceEveryFeatureIsJudged(t *testing.T) {
+	short := search(t, correct, fuzz.Plan{Runs: 7})
+	if short.Verdict != sim.Inconclusive || short.Features["images"] != fuzz.Judged || short.Features["watch-faults"] != fuzz.NotJudged ||
+		!strings.Contains(short.String(), "ended before it had judged") {
+		t.Error(short, short.Features)
+	}
+	if _, applies := short.Features["storage"]; applies {
+		t.Error("a Cache has no place for a claim")
+	}
+}
+
+func TestASearchWhoseChecksCannotFireIsInconclusive(t *testing.T) {
+	o := correct
+	o.Sim.Checks = []sim.Check{sim.MixedRevision}
+	if report := search(t, o, fuzz.Plan{Runs: 2}); !strings.Contains(report.String(), "inconclusive: nothing was checked: mixed-revision cannot fire") {
+		t.Error(report)
+	}
+}
+
+// rewriteRecord changes the one record in a folder.
+func rewriteRecord(t *testing.T, dir string, change func(record map[string]any)) {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(dir, "search-*.json"))
+	text, err := os.ReadFile(paths[0])
+	var record map[string]any
+	if err = errors.Join(err, json.Unmarshal(text, &record)); err != nil {
+		t.Fatal(err)
+	}
+	change(record)
+	text, _ = json.Marshal(record)
+	if err := os.WriteFile(paths[0], text, 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestHalfTheRunsInconclusiveIsNoPass(t *testing.T) {
+	dir := t.TempDir()
+	search(t, correct, fuzz.Plan{Runs: 2, Dir: dir})
+	rewriteRecord(t, dir, func(record map[string]any) { record["tally"].(map[string]any)["inconclusive"] = 1 })
+	if report, err := fuzz.Merge(dir); err != nil || !slices.Contains(report.Doubts, "1 of 2 runs were inconclusive") {
+		t.Error(report, err)
+	}
+}
+
+func TestRunsOfAnotherBuildDoNotCount(t *testing.T) {
+	for build, resumes := range map[string]bool{"": true, "another": false} {
+		var progress strings.Builder
+		plan := fuzz.Plan{Runs: 2, Dir: t.TempDir(), Progress: &progress}
+		search(t, correct, plan)
+		rewriteRecord(t, plan.Dir, func(record map[string]any) {
+			record["finished"], record["build"] = false, cmp.Or(build, record["build"].(string))
+			record["tally"].(map[string]any)["runs"] = 1000
+		})
+		if report := search(t, correct, plan); report.Runs == 1000 != resumes || strings.Contains(progress.String(), "starting afresh") == resumes {
+			t.Errorf("after the build %q, there are %d runs:\n%s", build, report.Runs, &progress)
+		}
+	}
+
+	dir := t.TempDir()
+	search(t, correct, fuzz.Plan{Runs: 1, Dir: dir})
+	rewriteRecord(t, dir, func(record map[string]any) { record["build"] = "another" })
+	search(t, correct, fuzz.Plan{Runs: 1, Seed: 1, Dir: dir})
+	if report, err := fuzz.Merge(dir); err != nil || !strings.Contains(report.String(), "of different builds") {
+		t.Error(report, err)
+	}
+}
+
+// The webhook panics on the edit, so the step that shows the finding is one that fails.
+func TestAFindingBesideAFailedStepIsKept(t *testing.T) {
+	o := cacheOptions(cacheOperator{})
+	release, setup := o.Sim.Releases[0], o.Sim.Releases[0].Setup
+	release.Install = append(release.Install, "testdata/cache/webhook.yaml")
+	release.Setup = func(mgr ctrl.Manager) error {
+		mgr.GetWebhookServer().Register("/validate", &admission.Webhook{Handler: admission.HandlerFunc(func(context.Context, admission.Request) admission.Response {
+			panic("no edit is expected")
+		})})
+		return setup(mgr)
+	}
+	report := search(t, o, fuzz.Plan{Runs: 1})
+	if len(report.Findings) != 1 || report.Findings[0].Check != sim.Crash || report.Findings[0].Replay.Reproduced == 0 {
+		t.Fatal(report)
+	}
+}
+
+func TestSavedFilesHaveStandInsForSecrets(t *testing.T) {
+	const password = "correct-horse-battery"
+	secret := filepath.Join(t.TempDir(), "secret.yaml")
+	if err := os.WriteFile(secret, []byte("{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: "+password+"}}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	o := forgetful
+	o.Samples = append(slices.Clone(o.Samples), secret)
+	for _, o.WithSecrets = range []bool{false, true} {
+		// Interrupted, it has not shrunk the Secret away, and its record has its corpus.
+		ctx, cancel := context.WithCancel(t.Context())
+		plan := fuzz.Plan{Runs: 300, Dir: t.TempDir(), Progress: stopAt{"shrinking", cancel}}
+		report, err := fuzz.Search(ctx, o, plan)
+		if cancel(); err != nil || len(report.Findings) == 0 {
+			t.Fatal(report, err)
+		}
+		mustReplay(t, report.Findings[0], o)
+		files, _ := filepath.Glob(filepath.Join(plan.Dir, "*"))
+		for _, file := range files {
+			text, _ := os.ReadFile(file)
+			if info, _ := os.Stat(file); strings.Contains(string(text), password) != o.WithSecrets || info.Mode().Perm() != 0o600 {
+				t.Errorf("with secrets %t, %s has mode %v and:\n%.2000s", o.WithSecrets, file, info.Mode(), text)
+			}
+		}
 	}
 }

@@ -114,9 +114,9 @@ func (t target) test(test *testing.T, input []byte) {
 		stream = choice.FromSeed(uint64(crc32.ChecksumIEEE(bytes.Trim(input, "\x00"))))
 	}
 	again := stream.OneIn(3)
-	d, o, err := t.try(ctx, t.Generate(stream))
+	d, o, err := t.try(ctx, t.Generate(stream), false)
 	if again && err == nil && o.Verdict == sim.Passed {
-		d, o, err = t.try(ctx, t.Vary(generate.Tried{Draft: d, Seen: o.Seen}, stream))
+		d, o, err = t.try(ctx, t.Vary(generate.Tried{Draft: d, Seen: o.Seen}, stream), false)
 	}
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		test.Fatal(err)
@@ -129,7 +129,7 @@ func (t target) failOn(tb testing.TB, d draft.Draft, o outcome) {
 	if len(o.Findings) == 0 {
 		return
 	}
-	l := newLead(o.Findings[0], d, t.dir, nil)
+	l := newLead(o.Findings[0], d, o, t.dir, nil)
 	if !inFuzzWorker() {
 		t.report(tb, *l)
 		tb.FailNow()
@@ -181,7 +181,7 @@ func (t target) mustRoll(f *testing.F, surveys []outcome) {
 		return o.Verdict == sim.Passed && slices.Contains(o.Seen.Situations, reach.Rollout)
 	}
 	for seed, found := uint64(1), slices.ContainsFunc(surveys, rolled); !found; seed++ {
-		d, o, err := t.try(f.Context(), t.Generate(choice.FromSeed(seed)))
+		d, o, err := t.try(f.Context(), t.Generate(choice.FromSeed(seed)), false)
 		if err != nil {
 			f.Fatal(err)
 		}

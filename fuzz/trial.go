@@ -18,12 +18,13 @@ import (
 // saved is what ran.
 type trial struct {
 	File, Text string
-	// Screen is for a run that is not expected to have findings; see probe.Probe.
-	Screen bool
+	// Screen is for a run that is not expected to have findings, and Prove for one of
+	// the tour; see probe.Probe.
+	Screen, Prove bool
 }
 
 func trialOf(d draft.Draft, screen bool) trial {
-	return trial{"generated.yaml", string(d.YAML("")), screen}
+	return trial{File: "generated.yaml", Text: string(d.YAML("")), Screen: screen}
 }
 
 // outcome is what came of a trial, in a form that can leave a worker process.
@@ -31,6 +32,9 @@ type outcome struct {
 	sim.Result
 	Seen reach.Sighting
 	Hung bool
+	// Idle and CannotTell are the probe's.
+	Idle       string
+	CannotTell []string
 	// Error is set if the trial could not be run at all.
 	Error string
 }
@@ -40,12 +44,12 @@ func (s *subject) perform(ctx context.Context, t trial) outcome {
 	if err != nil {
 		return outcome{Result: sim.Result{Verdict: sim.Inconclusive, Doubts: []string{"a generated scenario does not load: " + err.Error()}}}
 	}
-	p := probe.Probe{Screen: t.Screen}
+	p := probe.Probe{Screen: t.Screen, Prove: t.Prove}
 	result, err := sim.Run(probe.With(ctx, &p), scenario, s.Sim)
 	if err != nil {
 		return outcome{Error: err.Error()}
 	}
-	o := outcome{Result: *result, Seen: reach.Read(p.History, s.releases), Hung: p.Hung}
+	o := outcome{Result: *result, Seen: reach.Read(p.History, s.releases), Hung: p.Hung, Idle: p.Idle, CannotTell: p.CannotTell}
 	if o.Hung {
 		o.Seen.Stopped = 0
 	}
@@ -128,18 +132,41 @@ func crashOf(death *workers.Death, t trial) sim.Finding {
 
 // try runs a scenario. A step that cannot be performed, such as an edit that the
 // API rejects, is no finding: it is left out, so that the rest can run.
-func (p *pool) try(ctx context.Context, d draft.Draft) (_ draft.Draft, o outcome, err error) {
+func (p *pool) try(ctx context.Context, d draft.Draft, prove bool) (draft.Draft, outcome, error) {
 	const repairs = 3
+	run := func(d draft.Draft) (outcome, error) {
+		t := trialOf(d, true)
+		t.Prove = prove
+		return p.run(ctx, t)
+	}
 	for n := 0; ; n++ {
-		o, err = p.run(ctx, trialOf(d, true))
-		at := o.Seen.Stopped - 1
-		if err != nil || at < 0 || at >= len(d.Steps) || at <= d.Install() || n > repairs {
+		o, err := run(d)
+		failed := o.Seen.Stopped - 1
+		if err != nil || failed <= d.Install() || failed >= len(d.Steps) || n > repairs {
 			return d, o, err
 		}
-		if n == repairs || len(o.Findings) > 0 {
-			d = d.Replace(at, len(d.Steps))
+		if len(o.Findings) > 0 {
+			// The scenario is better without the step, but only if that loses no finding.
+			shorter := d.Replace(failed, len(d.Steps))
+			again, err := run(shorter)
+			if err == nil && again.hasAll(o.Findings) {
+				return shorter, again, nil
+			}
+			return d.Replace(failed+1, len(d.Steps)), o, nil
+		}
+		if n == repairs {
+			d = d.Replace(failed, len(d.Steps))
 		} else {
-			d = d.Replace(at, at+1)
+			d = d.Replace(failed, failed+1)
 		}
 	}
+}
+
+func (o outcome) hasAll(findings []sim.Finding) bool {
+	return !slices.ContainsFunc(findings, func(f sim.Finding) bool { return o.indexOf(f) < 0 })
+}
+
+// indexOf finds the finding with another's symptom.
+func (o outcome) indexOf(like sim.Finding) int {
+	return slices.IndexFunc(o.Findings, func(f sim.Finding) bool { return symptom(f) == symptom(like) })
 }

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -54,6 +55,29 @@ var (
 	greeting  = env(func(app *unstructured.Unstructured) string { return specOf(app, "greeting") })
 )
 
+func onNewImage(change func(*corev1.Pod)) touchUp {
+	return func(_ context.Context, _ *toy, app *unstructured.Unstructured, pod *corev1.Pod) {
+		if specOf(app, "image") == "app:2" {
+			change(pod)
+		}
+	}
+}
+
+// greetsFirst holds a new image back until three pods have the greeting.
+func greetsFirst(ctx context.Context, t *toy, app *unstructured.Unstructured, pod *corev1.Pod) {
+	greeting(ctx, t, app, pod)
+	var pods corev1.PodList
+	_ = t.live.List(ctx, &pods)
+	greets := func(p corev1.Pod) bool { return p.Spec.Containers[0].Env[0].Value == specOf(app, "greeting") }
+	hasImage := func(p corev1.Pod) bool { return p.Spec.Containers[0].Image == specOf(app, "image") }
+	greeters := len(slices.DeleteFunc(slices.Clone(pods.Items), func(p corev1.Pod) bool { return !greets(p) }))
+	if len(pods.Items) > 0 && greeters < 3 && !slices.ContainsFunc(pods.Items, hasImage) && app.GetLabels()["greeted"] == "" {
+		pod.Spec.Containers[0].Image = "app:1"
+	} else if len(pods.Items) > 0 && specOf(app, "greeting") != "" {
+		_ = t.Patch(ctx, app, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"greeted":"yes"}}}`)))
+	}
+}
+
 func copiesAnnotations(_ context.Context, _ *toy, app *unstructured.Unstructured, pod *corev1.Pod) {
 	pod.Annotations = app.GetAnnotations()
 }
@@ -95,8 +119,9 @@ func TestChecks(t *testing.T) {
 		v1, v2  toy
 		declare sim.Declaration
 		steps   string
-		want    sim.Check
-		text    string
+		// only narrows the checks, where a flaw would trip others too.
+		only, want sim.Check
+		text       string
 	}{
 		"an edit rolls once":         {declare: budget, steps: newImage},
 		"an edit is reverted midway": {declare: budget, steps: newImage + unsettled + "\n- await: {disrupted: 2}" + oldImage},
@@ -146,6 +171,22 @@ func TestChecks(t *testing.T) {
 		"one at a time, though atomic": {
 			declare: sim.Declaration{Kind: "App", Atomic: true}, steps: newImage, want: sim.MixedRevision, text: "app:1 → app:2",
 		},
+		"an edit that never came is no cause for an upgrade's restart": {
+			v1: toy{stamp: greeting}, v2: toy{stamp: greeting, salt: "new"}, only: sim.SpuriousRollout,
+			steps: "\n- patch: {object: App/demo, merge: {spec: {greeting: hello}}}" + upgrade, want: sim.SpuriousRollout,
+		},
+		"two rollouts for one edit": {
+			v1: toy{shape: greetsFirst}, steps: "\n- patch: {object: App/demo, merge: {spec: {greeting: hello, image: 'app:2'}}}",
+			want: sim.SpuriousRollout, text: "a second time for one edit",
+		},
+		"the operator's own bad image": {
+			v1:    toy{shape: onNewImage(func(pod *corev1.Pod) { pod.Spec.Containers[0].Image = "mirror.invalid/app:2" })},
+			steps: newImage, only: sim.Unsettled, want: sim.Unsettled, text: "pods stay unready",
+		},
+		"the operator's own invalid pod": {
+			v1:    toy{shape: onNewImage(func(pod *corev1.Pod) { pod.Labels["built"] = "by the operator" })},
+			steps: newImage, only: sim.Unsettled, want: sim.Unsettled, text: "refused for ever",
+		},
 		"a gate never lifted": {
 			v1: toy{shape: func(_ context.Context, _ *toy, app *unstructured.Unstructured, pod *corev1.Pod) {
 				if specOf(app, "image") == "app:2" {
@@ -161,6 +202,9 @@ func TestChecks(t *testing.T) {
 				s, options := story(t, c.steps), releases(c.v1.withSecrets, c.v2.withSecrets)
 				if c.declare.Kind != "" {
 					options.Declarations = []sim.Declaration{c.declare}
+				}
+				if c.only != "" {
+					options.Checks = []sim.Check{c.only}
 				}
 				result := run(t, s, options)
 				if c.want != "" {
@@ -253,12 +297,16 @@ func TestBadOptions(t *testing.T) {
 	good := releases(toy{}.setup).Releases
 	for want, options := range map[string]sim.Options{
 		`story.yaml:3: unknown release "v1"; there are none`: {},
-		"needs a Setup":             {Releases: []*sim.Release{{Name: "v1"}}},
-		"absent.yaml: no such file": {Releases: []*sim.Release{{Name: "v1", Setup: toy{}.setup, Install: []string{"absent.yaml"}}}},
-		"a Name of its own":         {Releases: slices.Concat(good, good)},
-		`did you mean "crash"?`:     {Releases: good, Checks: []sim.Check{"crush"}},
-		"needs a reason":            {Releases: good, Waivers: []sim.Waiver{{Check: sim.Crash}}},
-		"must start with a dot":     {Releases: good, Declarations: []sim.Declaration{{Kind: "App", Replicas: "spec.replicas"}}},
+		"needs a Setup":                          {Releases: []*sim.Release{{Name: "v1"}}},
+		"absent.yaml: no such file":              {Releases: []*sim.Release{{Name: "v1", Setup: toy{}.setup, Install: []string{"absent.yaml"}}}},
+		"a Name of its own":                      {Releases: slices.Concat(good, good)},
+		`did you mean "crash"?`:                  {Releases: good, Checks: []sim.Check{"crush"}},
+		"needs a reason":                         {Releases: good, Waivers: []sim.Waiver{{Check: sim.Crash}}},
+		`unknown kind "Ap"; did you mean "App"?`: {Releases: good, Declarations: []sim.Declaration{{Kind: "Ap", Atomic: true}}},
+		`at .spec.replica: unknown field "replica"; did you mean "replicas"?`: {
+			Releases: good, Declarations: []sim.Declaration{{Kind: "Deployment", Hold: ".spec.paused or .spec.replica=0"}},
+		},
+		"must start with a dot": {Releases: good, Declarations: []sim.Declaration{{Kind: "App", Replicas: "spec.replicas"}}},
 	} {
 		if _, err := sim.Run(t.Context(), story(t, ""), options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -32,7 +32,7 @@ the choices.
 
 # Results
 
-Eight checks judge the run, and need no knowledge of your operator: they learn
+Nine checks judge the run, and need no knowledge of your operator: they learn
 what an edit means by installing the inputs afresh, before and after it. A
 [Declaration] adds what only you know, such as the rollout's budget. Each
 [Finding] of a [Result] names the pods, the step, the write and the fields. A run

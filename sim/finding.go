@@ -4,11 +4,9 @@ import (
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/check"
-	"github.com/rollcheck/rollcheck/internal/effective"
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
-	"github.com/rollcheck/rollcheck/internal/redact"
 )
 
 // Expect stands in a Finding for an expect or await step that did not hold.
@@ -27,15 +25,24 @@ type Finding struct {
 	// From and To are the releases of the last switch before it.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
-	// Write is the first write to blame, if there is one.
-	Write *Write `json:"write,omitempty"`
-	// Diff has the fields that explain it.
-	Diff []Change `json:"diff,omitempty"`
-	// Moved is what else changed in stored objects, when only a hash did in pods.
+	// Write is the first write to blame, if there is one. Where a built-in controller
+	// disrupted the pods, it is the operator's write behind that. Changed is then what
+	// the operator changed, and CarriedOut the controller's write.
+	Write      *Write   `json:"write,omitempty"`
+	Changed    []Change `json:"changed,omitempty"`
+	CarriedOut *Write   `json:"carriedOut,omitempty"`
+	// Diff has the fields that explain it. Along has those in which the new pods differ
+	// too, but that are not why the old ones were replaced.
+	Diff  []Change `json:"diff,omitempty"`
+	Along []Change `json:"along,omitempty"`
+	// Moved is what else changed in stored objects on the way to a restart.
 	Moved []Movement `json:"moved,omitempty"`
 	Notes []string   `json:"notes,omitempty"`
 	// Reason is the waiver's, in a waived finding.
 	Reason string `json:"reason,omitempty"`
+
+	// late and rejected say whether a longer wait could have made a difference.
+	late, rejected bool
 }
 
 // Step is a step of a scenario. One that is in no file has no Line: the one that
@@ -79,16 +86,18 @@ func (r *Result) present(p *plan, findings []check.Finding) (presented []Finding
 		out := Finding{
 			Check: Check(f.Check), Summary: f.Summary, Pods: f.Pods, From: f.From, To: f.To,
 			Step:  Step{Number: f.Step.Number, Text: f.Step.Text, File: p.story.File, Line: f.Step.Line},
-			Write: presentWrite(f.Write), Diff: r.presentDiff(f.Diff), Notes: r.hide(f.Notes), Reason: f.Reason,
+			Write: presentWrite(f.Write), Changed: presentDiff(f.Changed), CarriedOut: presentWrite(f.CarriedOut),
+			Diff: presentDiff(f.Diff), Along: presentDiff(f.Along), Notes: r.allShown(f.Notes), Reason: f.Reason,
+			late: f.Late, rejected: f.Rejected,
 		}
 		if out.Check == Crash || out.Check == Expect {
-			out.Summary = r.secrets.Hide(out.Summary)
+			out.Summary = r.shown(out.Summary)
 		}
 		for _, key := range f.Objects {
 			out.Objects = append(out.Objects, key.String())
 		}
 		for _, m := range f.Moved {
-			moved := Movement{Object: m.Object.String(), Against: m.Against.Name, Diff: r.presentDiff(m.Diff)}
+			moved := Movement{Object: m.Object.String(), Against: m.Against.Name, Diff: presentDiff(m.Diff)}
 			out.Moved = append(out.Moved, moved)
 		}
 		presented = append(presented, out)
@@ -110,17 +119,15 @@ func presentWrite(e *history.Event) *Write {
 	return &Write{r.Actor, string(r.Verb), r.Subresource, r.Key.String(), e.At.Truncate(time.Millisecond).String()}
 }
 
-func (r *Result) presentDiff(changes []fieldpath.Change) (diff []Change) {
-	for _, c := range changes {
-		show := func(v fieldpath.Value) *string {
-			switch {
-			case !v.Set:
-				return nil
-			case effective.IsSecret(c.Path):
-				return new(redact.Mark)
-			}
-			return new(r.secrets.Hide(v.Text))
+// presentDiff takes changes in which the judge has hidden the values of Secrets.
+func presentDiff(changes []fieldpath.Change) (diff []Change) {
+	show := func(v fieldpath.Value) *string {
+		if !v.Set {
+			return nil
 		}
+		return &v.Text
+	}
+	for _, c := range changes {
 		diff = append(diff, Change{c.Path, show(c.Old), show(c.New)})
 	}
 	return diff

@@ -156,12 +156,12 @@ func TestHabitsThatMustEndWithAMessage(t *testing.T) {
 		text    string
 	}{
 		"does nothing":             {[]setup{idle, idle}, sim.Inconclusive, "no pod was created"},
-		"does nothing once new":    {[]setup{toy{}.setup, idle}, sim.Inconclusive, "release v2 never showed that it was reconciling"},
-		"has no controller":        {[]setup{toy{}.setup, func(ctrl.Manager) error { return nil }}, sim.Inconclusive, "release v2 never showed"},
+		"does nothing once new":    {[]setup{toy{}.setup, idle}, sim.Findings, "stranded: an object that the last release ran gets no pods"},
+		"has no controller":        {[]setup{toy{}.setup, func(ctrl.Manager) error { return nil }}, sim.Findings, "stranded"},
 		"fails in Setup":           {[]setup{func(ctrl.Manager) error { return errors.New("no licence") }, idle}, sim.Inconclusive, "does not start: in Setup: no licence"},
 		"panics in Setup":          {[]setup{func(ctrl.Manager) error { panic("boom") }, idle}, sim.Findings, "crash: operator v1 panicked: boom"},
 		"panics in Reconcile":      {[]setup{toy{}.setup, before(func() { panic("boom") })}, sim.Findings, "(habits_test.go:"},
-		"never ends its reconcile": {[]setup{toy{}.setup, before(func() { select {} })}, sim.Inconclusive, "a reconcile did not return"},
+		"never ends its reconcile": {[]setup{toy{}.setup, before(func() { select {} })}, sim.Findings, "a reconcile did not return"},
 		"waits on the outside":     {[]setup{before(func() { <-outside }), idle}, sim.Inconclusive, "outside the simulation"},
 		"deadlocks": {[]setup{before(func() {
 			var mu sync.Mutex

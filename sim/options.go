@@ -59,6 +59,7 @@ const (
 	RevisionLeak    Check = declare.RevisionLeak
 	Bystander       Check = declare.Bystander
 	Crash           Check = declare.Crash
+	Stranded        Check = declare.Stranded
 )
 
 // Declaration is what an operator promises for one kind. A check that lacks its
@@ -72,7 +73,7 @@ type Declaration struct {
 	// Kind is "App", or "App.example.com".
 	Kind string
 	// GroupLabel is the pod label whose value says which pods restart together.
-	// If it is empty, all of an object's pods may, and budgets count pods.
+	// If it is empty, each workload's pods are a group, and budgets count pods.
 	GroupLabel string
 	// Atomic says that a ready group's members are all of one revision.
 	Atomic bool
@@ -104,15 +105,22 @@ func (d Declaration) internal() declare.Declaration {
 // Waiver accepts findings that are a design choice.
 type Waiver struct {
 	Check Check `json:"check"`
-	// Path, if set, must hold every field in the finding's diff.
+	// Path, if set, covers the fields under it. The waivers that match a finding must
+	// between them cover every field in its diff.
 	Path string `json:"path,omitempty"`
 	// From and To, if set, are the releases of the last switch before it.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
+	// Kind and Object, if set, are the top-level object's kind, and its NAME or
+	// NAMESPACE/NAME.
+	Kind   string `json:"kind,omitempty"`
+	Object string `json:"object,omitempty"`
+	// Step, if set, is the step's number, or the words that its description begins with.
+	Step string `json:"step,omitempty"`
 	// Reason is required.
 	Reason string `json:"reason"`
 }
 
 func (w Waiver) internal() declare.Waiver {
-	return declare.Waiver{Check: string(w.Check), Path: w.Path, From: w.From, To: w.To, Reason: w.Reason}
+	return declare.Waiver{Check: string(w.Check), Path: w.Path, From: w.From, To: w.To, Kind: w.Kind, Object: w.Object, Step: w.Step, Reason: w.Reason}
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -29,4 +30,17 @@ func (r opened) Manifests(ctx context.Context, progress io.Writer) ([]*unstructu
 
 func (r opened) Samples(ctx context.Context, files manifest.Files, paths []string, progress io.Writer) ([]*unstructured.Unstructured, error) {
 	return r.samples(ctx, files, paths, progress)
+}
+
+func (r opened) Program(ctx context.Context) ([]byte, error) {
+	b, err := r.build(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.describe()
+	if err != nil {
+		return nil, err
+	}
+	p.Image = b.Image
+	return json.Marshal(p)
 }

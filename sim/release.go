@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -55,17 +56,37 @@ type Release struct {
 	// words comes a program, a Go package ("./cmd", "example.com/op/cmd@v1.2.0")
 	// or a git ref, and then arguments.
 	Command string
-	// Dir is where Command is looked for and run. If it is empty, here.
+	// Dir is where Command is looked for. If it is empty, here. A program runs there
+	// too, and one that is built from source runs in its own source.
 	Dir string
 	// Deployment says whose arguments, environment and mounts Command is given:
 	// NAME, NAME/CONTAINER or "none". If it is empty, those of the Deployment in
 	// Install that is evidently the operator's.
 	Deployment string
+	// LDFlags are for the linker, if Command is built from source. In them, {version}
+	// and {commit} stand for the release's own.
+	LDFlags string
+
+	// Description says in reports what the release is. If it is empty, they show
+	// Command, or the name of Setup.
+	Description string
 
 	mu        sync.Mutex
 	command   *source.Command
 	manifests []*unstructured.Unstructured
-	compiled  *runner.Release
+	built     *built
+	// compiled is by the image that it runs as.
+	compiled map[string]*runner.Release
+}
+
+// built is a release whose program and manifests are at hand.
+type built struct {
+	Program
+	// identity is equal for two releases that are the same program.
+	identity, version string
+	// unstamped has the variables that the project's own build would have set.
+	unstamped []string
+	kinds     []declarable
 }
 
 // inTree starts a path that is within a release's source.
@@ -83,21 +104,19 @@ func checkNames(releases []*Release) error {
 	return nil
 }
 
-func (r *Release) compile(ctx context.Context, progress io.Writer) (_ *runner.Release, err error) {
+// build finds or builds the release's program, and reads its manifests.
+func (r *Release) build(ctx context.Context, progress io.Writer) (_ *built, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.compiled != nil {
-		return r.compiled, nil
+	if r.built == nil {
+		if r.built, err = r.read(ctx, progress); err != nil {
+			return nil, fmt.Errorf("release %q: %w", r.Name, err)
+		}
 	}
-	compiled, err := r.read(ctx, progress)
-	if err != nil {
-		return nil, fmt.Errorf("release %q: %w", r.Name, err)
-	}
-	r.compiled = compiled
-	return compiled, nil
+	return r.built, nil
 }
 
-func (r *Release) read(ctx context.Context, progress io.Writer) (*runner.Release, error) {
+func (r *Release) read(ctx context.Context, progress io.Writer) (*built, error) {
 	if (r.Setup == nil) == (r.Command == "") {
 		return nil, errors.New("it needs a Setup that adds the operator's controllers to the manager, or else a Command")
 	}
@@ -105,8 +124,49 @@ func (r *Release) read(ctx context.Context, progress io.Writer) (*runner.Release
 	if err != nil {
 		return nil, err
 	}
+	b := &built{kinds: kindsIn(manifests)}
+	if b.Program, err = r.describe(); err != nil {
+		return nil, err
+	}
+	if r.command == nil {
+		return b, nil
+	}
+	program, err := launch.NewProgram(*r.command, manifests, r.Deployment)
+	if err != nil {
+		return nil, err
+	}
+	b.Image, b.identity, b.version, b.unstamped = program.Image(), b.Digest, r.command.Version, r.command.Unstamped
+	if r.command.Source != "" {
+		b.identity = fmt.Sprintf("%.6x", sha256.Sum256([]byte(r.command.Source)))
+	}
+	return b, nil
+}
+
+// compile readies a release that is built to run as an image.
+func (r *Release) compile(image string) (_ *runner.Release, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.compiled[image] != nil {
+		return r.compiled[image], nil
+	}
+	compiled, err := r.compileAs(image)
+	if err != nil {
+		return nil, fmt.Errorf("release %q: %w", r.Name, err)
+	}
+	if r.compiled == nil {
+		r.compiled = map[string]*runner.Release{}
+	}
+	r.compiled[image] = compiled
+	return compiled, nil
+}
+
+func (r *Release) compileAs(image string) (*runner.Release, error) {
+	manifests := r.manifests
 	if r.Setup != nil {
 		return runner.NewRelease(r.Name, host.Program{Scheme: r.Scheme, Options: r.Options, Setup: r.Setup}, manifests)
+	}
+	if image != r.built.Image {
+		manifests = launch.Retag(manifests, r.built.Image, image)
 	}
 	program, err := launch.NewProgram(*r.command, manifests, r.Deployment)
 	if err != nil {
@@ -132,7 +192,7 @@ func (r *Release) readManifests(ctx context.Context, progress io.Writer) ([]*uns
 	if len(r.Install) == 0 && r.tree() != "" {
 		paths = []string{inTree + "config/default"}
 	}
-	more, err := r.readTree(paths, "--install", nil)
+	more, err := r.readTree(paths, "--install", manifest.Files{}.Read)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +207,7 @@ func (r *Release) resolve(ctx context.Context, progress io.Writer) error {
 	if progress == nil {
 		progress = io.Discard
 	}
-	command, err := source.Resolve(ctx, r.Dir, r.Command, progress)
+	command, err := source.Resolve(ctx, r.Dir, r.Command, r.LDFlags, progress)
 	if err == nil {
 		r.command = &command
 	}
@@ -162,8 +222,7 @@ func (r *Release) tree() string {
 }
 
 // readTree reads paths in the release's source. flag is how to give others.
-func (r *Release) readTree(paths []string, flag string, index manifest.Index) ([]*unstructured.Unstructured, error) {
-	var onDisk []string
+func (r *Release) readTree(paths []string, flag string, read func(string) ([]*unstructured.Unstructured, error)) (objects []*unstructured.Unstructured, err error) {
 	for _, path := range paths {
 		inside := strings.TrimPrefix(path, inTree)
 		if r.tree() == "" {
@@ -172,9 +231,13 @@ func (r *Release) readTree(paths []string, flag string, index manifest.Index) ([
 		if _, err := os.Stat(filepath.Join(r.tree(), inside)); err != nil {
 			return nil, fmt.Errorf("its source has no %s; name the manifests with %s", inside, flag)
 		}
-		onDisk = append(onDisk, filepath.Join(r.tree(), inside))
+		more, err := read(filepath.Join(r.tree(), inside))
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, more...)
 	}
-	return manifest.Files{Index: index}.ReadAll(onDisk)
+	return objects, nil
 }
 
 func (r *Release) samples(ctx context.Context, files manifest.Files, paths []string, progress io.Writer) (samples []*unstructured.Unstructured, err error) {
@@ -186,9 +249,9 @@ func (r *Release) samples(ctx context.Context, files manifest.Files, paths []str
 	for _, path := range paths {
 		var more []*unstructured.Unstructured
 		if !strings.HasPrefix(path, inTree) {
-			more, err = files.Read(path)
+			more, err = files.ReadSamples(path)
 		} else if err = r.resolve(ctx, progress); err == nil {
-			more, err = r.readTree([]string{path}, "-f", files.Index)
+			more, err = r.readTree([]string{path}, "-f", manifest.Files{Index: files.Index}.ReadSamples)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("release %q: %w", r.Name, err)

@@ -5,11 +5,13 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rollcheck/rollcheck/internal/check"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/plain"
 	"github.com/rollcheck/rollcheck/internal/redact"
+	"github.com/rollcheck/rollcheck/internal/state"
 )
 
 // Verdict is how a run ended.
@@ -42,8 +44,15 @@ type Result struct {
 	UnusedWaivers []Waiver `json:"unusedWaivers,omitempty"`
 	// Doubts are the reasons for an Inconclusive verdict.
 	Doubts []string `json:"doubts,omitempty"`
-	// NotChecked says which checks lacked a declaration, and for which kind.
+	// NotChecked says which checks lacked a declaration or could not tell, and for
+	// which kind.
 	NotChecked []string `json:"notChecked,omitempty"`
+
+	// Programs says what ran as each release.
+	Programs []Program `json:"programs,omitempty"`
+	// Evidence has each object under each release. A scenario that has findings has
+	// none, unless it is an [Upgrade]'s.
+	Evidence []Evidence `json:"evidence,omitempty"`
 
 	// Notes are things to know that are no fault, such as an install that kubectl
 	// apply would refuse.
@@ -60,7 +69,24 @@ type Result struct {
 
 	history history.History
 	secrets *redact.Secrets
+	makers  map[string]state.Maker
 	hung    bool
+	// idle and cannotTell are for a search, which adds them up.
+	idle       string
+	cannotTell []string
+}
+
+// Evidence says whether an object was tested under a release.
+type Evidence struct {
+	Object  string `json:"object"`
+	Release string `json:"release,omitempty"`
+	// Proof is what the release did that shows it at work on the object: "created",
+	// "edited", "repaired" or "unprompted". It is empty for a workload that Kubernetes
+	// itself looks after, and for an object that was not tested.
+	Proof string `json:"proof,omitempty"`
+	// NotTested is why the run shows nothing of the object, and Remedy what to do.
+	NotTested string `json:"notTested,omitempty"`
+	Remedy    string `json:"remedy,omitempty"`
 }
 
 // Replay tells what came of repeating a run with the same choices.
@@ -73,41 +99,34 @@ type Replay struct {
 	Difference string `json:"difference,omitempty"`
 }
 
-func newResult(p *plan, h history.History, report check.Report) *Result {
+func newResult(p *plan, h history.History, secrets *redact.Secrets, report check.Report) *Result {
 	r := &Result{
-		Scenario: p.story.Name, Seed: p.Seed, Verdict: Passed, history: h, secrets: &redact.Secrets{},
-		NotChecked: report.NotChecked, Pods: report.Pods, Disruptions: report.Disruptions,
+		Scenario: p.story.Name, Seed: p.Seed, Verdict: Passed, history: h, secrets: secrets, makers: map[string]state.Maker{},
+		NotChecked: report.NotChecked, Pods: report.Pods, Disruptions: report.Disruptions, idle: report.Idle, cannotTell: report.CannotTell,
 	}
 	if p.site != nil {
 		r.Cluster = p.site.Name
 	}
-	var remarks []string
 	for _, e := range h {
-		switch fact := e.Fact.(type) {
-		case history.Write:
-			r.secrets.Learn(fact.After)
-		case history.Fault:
+		if _, ok := e.Fact.(history.Fault); ok {
 			r.Faults++
-		case history.Remark:
-			if !slices.Contains(remarks, fact.Text) {
-				remarks = append(remarks, fact.Text)
-			}
 		}
 	}
-	r.Notes, r.Doubts = r.hide(remarks), r.hide(report.Doubts)
+	for _, b := range p.built {
+		program := b.Program
+		program.Runs, program.Watched = r.shown(program.Runs), watched(h, b.Release).Round(time.Second).String()
+		r.Programs = append(r.Programs, program)
+		r.makers[b.Release] = state.Maker{Program: b.identity, Image: b.Image}
+	}
 	r.Findings, r.Expected, r.Waived = r.present(p, report.Findings), r.present(p, report.Expected), r.present(p, report.Waived)
+	r.Notes, r.Doubts = r.allShown(slices.Concat(p.notes, r.remarks(p, report))), r.allShown(report.Doubts)
 	for _, leg := range report.Legs {
-		s := Switch{From: leg.From, To: leg.To}
-		if s.From == "" && p.story.State == nil {
-			s.From = s.To
-		}
-		for _, t := range leg.Objects {
-			s.Objects = append(s.Objects, Tally{strings.TrimSpace(t.Root.String()), t.Pods, t.Restarted})
-		}
-		r.Switches = append(r.Switches, s)
+		r.addLeg(p, leg)
 	}
 	for _, w := range report.UnusedWaivers {
-		r.UnusedWaivers = append(r.UnusedWaivers, Waiver{Check: Check(w.Check), Path: w.Path, From: w.From, To: w.To, Reason: w.Reason})
+		r.UnusedWaivers = append(r.UnusedWaivers, Waiver{
+			Check: Check(w.Check), Path: w.Path, From: w.From, To: w.To, Kind: w.Kind, Object: w.Object, Step: w.Step, Reason: w.Reason,
+		})
 	}
 	switch {
 	case len(r.Findings) > 0:
@@ -118,12 +137,61 @@ func newResult(p *plan, h history.History, report check.Report) *Result {
 	return r
 }
 
-// hide takes the values of Secrets out of what quotes the operator or the cluster.
-func (r *Result) hide(texts []string) (hidden []string) {
-	for _, text := range texts {
-		hidden = append(hidden, r.secrets.Hide(text))
+// remarks returns what the user will want to know of this run, and that is no fault.
+func (r *Result) remarks(p *plan, report check.Report) (remarks []string) {
+	for _, e := range r.history {
+		if remark, ok := e.Fact.(history.Remark); ok && !slices.Contains(remarks, remark.Text) {
+			remarks = append(remarks, remark.Text)
+		}
 	}
-	return hidden
+	for _, key := range report.Podless {
+		remarks = append(remarks, key.String()+" has no pods, and so shows nothing")
+	}
+	for _, leg := range report.Legs {
+		for _, v := range leg.Objects {
+			remark := v.Root.String() + " was not tested, since the cluster has no place for its pods beside those of your samples"
+			if v.Crowded && !slices.Contains(remarks, remark) {
+				remarks = append(remarks, remark)
+			}
+		}
+	}
+	for _, f := range r.present(p, report.Habits) {
+		remarks = append(remarks, fmt.Sprintf("%s does this without any upgrade, so it does not count here: %s", p.story.Releases()[0], f.brief()))
+	}
+	return remarks
+}
+
+func (r *Result) addLeg(p *plan, leg check.Leg) {
+	s := Switch{From: leg.From, To: leg.To}
+	if s.From == "" && p.story.State == nil {
+		s.From = s.To
+	}
+	for _, v := range leg.Objects {
+		object := check.Describe(v.Root)
+		s.Objects = append(s.Objects, Tally{object, v.Pods, v.Restarted, v.NotTested != ""})
+		r.Evidence = append(r.Evidence, Evidence{object, leg.To, string(v.Proof), r.shown(v.NotTested), v.Remedy})
+	}
+	if p.upgrade {
+		r.Switches = append(r.Switches, s)
+	}
+}
+
+// shown readies a text that may quote the operator or the cluster. It is shortened only
+// after the values of Secrets are out, since half of one would not be recognised.
+func (r *Result) shown(text string) string {
+	const longest = 800
+	lines := strings.Split(r.secrets.Hide(text), "\n")
+	for i, line := range lines {
+		lines[i] = plain.Abridge(line, longest)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r *Result) allShown(texts []string) (shown []string) {
+	for _, text := range texts {
+		shown = append(shown, r.shown(text))
+	}
+	return shown
 }
 
 // Hash identifies the run's history: every step, write and delivery, with its
@@ -135,7 +203,7 @@ func (r *Result) WriteTrace(w io.Writer) error {
 	for _, e := range r.history {
 		line := e.String()
 		switch e.Fact.(type) {
-		case history.Complaint, history.Panic, history.Exited, history.Doubt, history.Remark, history.Unmet:
+		case history.Complaint, history.Panic, history.Exited, history.Doubt, history.Remark, history.Unmet, history.Unwritable:
 			line = r.secrets.Hide(line)
 		}
 		if _, err := fmt.Fprintln(w, plain.Line(line)); err != nil {

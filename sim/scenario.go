@@ -2,11 +2,9 @@ package sim
 
 import (
 	"io/fs"
-	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/scenario"
-	"github.com/rollcheck/rollcheck/internal/step"
 )
 
 // Scenario is a story in steps, which any number of runs can perform.
@@ -43,11 +41,4 @@ func parse(files manifest.Files, name string, data []byte) (*Scenario, error) {
 func (s *Scenario) Name() string { return s.story.Name }
 
 // Releases returns the names of the releases that the scenario installs.
-func (s *Scenario) Releases() (names []string) {
-	for _, next := range s.story.Steps {
-		if release, ok := next.Action.(*step.Release); ok && !slices.Contains(names, release.Name) {
-			names = append(names, release.Name)
-		}
-	}
-	return names
-}
+func (s *Scenario) Releases() []string { return s.story.Releases() }

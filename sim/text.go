@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"github.com/rollcheck/rollcheck/internal/evidence"
 	"github.com/rollcheck/rollcheck/internal/plain"
 	"github.com/rollcheck/rollcheck/internal/step"
 )
@@ -16,6 +17,7 @@ import (
 // How much of a finding its text shows. The fields have it all.
 const (
 	podsShown      = 12
+	objectsShown   = 4
 	changesShown   = 10
 	movementsShown = 3
 	valueShown     = 100
@@ -54,6 +56,10 @@ func (r *Result) String() string {
 		notes = append(notes, fmt.Sprintf("%d of %d runs reproduced this; they do not repeat exactly: %s",
 			r.Replay.Reproduced, r.Replay.Runs, r.Replay.Difference))
 	}
+	notes = append(notes, r.proofs()...)
+	for _, program := range r.Programs {
+		notes = append(notes, "ran: "+program.String())
+	}
 	if len(r.Findings)+len(r.Switches) > 0 && len(notes) > 0 {
 		b.WriteString("\n")
 	}
@@ -61,6 +67,41 @@ func (r *Result) String() string {
 		fmt.Fprintln(&b, indent(note, "  "))
 	}
 	return plain.Text(strings.TrimSuffix(b.String(), "\n"))
+}
+
+// proofWords say what a release did, for each sort of proof but the plainest.
+var proofWords = []struct {
+	proof evidence.Proof
+	words string
+}{
+	{evidence.Edited, "carried out an edit of"},
+	{evidence.Repaired, "replaced a deleted part of"},
+	{evidence.Unprompted, "of its own accord changed the pods of"},
+}
+
+// proofs says how each release showed that it acts on the objects that it took over.
+func (r *Result) proofs() (lines []string) {
+	for _, program := range r.Programs {
+		for _, sort := range proofWords {
+			var objects []string
+			for _, e := range r.Evidence {
+				if e.Release == program.Release && e.Proof == string(sort.proof) && !slices.Contains(objects, e.Object) {
+					objects = append(objects, e.Object)
+				}
+			}
+			if len(objects) > 0 {
+				lines = append(lines, fmt.Sprintf("proof: %s %s %s", program.Release, sort.words, strings.Join(first(objects, objectsShown, strings.Clone), ", ")))
+			}
+		}
+	}
+	return lines
+}
+
+func (t Tally) String() string {
+	if t.NotTested && t.Restarted == 0 {
+		return "not tested"
+	}
+	return fmt.Sprintf("%d of %d", t.Restarted, t.Pods)
 }
 
 // table has a column for each switch, and a row for each object.
@@ -74,9 +115,10 @@ func table(switches []Switch) string {
 		rows[0] = append(rows[0], heading)
 		for _, t := range s.Objects {
 			if !slices.Contains(objects, t.Object) {
-				rows, objects = append(rows, append([]string{t.Object}, slices.Repeat([]string{"-"}, len(switches))...)), append(objects, t.Object)
+				objects = append(objects, t.Object)
+				rows = append(rows, append([]string{t.Object}, slices.Repeat([]string{"-"}, len(switches))...))
 			}
-			rows[slices.Index(objects, t.Object)][1+i] = fmt.Sprintf("%d of %d", t.Restarted, t.Pods)
+			rows[slices.Index(objects, t.Object)][1+i] = t.String()
 		}
 	}
 	var b strings.Builder
@@ -108,12 +150,31 @@ func (f Finding) String() string {
 		row("switch", f.From+" → "+f.To)
 	}
 	if f.Write != nil {
-		row("write", f.Write.String())
+		row("write", strings.Join(append([]string{f.Write.String()}, first(f.Changed, changesShown, Change.String)...), underHeading))
+	}
+	if f.CarriedOut != nil {
+		row("then", f.CarriedOut.String())
 	}
 	row("diff", first(f.Diff, changesShown, Change.String)...)
+	row("along", first(f.Along, changesShown, Change.String)...)
 	row("moved", first(f.Moved, movementsShown, Movement.String)...)
 	row("note", f.Notes...)
 	return plain.Text(strings.Join(lines, "\n"))
+}
+
+// underHeading starts a line of the fields under a write or an object.
+const underHeading = "\n            "
+
+// brief is a finding in one line.
+func (f Finding) brief() string {
+	text := fmt.Sprintf("%s: %s", f.Check, f.Summary)
+	if len(f.Objects) > 0 {
+		text += "; " + strings.Join(first(f.Objects, objectsShown, strings.Clone), ", ")
+	}
+	if len(f.Diff) > 0 {
+		text += "; " + f.Diff[0].String()
+	}
+	return text + "; after " + f.Step.String()
 }
 
 func (s Step) String() string {
@@ -134,24 +195,42 @@ func (w Write) String() string {
 	return fmt.Sprintf("%s %s, by %s at %s", w.Verb, object, w.Actor, w.At)
 }
 
-func (c Change) String() string { return c.Path + ": " + shown(c.Old) + " → " + shown(c.New) }
+// String shows long values from just before the place where they differ.
+func (c Change) String() string {
+	from := 0
+	if c.Old != nil && c.New != nil {
+		old, now := []rune(*c.Old), []rune(*c.New)
+		same := 0
+		for same < min(len(old), len(now)) && old[same] == now[same] {
+			same++
+		}
+		if max(len(old), len(now)) > valueShown {
+			from = max(same-valueShown/4, 0)
+		}
+	}
+	return c.Path + ": " + shown(c.Old, from) + " → " + shown(c.New, from)
+}
 
 func (m Movement) String() string {
 	heading := m.Object
 	if m.Against != "" {
 		heading += ", against " + m.Against
 	}
-	return strings.Join(append([]string{heading}, first(m.Diff, changesShown, Change.String)...), "\n            ")
+	return strings.Join(append([]string{heading}, first(m.Diff, changesShown, Change.String)...), underHeading)
 }
 
 // shown keeps a value to one short line, and lets no control character out.
-func shown(value *string) string {
+func shown(value *string, from int) string {
 	if value == nil {
 		return "(unset)"
 	}
-	text := *value
-	if runes := []rune(text); len(runes) > valueShown {
-		text = string(runes[:valueShown]) + "…"
+	runes := []rune(*value)
+	text := string(runes[from:min(from+valueShown, len(runes))])
+	if from > 0 {
+		text = "…" + text
+	}
+	if len(runes) > from+valueShown {
+		text += "…"
 	}
 	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return strconv.Quote(text)

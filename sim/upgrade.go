@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 
 	"github.com/rollcheck/rollcheck/internal/manifest"
+	"github.com/rollcheck/rollcheck/internal/redact"
 	"github.com/rollcheck/rollcheck/internal/state"
 	"github.com/rollcheck/rollcheck/internal/upgrade"
 )
@@ -21,8 +21,8 @@ type Upgrade struct {
 	// With neither Samples nor State, it is "//config/samples".
 	Samples []string
 	// State, in place of Samples, is what the cluster holds before the first
-	// release starts: a file from kubectl get -o yaml, or from [Result.WriteState].
-	// One release is then enough. Only spurious-rollout, crash, and the writes that
+	// release starts: a file from kubectl get -o yaml, or from [Upgrade.Save].
+	// One release is then enough. Only spurious-rollout, crash, stranded, and the writes that
 	// never stop or never succeed, of unsettled, are checked.
 	State string
 	// FS is where those paths lead. If it is nil, they are on disk.
@@ -49,11 +49,18 @@ type Tally struct {
 	Object    string `json:"object"`
 	Pods      int    `json:"pods"`
 	Restarted int    `json:"restarted"`
+	// NotTested is set if a count of none shows nothing. [Result.Evidence] says why.
+	NotTested bool `json:"notTested,omitempty"`
 }
 
 // Scenarios returns the scenarios to [Run] with o: one, or more if samples share
 // a name. With one release and no State, they install the samples and restart it.
 func (u Upgrade) Scenarios(ctx context.Context, o Options) ([]*Scenario, error) {
+	return u.scenarios(ctx, o, false)
+}
+
+// scenarios gives the samples' Secrets stand-in values, if standIns is set.
+func (u Upgrade) scenarios(ctx context.Context, o Options, standIns bool) ([]*Scenario, error) {
 	if err := checkNames(o.Releases); err != nil {
 		return nil, err
 	}
@@ -77,6 +84,9 @@ func (u Upgrade) Scenarios(ctx context.Context, o Options) ([]*Scenario, error) 
 	if err != nil {
 		return nil, err
 	}
+	if standIns {
+		plan.Samples, _ = redact.Samples(plan.Samples)
+	}
 	var scenarios []*Scenario
 	stories := plan.Scenarios()
 	for i, story := range stories {
@@ -89,11 +99,4 @@ func (u Upgrade) Scenarios(ctx context.Context, o Options) ([]*Scenario, error) 
 		scenarios = append(scenarios, &Scenario{story: story, upgrade: true})
 	}
 	return scenarios, nil
-}
-
-// WriteState writes the objects that the run left, other than the release's own,
-// for a later release to be checked against as [Upgrade.State]. It leaves Secrets
-// out unless withSecrets is set.
-func (r *Result) WriteState(w io.Writer, withSecrets bool) error {
-	return state.Write(w, r.history, withSecrets)
 }

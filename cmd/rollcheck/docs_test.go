@@ -45,7 +45,7 @@ func TestTheReadmeShowsWhatIsPrinted(t *testing.T) {
 
 // readersOwn matches a command that needs the reader's operator, cluster or files, or
 // that takes long. e2e/commands, e2e/install and e2e/confirm run those.
-var readersOwn = regexp.MustCompile(`--(operator|release|from|state|cluster|shard|help)|^(serve|merge|save|fuzz)$|^(serve|merge) `)
+var readersOwn = regexp.MustCompile(`--(operator|release|from|state|cluster|shard|help)|^(serve|merge|save|fuzz|upgrade)$|^(serve|merge) |^fuzz --reference`)
 
 func TestTheManualsCommands(t *testing.T) {
 	// The scenario that the manual has its reader save.

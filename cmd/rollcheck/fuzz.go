@@ -27,6 +27,7 @@ type fuzzFlags struct {
 	plan                                   fuzz.Plan
 	output                                 outputFlags
 	shard                                  string
+	secrets                                bool
 	samples, without, exclude, pin, values []string
 }
 
@@ -40,7 +41,7 @@ func newFuzzCommand(args []string) *cobra.Command {
 Shrink that, and save it as a file that "rollcheck run" replays. After an
 interrupt, the same command resumes the search.
 
-With no operator named, the reference operator runs.`,
+With no operator named, it is the one in the working tree.`,
 		Example: `  rollcheck fuzz --flaw ignores-mounts
   rollcheck fuzz --operator bin/manager --install config/default -f config/samples
   rollcheck fuzz --duration 1h --keep-going --shard 2/8`,
@@ -54,7 +55,7 @@ With no operator named, the reference operator runs.`,
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.samples, "filename", "f", nil, "objects to start from: a file, folder or kustomization at `PATH`; repeats")
 	flags.IntVar(&f.plan.Runs, "runs", 0, "stop after `N` scenarios, over all shards")
-	flags.DurationVar(&f.plan.Duration, "duration", 0, "stop after this long (default 1m, unless --runs is given)")
+	flags.DurationVar(&f.plan.Duration, "duration", 0, "stop after this long (default: 1m, and until every feature has been judged)")
 	flags.Uint64Var(&f.plan.Seed, "seed", 0, "decides which scenarios are tried")
 	flags.BoolVar(&f.plan.KeepGoing, "keep-going", false, "do not stop at the first finding")
 	flags.StringVar(&f.shard, "shard", "1/1", "do part `I/N` of the search; I may count from 0 or from 1")
@@ -64,6 +65,7 @@ With no operator named, the reference operator runs.`,
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "never edit the field at `PATH`, such as .spec.roles[*].size; repeats")
 	flags.StringArrayVar(&f.pin, "pin", nil, "keep a field at one value, as `PATH=VALUE`; repeats")
 	flags.StringArrayVar(&f.values, "values", nil, "give a field only these values, as `PATH=[A,B]`; repeats")
+	flags.BoolVar(&f.secrets, "with-secrets", false, "use and save the real values of the samples' Secrets, in place of stand-ins")
 	f.output.add(cmd)
 	return cmd
 }
@@ -84,6 +86,9 @@ func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, err
 	if err != nil {
 		return nil, err
 	}
+	if err := f.orWorkingTree(&c); err != nil {
+		return nil, err
+	}
 	o, err := f.steering(c.Fuzz)
 	if err != nil {
 		return nil, err
@@ -94,6 +99,7 @@ func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, err
 	if o.Samples = either(f.samples, c.Samples); len(o.Samples) == 0 && len(c.Releases) == 0 {
 		o.Samples, o.FS = []string{"samples"}, reference.Manifests
 	}
+	o.WithSecrets = f.secrets
 	p.Name, p.Progress = f.flaw, cmd.ErrOrStderr()
 	for _, r := range c.Releases {
 		p.Name += r.Command + "\n"

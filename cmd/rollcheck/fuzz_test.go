@@ -23,16 +23,16 @@ func TestMain(m *testing.M) {
 
 func TestFuzzRefusesBadInput(t *testing.T) {
 	for line, want := range map[string]string{
-		"fuzz --shard 5":                 "I/N",
-		"fuzz --shard 5/4":               "no shard 5 of 4",
-		"fuzz --runs 0":                  "above zero",
-		"fuzz --flaw nonsense":           "deep-equal",
-		"fuzz --without scalng":          `did you mean "scaling"?`,
-		"fuzz --pin .spec.replicas":      "PATH=VALUE",
-		"fuzz --values .spec.replicas=3": "PATH=[A,B]",
-		"fuzz --exclude .spec.role":      `did you mean "roles"?`,
-		"fuzz -f absent.yaml":            "no such file",
-		"merge testdata":                 "no search has saved",
+		"fuzz --shard 5":                             "I/N",
+		"fuzz --reference --shard 5/4":               "no shard 5 of 4",
+		"fuzz --runs 0":                              "above zero",
+		"fuzz --flaw nonsense":                       "deep-equal",
+		"fuzz --reference --without scalng":          `did you mean "scaling"?`,
+		"fuzz --reference --pin .spec.replicas":      "PATH=VALUE",
+		"fuzz --reference --values .spec.replicas=3": "PATH=[A,B]",
+		"fuzz --reference --exclude .spec.role":      `did you mean "roles"?`,
+		"fuzz --reference -f absent.yaml":            "no such file",
+		"merge testdata":                             "no search has saved",
 	} {
 		if status, _, stderr := command(t, line); status != 2 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: want status 2 and %q, got %d:\n%s", line, want, status, stderr)
@@ -77,7 +77,7 @@ func TestAKilledSearchLosesNoFinding(t *testing.T) {
 		t.Fatal(stdout)
 	}
 	rerun := strings.TrimPrefix(report.Findings[0].Rerun, "rollcheck ")
-	for line, want := range map[string]int{rerun: 1, strings.Replace(rerun, "--flaw ignores-mounts", "", 1): 0} {
+	for line, want := range map[string]int{rerun: 1, strings.Replace(rerun, "--flaw ignores-mounts", "--reference", 1): 0} {
 		if status, stdout, _ := command(t, line); status != want {
 			t.Errorf("%s: status %d, want %d:\n%s", line, status, want, stdout)
 		}

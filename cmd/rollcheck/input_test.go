@@ -163,7 +163,7 @@ func runArgs(t *testing.T, status int, args ...string) string {
 
 func TestEveryFormOfInputGivesTheSameRun(t *testing.T) {
 	folderOf(t, map[string]string{"objects.yaml": joined(script, groupSet)})
-	runArgs(t, 0, "save", "state.yaml", "-f", "my folder/objects.yaml")
+	runArgs(t, 0, "save", "--reference", "state.yaml", "-f", "my folder/objects.yaml")
 	var dump []string
 	var list struct{ Items []json.RawMessage }
 	if err := kyaml.Unmarshal(must(os.ReadFile("state.yaml")), &list); err != nil {
@@ -178,7 +178,7 @@ func TestEveryFormOfInputGivesTheSameRun(t *testing.T) {
 			"my objects.yaml": write(script, groupSet), "my story.yaml": write(story), "my settings.yaml": write(settings), "my dump.yaml": write(dump...),
 		})
 		return strings.Split(runArgs(t, 0, "run", "--config", "my folder/my settings.yaml", "--trace")+
-			runArgs(t, 0, "upgrade", "--state", "my folder/my dump.yaml", "--trace"), "\n")
+			runArgs(t, 0, "upgrade", "--reference", "--state", "my folder/my dump.yaml", "--trace"), "\n")
 	}
 	want := traces(t, joined)
 	if !slices.ContainsFunc(want, func(line string) bool { return strings.Contains(line, "ConfigMap default/script") }) {
@@ -204,14 +204,53 @@ func TestAnUnknownFieldGetsItsPlaceAndNearMiss(t *testing.T) {
 	t.Chdir("my folder")
 	const imag = `custom.yaml:22: GroupSet demo, at .spec.roles.template.spec.containers: unknown field "imag"; did you mean "image"?`
 	for line, want := range map[string]string{
-		"run story.yaml":           imag,
-		"upgrade -f custom.yaml":   imag,
-		"fuzz -f custom.yaml":      imag,
-		"upgrade -f built-in.yaml": `built-in.yaml:18: ConfigMap script, at .: unknown field "date"; did you mean "data"?`,
-		"run patch.yaml":           `unknown field "replica"; did you mean "replicas"?`,
+		"run story.yaml":                       imag,
+		"upgrade --reference -f custom.yaml":   imag,
+		"fuzz --reference -f custom.yaml":      imag,
+		"upgrade --reference -f built-in.yaml": `built-in.yaml:18: ConfigMap script, at .: unknown field "date"; did you mean "data"?`,
+		"run patch.yaml":                       `unknown field "replica"; did you mean "replicas"?`,
 	} {
 		if got := runArgs(t, 2, strings.Fields(line)...); !strings.Contains(got, want) {
 			t.Errorf("%s: want %s in:\n%s", line, want, got)
+		}
+	}
+}
+
+func TestNothingInAFolderIsSkipped(t *testing.T) {
+	t.Chdir(t.TempDir())
+	sample := string(must(os.ReadFile(filepath.Join(repository, "reference/samples/groupset.yaml"))))
+	for path, text := range map[string]string{
+		"samples/first.yaml":       sample,
+		"samples/more/second.yaml": strings.ReplaceAll(sample, "name: demo", "name: deep"),
+		"scenarios/one.JSON":       `{"version": 1, "steps": [{"release": "v3"}, {"apply": "../samples/first.yaml"}, {"expect": {"count": 0}}]}`,
+		"scenarios/search-1.json":  `{"version": 1, "subject": "a search's record, which is no scenario"}`,
+	} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if status, stdout, stderr := command(t, "run scenarios"); status != 1 || !strings.Contains(stdout, "9 exist, not 0") {
+		t.Errorf("status %d:\n%s%s", status, stdout, stderr)
+	}
+	if status, stdout, stderr := command(t, "save --reference state.yaml -f samples"); status != 0 || !strings.Contains(stdout, "GroupSet default/deep ") {
+		t.Errorf("status %d:\n%s%s", status, stdout, stderr)
+	}
+}
+
+func TestADeclaredPathMustBeInTheCRD(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for path, want := range map[string]string{
+		".spec.rollout.maxUnavailble":                  `did you mean "maxUnavailable"?`,
+		`.spec.roles[?(@.name=="leader")].siz`:         `did you mean "size"?`,
+		`.spec.roles[?(@.name=="leader")].size`:        "",
+		`.metadata.annotations.example\.com/budget=no`: "",
+	} {
+		text := fmt.Sprintf("{version: 1, declare: [{kind: GroupSet, hold: %q}], steps: [{release: v3}]}", path)
+		if err := os.WriteFile("story.yaml", []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, _, stderr := command(t, "run story.yaml"); !strings.Contains(stderr, want) || want == "" && stderr != "" {
+			t.Errorf("%s: want %q, got %q", path, want, stderr)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -21,14 +20,18 @@ import (
 // operatorFlags say which operator runs, and how it is judged. Each flag that is
 // given takes the place of its part of the configuration file.
 type operatorFlags struct {
-	config, flaw, deployment string
-	install, checks          []string
-	quiet                    time.Duration
-	log                      bool
+	config, flaw, deployment, ldflags string
+	reference                         bool
+	install, checks                   []string
+	quiet                             time.Duration
+	log                               bool
 
 	// operator and releases are set by addReleaseFlags' flags.
 	operator string
 	releases []string
+
+	// defaulted is set once the working tree is taken for want of any other operator.
+	defaulted bool
 
 	// set has these flags, and all has the rest of the command's too.
 	set, all *pflag.FlagSet
@@ -36,10 +39,12 @@ type operatorFlags struct {
 
 func (f *operatorFlags) add(cmd *cobra.Command) {
 	f.set, f.all = pflag.NewFlagSet("operator", pflag.ContinueOnError), cmd.Flags()
-	f.set.StringVar(&f.flaw, "flaw", "", "switch the flaw of this `NAME` into the reference operator")
+	f.set.BoolVar(&f.reference, "reference", false, "run the reference operator, and not yours")
+	f.set.StringVar(&f.flaw, "flaw", "", "run the reference operator, with the flaw of this `NAME`")
 	f.set.StringVar(&f.config, "config", "", "read settings from `FILE` (default rollcheck.yaml, if there is one)")
 	f.set.StringArrayVar(&f.install, "install", nil, "install manifests: a file, folder or kustomization at `PATH`; repeats")
 	f.set.StringVar(&f.deployment, "deployment", "", "take arguments, environment and mounts from this Deployment: `NAME`, NAME/CONTAINER or none")
+	f.set.StringVar(&f.ldflags, "ldflags", "", "link releases that are built from source with these `FLAGS`; {version} and {commit} are each one's own")
 	f.set.StringSliceVar(&f.checks, "check", nil, "run only the check of this `NAME`; repeats")
 	f.set.DurationVar(&f.quiet, "quiet-period", 0, "how long a command or a real cluster must write nothing to count as settled (default 750ms)")
 	cmd.Flags().AddFlagSet(f.set)
@@ -54,7 +59,35 @@ func (f *operatorFlags) addReleaseFlags(cmd *cobra.Command) {
 }
 
 // words returns the flags as they were given, for a command that repeats a run.
-func (f *operatorFlags) words() []string { return wordsOf(f.set) }
+func (f *operatorFlags) words() []string {
+	words := wordsOf(f.set)
+	if f.reference {
+		words = append(words, "--reference")
+	}
+	// run, which repeats a search's scenario, does not take the working tree unasked.
+	if f.defaulted {
+		words = append(words, "--operator", workingTree)
+	}
+	return words
+}
+
+// workingTree is the command for the operator in the current folder, as it is now.
+const workingTree = "."
+
+// ofReference tells whether the reference operator is asked for.
+func (f *operatorFlags) ofReference() bool { return f.reference || f.flaw != "" }
+
+// orWorkingTree gives a configuration that names no operator the one in this folder.
+func (f *operatorFlags) orWorkingTree(c *config.Config) error {
+	if len(c.Releases) > 0 || f.ofReference() {
+		return nil
+	}
+	if err := source.HasOperator(workingTree); err != nil {
+		return fmt.Errorf("no operator is named, and %w; name yours, or give --reference to try the reference operator", err)
+	}
+	c.Releases, f.defaulted = []config.Release{{Command: workingTree}}, true
+	return nil
+}
 
 // wordsOf leaves out the flags that are only on or off, which are not for repeating.
 func wordsOf(set *pflag.FlagSet) (words []string) {
@@ -80,7 +113,7 @@ func given(flag *pflag.Flag) []string {
 
 // load returns the configuration, with the flags applied.
 func (f *operatorFlags) load() (c config.Config, err error) {
-	// Taken as no flag, it would have the reference operator run, and pass.
+	// Taken as no flag, it would have another release run, which may pass.
 	f.all.Visit(func(flag *pflag.Flag) {
 		if flag.Name != "flaw" && slices.Contains(given(flag), "") {
 			err = fmt.Errorf("--%s is empty; if it comes from git describe, the clone has no tag: git fetch --tags --unshallow", flag.Name)
@@ -89,12 +122,14 @@ func (f *operatorFlags) load() (c config.Config, err error) {
 	if err != nil {
 		return c, err
 	}
-	// A flaw is the reference operator's, which the project's own file is not about.
-	if f.config != "" || f.flaw == "" {
-		c, err = config.Load(cmp.Or(f.config, config.DefaultFile))
-		if err != nil && (f.config != "" || !errors.Is(err, fs.ErrNotExist)) {
-			return c, err
-		}
+	// The project's own file is not about the reference operator.
+	if f.config != "" {
+		c, err = config.Load(f.config)
+	} else if !f.ofReference() {
+		c, err = config.LoadDefault()
+	}
+	if err != nil {
+		return c, err
 	}
 	if f.operator != "" || len(f.releases) > 0 {
 		c.Releases = nil
@@ -111,6 +146,7 @@ func (f *operatorFlags) load() (c config.Config, err error) {
 	}
 	c.Install, c.Checks = either(f.install, c.Install), either(f.checks, c.Checks)
 	c.Deployment, c.Quiet.Duration = cmp.Or(f.deployment, c.Deployment), cmp.Or(f.quiet, c.Quiet.Duration)
+	c.LDFlags = cmp.Or(f.ldflags, c.LDFlags)
 	return c, nil
 }
 
@@ -128,13 +164,14 @@ func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o sim.Opti
 		return o, errors.New("--install needs an operator to install; name one too")
 	case len(c.Releases) == 0:
 		o, err = harness.Options(f.flaw)
-	case f.flaw != "":
-		return o, errors.New("--flaw is for the reference operator, which runs when no other is named")
+	case f.ofReference():
+		return o, errors.New("--flaw and --reference run the reference operator; name no other beside them")
 	}
 	for i, name := range releaseNames(c.Releases) {
 		r := c.Releases[i]
 		o.Releases = append(o.Releases, &sim.Release{
 			Name: name, Command: r.Command, Dir: r.Dir, Install: either(r.Install, c.Install), Deployment: cmp.Or(r.Deployment, c.Deployment),
+			LDFlags: cmp.Or(r.LDFlags, c.LDFlags),
 		})
 	}
 	for _, check := range c.Checks {
@@ -148,7 +185,9 @@ func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o sim.Opti
 		})
 	}
 	for _, w := range c.Waivers {
-		o.Waivers = append(o.Waivers, sim.Waiver{Check: sim.Check(w.Check), Path: w.Path, From: w.From, To: w.To, Reason: w.Reason})
+		o.Waivers = append(o.Waivers, sim.Waiver{
+			Check: sim.Check(w.Check), Path: w.Path, From: w.From, To: w.To, Kind: w.Kind, Object: w.Object, Step: w.Step, Reason: w.Reason,
+		})
 	}
 	if o.Quiet, o.Progress = c.Quiet.Duration, cmd.ErrOrStderr(); f.log {
 		o.Log = cmd.ErrOrStderr()

@@ -104,7 +104,7 @@ func castFor(s found, releases []*sim.Release) ([]*sim.Release, error) {
 	case len(names) > 1 && len(releases) == 1:
 		return nil, fmt.Errorf("%s switches between %s; give --release NAME=CMD for each", s.argument, strings.Join(names, " and "))
 	case len(releases) == 1 && names[0] != r.Name:
-		return []*sim.Release{{Name: names[0], Command: r.Command, Dir: r.Dir, Install: r.Install, Deployment: r.Deployment}}, nil
+		return []*sim.Release{{Name: names[0], Command: r.Command, Dir: r.Dir, Install: r.Install, Deployment: r.Deployment, LDFlags: r.LDFlags}}, nil
 	}
 	return releases, nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,13 +21,14 @@ type saveFlags struct {
 func newSaveCommand() *cobra.Command {
 	var f saveFlags
 	cmd := &cobra.Command{
-		Use:   "save FILE --operator CMD [-f PATH]",
+		Use:   "save FILE [--operator CMD] [-f PATH]",
 		Short: "Save the objects that a release makes, to check later releases against",
 		Long: `Make the samples, and richer variants of them, under one release, and write the
 objects that result to FILE. Give that to "rollcheck upgrade --state" or to
 sim.Upgrade, and the old release need never be built again.
 
-Of several releases, the newest is used.`,
+Of several releases, the newest is used; with none named, the working tree.
+The file has stand-ins for the values of your Secrets.`,
 		Example: "  rollcheck save testdata/v1.4.0.yaml --operator v1.4.0",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,13 +38,16 @@ Of several releases, the newest is used.`,
 	f.operatorFlags.add(cmd)
 	f.addReleaseFlags(cmd)
 	f.sampleFlags.add(cmd)
-	cmd.Flags().BoolVar(&f.secrets, "with-secrets", false, "save Secrets too, values and all, for an operator that hashes them")
+	cmd.Flags().BoolVar(&f.secrets, "with-secrets", false, "use and save the real values of Secrets, in place of stand-ins")
 	return cmd
 }
 
 func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *outcome) error {
 	c, err := f.load()
 	if err != nil {
+		return err
+	}
+	if err := f.orWorkingTree(&c); err != nil {
 		return err
 	}
 	if f.operator != "" {
@@ -55,26 +58,16 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *outcome) erro
 	if err != nil {
 		return err
 	}
-	options.Releases = options.Releases[len(options.Releases)-1:]
-	scenarios, err := f.upgrade(c).Scenarios(cmd.Context(), options)
+	var state bytes.Buffer
+	result, err := f.upgrade(c).Save(cmd.Context(), &state, options, f.secrets)
 	if err != nil {
 		return err
 	}
-	if len(scenarios) > 1 {
-		return errors.New("some samples have the same name, and one cluster cannot hold them all; choose among them with -f")
-	}
-	result, err := runOnce(cmd, scenarios[0], options, false)
-	if err != nil {
-		return err
-	}
-	result.Scenario = "release " + options.Releases[0].Name
-	if outcome.add(result, 1, ""); result.Verdict != sim.Passed {
+	result.Scenario = "release " + options.Releases[len(options.Releases)-1].Name
+	outcome.add(result, 1, "")
+	if result.Verdict != sim.Passed {
 		fmt.Fprintln(outcome.text, file, "was not written")
 		return nil
-	}
-	var state bytes.Buffer
-	if err := result.WriteState(&state, f.secrets); err != nil {
-		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/strict"
 	"github.com/rollcheck/rollcheck/scenarios"
 	"github.com/rollcheck/rollcheck/sim"
@@ -65,13 +66,13 @@ func scenarioFiles(folder fs.FS) (files []string, err error) {
 		switch {
 		case err == nil && entry.IsDir() && entry.Name() == "testdata":
 			return fs.SkipDir
-		case err == nil && !entry.IsDir() && (path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"):
+		case err == nil && !entry.IsDir() && manifest.IsData(name) && !fuzz.IsRecord(name):
 			files = append(files, name)
 		}
 		return err
 	})
 	if err == nil && len(files) == 0 {
-		err = errors.New("the folder has no .yaml files")
+		err = errors.New("the folder has no .yaml or .json files")
 	}
 	return files, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcheck/rollcheck/internal/config"
+	"github.com/rollcheck/rollcheck/internal/source"
 	"github.com/rollcheck/rollcheck/internal/strict"
 	"github.com/rollcheck/rollcheck/reference"
 	"github.com/rollcheck/rollcheck/sim"
@@ -50,16 +51,17 @@ type upgradeFlags struct {
 func (f *upgradeFlags) command(commandLine string) *cobra.Command {
 	f.toInstall = map[int][]string{}
 	cmd := &cobra.Command{
-		Use:   "upgrade --from CMD [--to CMD] [-f PATH]",
+		Use:   "upgrade [--from CMD] [--to CMD] [-f PATH]",
 		Short: "Check whether an upgrade, or its rollback, would restart pods",
 		Long: `Make the samples under one release of an operator, switch to the next and back,
 and report the pods that restart though nothing asked for it.
 
 CMD is a command, a Go package at a version, or a git ref of this repository.
---to defaults to the working tree. A release that is built from source brings
-its own config/default and config/samples. With no release named, the reference
-operator runs.`,
-		Example: `  rollcheck upgrade --from v1.4.0
+With no release named, it goes from the newest tag to the working tree. A release
+that is built from source brings its own config/default and config/samples.`,
+		Example: `  rollcheck upgrade
+  rollcheck upgrade --reference
+  rollcheck upgrade --from v1.4.0
   rollcheck upgrade --from sigs.k8s.io/lws/cmd@v0.7.0 --to sigs.k8s.io/lws/cmd@v0.10.0 -f lws.yaml
   rollcheck upgrade --from old/manager --to 'python3 operator.py' --install deploy/ -f sample.yaml
   rollcheck upgrade --state dump.yaml --to bin/manager --install config/default`,
@@ -116,7 +118,7 @@ func (f *upgradeFlags) chain(c config.Config) []config.Release {
 	case len(c.Releases) > 1 && c.Releases[len(c.Releases)-1].Command != f.from:
 		chain = append(chain, c.Releases[len(c.Releases)-1])
 	default:
-		chain = append(chain, config.Release{Command: "."})
+		chain = append(chain, config.Release{Command: workingTree})
 	}
 	for i, paths := range f.toInstall {
 		if newer+i < len(chain) {
@@ -126,8 +128,8 @@ func (f *upgradeFlags) chain(c config.Config) []config.Release {
 	return chain
 }
 
-// ofReference picks the reference operator's releases that --from and --to name.
-func (f *upgradeFlags) ofReference(all []*sim.Release) (chosen []*sim.Release, err error) {
+// referenceChain picks the reference operator's releases that --from and --to name.
+func (f *upgradeFlags) referenceChain(all []*sim.Release) (chosen []*sim.Release, err error) {
 	var names []string
 	for _, r := range all {
 		names = append(names, r.Name)
@@ -141,23 +143,50 @@ func (f *upgradeFlags) ofReference(all []*sim.Release) (chosen []*sim.Release, e
 	return chosen, nil
 }
 
+// defaultReleases takes the newest tag and the working tree, if no release is named. With
+// stored state, the working tree is enough.
+func (f *upgradeFlags) defaultReleases(cmd *cobra.Command, c *config.Config) error {
+	if f.from != "" || len(f.to) > 0 || len(c.Releases) > 0 {
+		return nil
+	}
+	if err := f.orWorkingTree(c); err != nil || f.stateFile(*c) != "" {
+		return err
+	}
+	tag, err := source.NewestTag(cmd.Context(), workingTree)
+	if err != nil {
+		return fmt.Errorf("there is no release to upgrade from: %w; name one with --from", err)
+	}
+	c.Releases = slices.Insert(c.Releases, 0, config.Release{Command: "git:" + tag})
+	return nil
+}
+
+// stateFile is the configuration's, unless the flags give a state or samples.
+func (f *upgradeFlags) stateFile(c config.Config) string {
+	if len(f.samples) > 0 {
+		return f.state
+	}
+	return cmp.Or(f.state, c.State)
+}
+
 func (f *upgradeFlags) plan(cmd *cobra.Command) (u sim.Upgrade, o sim.Options, err error) {
 	c, err := f.load()
 	if err != nil {
 		return u, o, err
 	}
-	if f.flaw == "" {
+	if !f.ofReference() {
+		if err := f.defaultReleases(cmd, &c); err != nil {
+			return u, o, err
+		}
 		c.Releases = f.chain(c)
 	}
-	if o, err = f.options(cmd, c); err == nil && len(c.Releases) == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), "no operator of yours is named, so the reference operator runs")
-		o.Releases, err = f.ofReference(o.Releases)
+	o, err = f.options(cmd, c)
+	if err == nil && f.ofReference() {
+		o.Releases, err = f.referenceChain(o.Releases)
 	}
 	u, o.Repeat = f.upgrade(c), f.repeat
-	if u.NoRollback = u.NoRollback || f.noRollback; len(f.samples) == 0 && cmp.Or(f.state, c.State) != "" {
-		u.FS, u.Samples, u.State = nil, nil, cmp.Or(f.state, c.State)
-	} else {
-		u.State = f.state
+	u.NoRollback, u.State = u.NoRollback || f.noRollback, f.stateFile(c)
+	if u.State != "" && len(f.samples) == 0 {
+		u.FS, u.Samples = nil, nil
 	}
 	if err == nil && len(o.Releases) == 1 && u.State == "" {
 		err = errors.New("there is nothing to upgrade from; give --from CMD, or --state FILE")

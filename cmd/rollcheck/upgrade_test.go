@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -17,7 +18,9 @@ func TestWhichReleasesAnUpgradeGoesThrough(t *testing.T) {
 		{"", "--state dump --to b --to-install t", "b b [t]"},
 		{"", "--to b", "there is nothing to upgrade from; give --from CMD, or --state FILE"},
 		{"", "--flaw no-downgrade --from v2", "v2  [config/v2], v3  [config/v3]"},
-		{"", "--install i", "--install needs an operator to install; name one too"},
+		{"", "--reference", "v1  [config/v1], v2  [config/v2], v3  [config/v3]"},
+		{file, "--reference --to v2", "v1  [config/v1], v2  [config/v2]"},
+		{"", "--reference --install i", "--install needs an operator to install; name one too"},
 		{"", "--from=", "--from is empty; if it comes from git describe, the clone has no tag: git fetch --tags --unshallow"},
 		{"version: 1\nreleases: [v1]", "--from v1", "v1 v1 [], current . []"},
 		{file, "--from b", "b b [shared], current . [shared]"},
@@ -51,4 +54,28 @@ func TestWhichReleasesAnUpgradeGoesThrough(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", c.flags, got, c.want)
 		}
 	}
+}
+
+func TestTheReferenceOperatorRunsOnlyWhenAskedFor(t *testing.T) {
+	t.Chdir(t.TempDir())
+	lines := []string{"upgrade", "upgrade --state dump.yaml", "fuzz", "save state.yaml"}
+	want := func(text string, lines ...string) {
+		t.Helper()
+		for _, line := range lines {
+			if status, _, stderr := command(t, line); status != 2 || !strings.Contains(stderr, text) {
+				t.Errorf("%s: want status 2 and %q, got %d:\n%s", line, text, status, stderr)
+			}
+		}
+	}
+	want("no operator is named, and this folder is not in a Go module; name yours, or give --reference", lines...)
+
+	if err := errors.Join(os.WriteFile("go.mod", []byte("module example.com/op\n"), 0o600), os.WriteFile("main.go", nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	want("there is no release to upgrade from: this folder is not in a git repository", "upgrade")
+
+	if err := os.WriteFile("rollcheck.yml", []byte("version: 1\nreleases: [a, b]"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	want("there is no rollcheck.yaml, but there is rollcheck.yml; rename it", append(lines, "run")...)
 }

@@ -49,7 +49,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 			for _, args := range [][]string{
 				{"run", write(t, filepath.Join(folder, "story.yaml"), steps+"- apply: "+object(c.data))},
 				{"run", "--config", write(t, filepath.Join(folder, "config.yaml"), "version: 1\nfuzz: {pin: {.spec: {"+c.data+"}}}")},
-				{"upgrade", "-f", manifest}, {"upgrade", "-f", folder}, {"upgrade", "--state", manifest},
+				{"upgrade", "--reference", "-f", manifest}, {"upgrade", "--reference", "-f", folder}, {"upgrade", "--reference", "--state", manifest},
 			} {
 				expect(t, capped(t, 1, args...), 2, c.says)
 			}
@@ -77,15 +77,15 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, file := range []string{large, "/dev/zero"} {
-		expect(t, capped(t, 2, "upgrade", "--state", file), 2, "over the limit of 256 MiB")
+		expect(t, capped(t, 2, "upgrade", "--reference", "--state", file), 2, "over the limit of 256 MiB")
 	}
 	many := write(t, large, strings.Repeat("---\n["+strings.Repeat("0,", 500_000)+"]\n", 41))
-	expect(t, capped(t, 1, "upgrade", "--state", many), 2, "over the limit of 20000000 values")
+	expect(t, capped(t, 1, "upgrade", "--reference", "--state", many), 2, "over the limit of 20000000 values")
 }
 
 func TestAFullDiskLosesNoFile(t *testing.T) {
 	t.Parallel()
-	for name, args := range map[string][]string{"report.html": {"run", "ignores-mounts", "--report"}, "state.yaml": {"save"}} {
+	for name, args := range map[string][]string{"report.html": {"run", "ignores-mounts", "--report"}, "state.yaml": {"save", "--reference"}} {
 		file := write(t, filepath.Join(t.TempDir(), name), "earlier")
 		expect(t, under(t, "ulimit -f 1", append(args, file)...), 2, "file too large")
 		left, _ := os.ReadDir(filepath.Dir(file))
@@ -99,7 +99,7 @@ func TestAFullDiskLosesNoFile(t *testing.T) {
 func TestADumpOf100MBLoads(t *testing.T) {
 	t.Parallel()
 	file := filepath.Join(t.TempDir(), "dump.yaml")
-	expect(t, rollcheck(t, "save", file), 0)
+	expect(t, rollcheck(t, "save", "--reference", file), 0)
 	saved, err := os.ReadFile(file)
 	pod := regexp.MustCompile(`(?m)^- apiVersion: v1\n  kind: Pod\n( .*\n)+`).Find(saved)
 	if pod == nil {
@@ -110,5 +110,5 @@ func TestADumpOf100MBLoads(t *testing.T) {
 		dump.WriteString(strings.ReplaceAll(string(pod), "demo", fmt.Sprint("demo-", dump.Len())))
 	}
 	write(t, file, dump.String()+"- {apiVersion: v1, kind: Pod, metadata: {name: last, namespace: default}}\n")
-	expect(t, under(t, "ulimit -d 3145728 && ulimit -t 120", "upgrade", "--state", file), 2, "Pod default/last has no metadata.uid")
+	expect(t, under(t, "ulimit -d 3145728 && ulimit -t 120", "upgrade", "--reference", "--state", file), 2, "Pod default/last has no metadata.uid")
 }

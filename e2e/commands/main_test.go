@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-// stage has the programs and the reference operator's manifests, where a user
+// stage has the programs and the test operators' manifests, where a user
 // who is not root can reach them.
 var stage string
 
@@ -24,12 +24,13 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(stage)
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", stage, "../../cmd/rollcheck", "../../reference/cmd/groupset-operator")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", stage, "../../cmd/rollcheck", "../../reference/cmd/groupset-operator", "../../reference/store")
 	build.Stderr = os.Stderr
 	if err := errors.Join(
 		build.Run(), os.Chmod(stage, 0o755),
 		os.CopyFS(filepath.Join(stage, "config"), os.DirFS("../../reference/config")),
 		os.CopyFS(filepath.Join(stage, "samples"), os.DirFS("../../reference/samples")),
+		os.CopyFS(filepath.Join(stage, "store.d"), os.DirFS("../../reference/store")),
 	); err != nil {
 		log.Panic(err)
 	}

@@ -51,7 +51,7 @@ steps:
 }
 
 // This is the guide's path, in a repository as kubebuilder lays it out.
-func TestNamingTheOldRefIsEnough(t *testing.T) {
+func TestARepositoryNeedsNoFlags(t *testing.T) {
 	t.Parallel()
 	repository := t.TempDir()
 	if err := os.CopyFS(repository, os.DirFS("../../examples/kubebuilder")); err != nil {
@@ -73,11 +73,11 @@ func TestNamingTheOldRefIsEnough(t *testing.T) {
 		cmd.Dir, cmd.Env = repository, append(cmd.Env, cache)
 		return cmd
 	}
-	expect(t, here("upgrade", "--from", "v1.0.0"), 1,
+	expect(t, here("upgrade"), 1,
 		"building ./cmd at v1.0.0", "v1.0.0 → current current → v1.0.0", "KeyStore default/sample 0 of 3 3 of 3 3 of 3", "only a hash changed")
 	if printed := expect(t, here("save", "v1.yaml", "--operator", "v1.0.0"), 0, "saved v1.yaml"); strings.Contains(printed, "building") {
 		t.Error("the old release was built again")
 	}
 	expect(t, here("upgrade", "--state", "v1.yaml", "--to", "v1.0.0"), 0, "KeyStore default/sample 0 of 3")
-	expect(t, here("upgrade", "--state", "v1.yaml", "--to", "."), 1, "stored state → current", "KeyStore default/sample 3 of 3")
+	expect(t, here("upgrade", "--state", "v1.yaml"), 1, "stored state → current", "KeyStore default/sample 3 of 3")
 }

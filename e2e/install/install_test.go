@@ -87,7 +87,7 @@ func TestFromAGitURL(t *testing.T) {
 
 	sh(t, repository, "mkdir -p test/rollout/testdata\n"+block(t, clone, "docs/upgrades.md", "rollcheck save"), 0, "saved")
 	sh(t, repository, "rollcheck upgrade --state test/rollout/testdata/v1.4.0.yaml --to .", 0, "0 of 3")
-	sh(t, repository, "rollcheck fuzz --operator . --runs 12 --workers 6", 0, "12 runs")
+	sh(t, repository, "rollcheck fuzz --workers 6", 0, "passed: 0 findings")
 }
 
 func TestAsALibrary(t *testing.T) {

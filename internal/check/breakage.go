@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/rollcheck/rollcheck/internal/effective"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
@@ -20,29 +18,56 @@ type breakage struct {
 	at  int
 }
 
-// groupBroken tells whether the disruption may be the repair of a breakage.
-func (j *judge) groupBroken(d disruption) bool {
+// repairsGroup tells whether the disruption may be the repair of a breakage in the
+// pod's own group.
+func (j *judge) repairsGroup(d disruption) bool {
 	g := j.groupOf(d.pod)
-	members := j.groups()[g]
-	return slices.ContainsFunc(j.breaks()[g], func(b breakage) bool {
-		if b.at > d.at {
+	return slices.ContainsFunc(j.breaks()[g], func(b breakage) bool { return j.repairs(d, b, j.groups()[g]) })
+}
+
+// restartsAsGang tells whether a breakage in another workload led to the restart of
+// every pod of the object, as it would in a gang that nobody has declared.
+func (j *judge) restartsAsGang(d disruption) bool {
+	if j.declaration(d.pod.Root).GroupLabel != "" {
+		return false
+	}
+	all := j.PodsUnder(d.pod.Root)
+	end := len(j.History)
+	if later := j.restsIn(d.at, end); len(later) > 0 {
+		end = later[0]
+	}
+	for g, breaks := range j.breaks() {
+		for _, b := range breaks {
+			if g.root != d.pod.Root || d.pod.Created > b.at || !j.repairs(d, b, all) {
+				continue
+			}
+			if !slices.ContainsFunc(j.Running(g.root, b.at), func(pod *timeline.Life) bool { return pod.Live(end) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// repairs tells whether some pods were still recovering from a breakage.
+func (j *judge) repairs(d disruption, b breakage, members []*timeline.Life) bool {
+	if b.at > d.at {
+		return false
+	}
+	for _, rest := range j.restsIn(b.at, d.at) {
+		if allAvailable(timeline.Running(members, rest), rest) {
 			return false
 		}
-		for rest := j.LastRest(d.at); rest > b.at; rest = j.LastRest(rest) {
-			if allAvailable(liveAt(members, rest), rest) {
-				return false
-			}
+	}
+	// The repair is under way while any pod from before is left, and until the
+	// operator can know that none is.
+	over := b.at
+	for _, pod := range members {
+		if pod.Created <= b.at {
+			over = max(over, pod.Gone)
 		}
-		// The repair is under way while any pod from before is left, and until the
-		// operator can know that none is.
-		over := b.at
-		for _, pod := range members {
-			if pod.Created <= b.at {
-				over = max(over, pod.Gone)
-			}
-		}
-		return d.pod.Created < j.seenBy(over)
-	})
+	}
+	return d.pod.Created < j.seenBy(over)
 }
 
 // seenBy returns when the first reconcile began that had heard of a pod's write.
@@ -104,7 +129,8 @@ func (j *judge) tamperedWith(fact history.Fact) (kube.Key, bool) {
 		if fact.Key.Kind == "PersistentVolumeClaim" && (fact.Before == nil || fact.Removes()) {
 			return fact.Key, true
 		}
-		return fact.Key, !life.IsInput() && (fact.Removes() || fact.After != nil && !onlyFinalizersDiffer(fact.Before, fact.After))
+		changes := fact.After != nil && !onlyFinalizersDiffer(fact.Before, fact.After)
+		return fact.Key, !life.IsInput() && (fact.Removes() || changes)
 	}
 	return kube.Key{}, false
 }
@@ -137,17 +163,24 @@ func (j *judge) dependsOn(pod *timeline.Life, key kube.Key, at int) bool {
 		slices.ContainsFunc(effective.Uses(last.Namespace, &last.Spec), func(u effective.Use) bool { return u.Source == key })
 }
 
-// stuckAt returns when a pod turned out unable to start: by a bad image, or by
-// staying unschedulable for longer than a claim takes to appear.
+// stuckAt returns when a pod turned out unable to start, through no fault of the
+// operator's: by the user's bad image, or by staying unschedulable for longer than a
+// claim takes to appear.
 func (j *judge) stuckAt(pod *timeline.Life) (int, bool) {
 	const patience = 30 * time.Second
 	for i, v := range pod.Versions {
+		p := pod.Pod(v.At)
+		if slices.ContainsFunc(badImages(p), j.written().choseImage) {
+			return v.At, true
+		}
 		until := len(j.History) - 1
 		if i+1 < len(pod.Versions) {
 			until = pod.Versions[i+1].At
 		}
-		p, _ := v.Object.(*corev1.Pod)
-		if _, unschedulable := unschedulable(p); hasBadImage(p) || unschedulable && j.History[until].At-j.History[v.At].At >= patience {
+		if _, is := unschedulable(p); !is || j.History[until].At-j.History[v.At].At < patience {
+			continue
+		}
+		if j.statedObstacle(p, pod.Root, v.At) != noObstacle || j.liveObstacle(pod, v.At) != noObstacle {
 			return v.At, true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
@@ -18,18 +19,23 @@ type budget struct {
 // floor is how many units must stay available, of how many.
 type floor struct{ least, replicas int }
 
-func (s *service) hasBudget(v timeline.Version) bool {
-	_, most := s.MaxUnavailable.Number(v.Object, 0)
-	_, least := s.MinAvailable.Number(v.Object, 0)
-	return most || least
+// hasBudget tells whether a top-level object ever set its declared budget.
+func (j *judge) hasBudget(root kube.Key) bool {
+	d := j.declaration(root)
+	for _, life := range j.Named(root) {
+		for _, v := range life.Versions {
+			_, most := d.MaxUnavailable.Number(v.Object, 0)
+			_, least := d.MinAvailable.Number(v.Object, 0)
+			if most || least {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // floorAt goes by the most generous version that the actor may have been going by.
-func (s *service) floorAt(at int, known knowledge) (lowest floor, ok bool) {
-	root := s.Find(s.root, at)
-	if root == nil {
-		return lowest, false
-	}
+func (s *service) floorAt(root *timeline.Life, at int, known knowledge) (lowest floor) {
 	versions := root.Between(s.LastRest(at), at)
 	first := versions[sort.Search(len(versions)-1, func(i int) bool { return !s.knew(known, versions[i+1].At, at) })]
 	lowest = s.floorOf(first)
@@ -38,7 +44,7 @@ func (s *service) floorAt(at int, known knowledge) (lowest floor, ok bool) {
 			lowest = s.floorOf(v)
 		}
 	}
-	return lowest, true
+	return lowest
 }
 
 // editsOf leaves out the writes of status, but for a DaemonSet, whose size is there.

@@ -5,74 +5,109 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
+// intrusion is a write of the operator's to what a top-level object owns, though that
+// object has been left alone since a rest. It is a candidate for bystander.
+type intrusion struct {
+	at      int
+	written *timeline.Life
+	// touched has the top-level objects that the scenario has touched since that rest.
+	touched []kube.Key
+}
+
 func (j *judge) bystanders() (found []Finding) {
-	// untouched has the top-level objects that have been left alone since a rest.
 	untouched := sets.New[kube.Key]()
+	var touched []kube.Key
+	touch := func(key kube.Key, at int) {
+		root := j.rootOfKey(key, at)
+		untouched.Delete(root)
+		touched = append(touched, root)
+	}
 	for at, e := range j.History {
 		switch fact := e.Fact.(type) {
 		case history.Settled:
 			if fact.AtRest() {
 				untouched.Insert(slices.DeleteFunc(j.InputsAt(at).Keys(), func(k kube.Key) bool { return len(j.PodsUnder(k)) == 0 })...)
+				touched = nil
 			}
 		case history.Setting, history.Fault, history.Started:
 			clear(untouched)
 		case history.Broken:
-			j.touch(untouched, fact.Key, at)
+			touch(fact.Key, at)
 		case history.Write:
 			life := j.Of(fact.Object().GetUID())
 			switch {
 			case life == nil:
 			case fact.Actor == history.User:
-				j.touch(untouched, fact.Key, at)
-			case life.IsPod() && !history.IsOperator(fact.Actor):
+				touch(fact.Key, at)
+			case !history.IsOperator(fact.Actor):
 				// A pod that gets room at last, or finishes, is news to its owner.
-				untouched.Delete(life.Root)
-			case history.IsOperator(fact.Actor) && fact.Substantial() && life.Key != life.Root && untouched.Has(life.Root) && j.anyEditSinceRest(at):
-				f := j.finding(at, at, life.Root, "the operator wrote to what an untouched object owns")
-				f.Diff, f.cause, f.certain = storedDiff(fact), fmt.Sprint(f.Step.Number), true
 				if life.IsPod() {
-					f.Pods = []string{podName(life)}
+					untouched.Delete(life.Root)
 				}
-				found = append(found, f)
+			case !fact.Substantial() || life.Key == life.Root || !untouched.Has(life.Root):
+			case !intrusionExcuses.excused(j, life.Root, intrusion{at, life, touched}):
+				found = append(found, j.intruded(life, at))
 			}
 		}
 	}
 	return found
 }
 
-// anyEditSinceRest is false when only time has passed. What an operator does on
-// a schedule, such as renewing a certificate, is not done to a bystander.
-func (j *judge) anyEditSinceRest(at int) bool {
-	return slices.ContainsFunc(j.History[j.LastRest(at)+1:at], func(e history.Event) bool {
-		w, _ := e.Fact.(history.Write)
-		_, broken := e.Fact.(history.Broken)
-		return broken || w.Actor == history.User
+func (j *judge) intruded(written *timeline.Life, at int) Finding {
+	f := j.finding(at, at, written.Root, "the operator wrote to what an untouched object owns")
+	f.Diff, f.cause, f.certain = storedDiff(j.WriteAt(at)), fmt.Sprint(f.Step.Number), true
+	if written.IsPod() {
+		f.Pods = []string{podName(written)}
+	}
+	return f
+}
+
+// rootOfKey returns the top-level object above whatever has, or last had, a key.
+func (j *judge) rootOfKey(key kube.Key, at int) kube.Key {
+	lives := j.Named(key)
+	return cmp.Or(j.Find(key, at), j.Find(key, at-1), lives[len(lives)-1]).Root
+}
+
+// sharedInputTouched is for a change to what has no pods of its own, such as a node or
+// a ConfigMap, and so may concern any object.
+func (j *judge) sharedInputTouched(i intrusion) bool {
+	return slices.ContainsFunc(i.touched, func(root kube.Key) bool { return len(j.PodsUnder(root)) == 0 })
+}
+
+// relatedObjectTouched is for objects of which one names the other, or that are of
+// different kinds and share a name.
+func (j *judge) relatedObjectTouched(i intrusion) bool {
+	owner := i.written.Root
+	return slices.ContainsFunc(i.touched, func(other kube.Key) bool {
+		if other.Name == owner.Name {
+			return other.GroupKind != owner.GroupKind
+		}
+		return j.writtenIn(owner, i.at).values.Has(other.Name) || j.writtenIn(other, i.at).values.Has(owner.Name)
 	})
 }
 
-// touch takes out the objects that a change to key may concern: the one that it
-// belongs to, and those that name it or that it names. What belongs to none, such
-// as a node or a ConfigMap, may concern them all.
-func (j *judge) touch(untouched sets.Set[kube.Key], key kube.Key, at int) {
-	lives := j.Named(key)
-	life := lives[len(lives)-1]
-	if then := cmp.Or(j.Find(key, at), j.Find(key, at-1)); then != nil {
-		life = then
+// coOwnerTouched is for what several objects own together, such as one Service for all
+// of a kind. Pods and workloads are never shared: to own another's is to take them.
+func (j *judge) coOwnerTouched(i intrusion) bool {
+	isOrHasPods := slices.ContainsFunc(j.PodsUnder(i.written.Root), func(pod *timeline.Life) bool {
+		return pod == i.written || slices.Contains(j.Owners(pod, pod.Created), i.written)
+	})
+	if isOrHasPods {
+		return false
 	}
-	if len(j.PodsUnder(life.Root)) == 0 {
-		clear(untouched)
-	}
-	untouched.Delete(life.Root)
-	for other := range untouched {
-		if other.Name != life.Root.Name && (j.stringsOf(other, at).Has(life.Root.Name) || j.stringsOf(life.Root, at).Has(other.Name)) ||
-			other.Name == life.Root.Name && other.GroupKind != life.Root.GroupKind {
-			untouched.Delete(other)
-		}
-	}
+	owners := slices.Concat(i.written.At(i.at-1).GetOwnerReferences(), i.written.At(i.at).GetOwnerReferences())
+	return slices.ContainsFunc(owners, func(ref metav1.OwnerReference) bool {
+		owner := j.Of(ref.UID)
+		return owner != nil && slices.Contains(i.touched, owner.Root)
+	})
 }
+
+func (*judge) onlyTimePassed(i intrusion) bool { return len(i.touched) == 0 }

@@ -9,10 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/effective"
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/replicas"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 	"github.com/rollcheck/rollcheck/internal/twin"
 )
@@ -26,8 +28,9 @@ type effect struct {
 	// restartsAll is set if it asks for a restart that the twins do not show.
 	restartsAll bool
 
-	label   string
-	changed sets.Set[string] // the groups that it changes, by name
+	declared declare.Declaration
+	// changed has the groups whose pods it changes, by name.
+	changed sets.Set[string]
 	// obscured has the groups that it may change in members that neither twin got to make.
 	obscured sets.Set[string]
 }
@@ -53,17 +56,21 @@ func (j *judge) effect(e *timeline.Edit, setting history.Setting, root kube.Key)
 		}
 		before = j.twin(setting, earlier.Before).Under(root)
 	}
-	f := &effect{Pairing: twin.Pairs(before, after), label: j.declaration(root).GroupLabel, changed: sets.New[string]()}
+	f := &effect{Pairing: twin.Pairs(before, after), declared: j.declaration(root), changed: sets.New[string]()}
 	f.resizes = before.Len() != after.Len() && onlyChanges(e, isNumber)
-	f.scales = f.resizes && onlyChanges(e, isReplicaCount)
-	for _, pair := range f.Pairs {
-		if !f.scales && slices.ContainsFunc(pair.Changes, j.isReal) {
-			f.changed.Insert(f.groupOf(pair))
+	f.scales = f.resizes && onlyChanges(e, func(c fieldpath.Change) bool { return j.isCount(c, e, root, f.Pairing) })
+	// A change of count is no reason to restart the pods that stay.
+	if !f.scales {
+		for _, pair := range f.Pairs {
+			if slices.ContainsFunc(pair.Changes, j.isReal) {
+				f.changed.Insert(f.groupOf(pair))
+			}
+		}
+		if editsSpec(e, root) {
+			f.obscured = j.stuckGroups(before, root, e.At-1).Intersection(j.stuckGroups(after, root, e.At))
 		}
 	}
-	if f.noteNewMembers(); !f.scales && editsSpec(e, root) {
-		f.obscured = f.stuck(before).Intersection(f.stuck(after))
-	}
+	f.noteNewMembers()
 	f.restartsAll = e.Restarts == root && len(f.changed) == 0
 	j.effects[key] = f
 	return f
@@ -71,26 +78,26 @@ func (j *judge) effect(e *timeline.Edit, setting history.Setting, root kube.Key)
 
 // noteNewMembers counts a declared group as changed if it gains or loses pods.
 func (f *effect) noteNewMembers() {
-	if f.label == "" {
+	label := f.declared.GroupLabel
+	if label == "" {
 		return
 	}
-	after := f.After.Sizes(f.label)
-	for name, size := range f.Before.Sizes(f.label) {
-		if after[name] == 0 {
-			continue
-		}
-		if after[name] != size || slices.ContainsFunc(f.Pairs, func(p *twin.Pair) bool { return p.After == nil && f.groupOf(p) == name }) {
+	after := f.After.Sizes(label)
+	for name, size := range f.Before.Sizes(label) {
+		losesMember := slices.ContainsFunc(f.Pairs, func(p *twin.Pair) bool { return p.After == nil && f.groupOf(p) == name })
+		if after[name] > 0 && (after[name] != size || losesMember) {
 			f.changed.Insert(name)
 		}
 	}
 }
 
-// stuck returns the groups with a pod that never comes up, and that others may wait for.
-func (f *effect) stuck(family *twin.Family) sets.Set[string] {
+// stuckGroups returns the groups with a pod that cannot start through no fault of the
+// operator's, and that others may wait for.
+func (j *judge) stuckGroups(family *twin.Family, root kube.Key, at int) sets.Set[string] {
 	groups := sets.New[string]()
 	for _, p := range family.Pods {
-		if !p.Up() {
-			groups.Insert(p.Object.Labels[f.label])
+		if j.statedObstacle(p.Object, root, at) != noObstacle {
+			groups.Insert(groupName(j.declaration(root), p.Object.Labels, p.Workload))
 		}
 	}
 	return groups
@@ -101,11 +108,9 @@ func editsSpec(e *timeline.Edit, root kube.Key) bool {
 	return before != nil && after != nil && !reflect.DeepEqual(before.Object["spec"], after.Object["spec"])
 }
 
-func (f *effect) groupOf(pair *twin.Pair) string { return pair.Either().Object.Labels[f.label] }
-
-// changesGroupOf tells whether the edit is a reason to restart a pair's group.
-func (f *effect) changesGroupOf(pair *twin.Pair) bool {
-	return f.restartsAll || pair != nil && (f.changed.Has(f.groupOf(pair)) || f.obscured.Has(f.groupOf(pair)))
+func (f *effect) groupOf(pair *twin.Pair) string {
+	pod := pair.Either()
+	return groupName(f.declared, pod.Object.Labels, pod.Workload)
 }
 
 func onlyChanges(e *timeline.Edit, like func(fieldpath.Change) bool) bool {
@@ -121,22 +126,42 @@ func isNumber(c fieldpath.Change) bool {
 	return true
 }
 
-var replicaCount = regexp.MustCompile(`(?i)(replica|instances)[^.]*$`)
+// counter returns the finder of the count of a top-level object's replicas.
+func (j *judge) counter(o kube.Object, at int) replicas.Finder {
+	return replicas.For(j.declaration(kube.KeyOf(o)), j.Definition(o, at))
+}
 
-func isReplicaCount(c fieldpath.Change) bool { return replicaCount.MatchString(c.Path) }
+// isCount tells whether a number that an edit changes is a count of replicas.
+func (j *judge) isCount(c fieldpath.Change, e *timeline.Edit, root kube.Key, twins *twin.Pairing) bool {
+	change := replicas.Change{Path: c.Path}
+	after := twins.After.Replicas()
+	for workload, before := range twins.Before.Replicas() {
+		if strconv.Itoa(before) == c.Old.Text && strconv.Itoa(after[workload]) == c.New.Text {
+			change.Mirrored = true
+		}
+	}
+	input := e.After.Get(root)
+	if input == nil {
+		// The pods name no owner, so nothing is stated of them.
+		return replicas.Finder{}.Scales(nil, change)
+	}
+	return j.counter(input, e.At).Scales(input.Object, change)
+}
 
 // isReal is false for a change of a digest that the user did not write.
 func (j *judge) isReal(c fieldpath.Change) bool {
 	digest := false
 	for _, v := range []fieldpath.Value{c.Old, c.New} {
-		if v.Set && effective.LooksLikeDigest(c.Path, v.Text) {
-			// A short value, such as "2", may be in the inputs by chance.
-			const distinctive = 6
-			if j.written().Has(v.Text) && (len(v.Text) >= distinctive || j.written().Has(effective.MetadataKey(c.Path))) {
-				return true
-			}
-			digest = true
+		if !v.Set || !effective.LooksLikeDigest(c.Path, v.Text) {
+			continue
 		}
+		// A short value, such as "2", may be in the inputs by chance.
+		const distinctive = 6
+		telling := len(v.Text) >= distinctive || j.written().keys.Has(effective.MetadataKey(c.Path))
+		if telling && j.written().values.Has(v.Text) {
+			return true
+		}
+		digest = true
 	}
 	return !digest
 }
@@ -149,7 +174,7 @@ func (j *judge) isPlacement(c fieldpath.Change, root kube.Key) bool {
 		return j.places().Has(unlisted(c.Old.Text)) && j.places().Has(unlisted(c.New.Text))
 	}
 	place := unlisted(c.Old.Text + c.New.Text)
-	return j.places().Has(place) && !slices.ContainsFunc(j.Edits, func(e *timeline.Edit) bool { return j.stringsOf(root, e.At).Has(place) })
+	return j.places().Has(place) && !slices.ContainsFunc(j.Edits, func(e *timeline.Edit) bool { return j.writtenIn(root, e.At).values.Has(place) })
 }
 
 var listOfOne = regexp.MustCompile(`^\["([^"]*)"\]$`)
@@ -164,42 +189,4 @@ func (j *judge) findPlaces() sets.Set[string] {
 		}
 	}
 	return places.Delete("")
-}
-
-func (j *judge) findWritten() sets.Set[string] {
-	written := sets.New[string]()
-	for _, e := range j.Edits {
-		for _, key := range e.After.Keys() {
-			if o := e.After.Get(key); o != e.Before.Get(key) {
-				collectStrings(o.Object, written)
-			}
-		}
-	}
-	return written
-}
-
-// stringsOf returns every string in one input at a moment.
-func (j *judge) stringsOf(key kube.Key, at int) sets.Set[string] {
-	found := sets.New[string]()
-	if input := j.InputsAt(at).Get(key); input != nil {
-		collectStrings(input.Object, found)
-	}
-	return found
-}
-
-// collectStrings adds values as they are, and keys as paths.
-func collectStrings(value any, into sets.Set[string]) {
-	switch value := value.(type) {
-	case string:
-		into.Insert(value)
-	case []any:
-		for _, item := range value {
-			collectStrings(item, into)
-		}
-	case map[string]any:
-		for key, item := range value {
-			into.Insert(fieldpath.Child("", key))
-			collectStrings(item, into)
-		}
-	}
 }

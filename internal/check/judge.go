@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/effective"
+	"github.com/rollcheck/rollcheck/internal/evidence"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/timeline"
@@ -19,24 +21,36 @@ import (
 
 // judge holds what the checks share, each part worked out when first needed.
 type judge struct {
+	// Timeline is of the scenario alone, and withProbing is the whole history.
 	*timeline.Timeline
+	withProbing history.History
 	Config
+	legs []evidence.Leg
 
-	doubts, notChecked []string
-	twinFailed         bool
+	doubts, undeclared, cannotTell, excused []string
 
-	twins        map[twinKey]*twin.Twin
+	twinFailed bool
+	twins      map[twinKey]*twin.Twin
+	// rejected has the refusal of an input, for a twin that failed by one.
+	rejected map[twinKey]*kube.Refusal
+
 	effects      map[effectKey]*effect
 	views        map[viewKey]*effective.Pod
 	regular      map[restKey]bool
+	whole        map[restKey]bool
 	familySizes  map[*twin.Family]map[string]int
 	declarations map[schema.GroupKind]declare.Declaration
-	disruptions  func() []disruption
-	groups       func() map[group][]*timeline.Life
-	breaks       func() map[group][]breakage
-	// written has every string in the user's inputs, and places the names of
-	// nodes and zones.
-	written, places func() sets.Set[string]
+	spent        spending
+	// restarts and habits are findings as they were before any were merged: the
+	// spurious restarts that count against a release, and the old release's habits.
+	restarts, habits []Finding
+
+	disruptions func() []disruption
+	groups      func() map[group][]*timeline.Life
+	breaks      func() map[group][]breakage
+	written     func() authored
+	// places has the names of nodes and zones.
+	places func() sets.Set[string]
 }
 
 type twinKey struct {
@@ -44,23 +58,45 @@ type twinKey struct {
 	*timeline.Inputs
 }
 
+// restKey is a top-level object at a rest.
+type restKey struct {
+	root kube.Key
+	rest int
+}
+
 func newJudge(h history.History, config Config) *judge {
-	j := &judge{
-		Timeline: timeline.New(h), Config: config,
-		twins: map[twinKey]*twin.Twin{}, effects: map[effectKey]*effect{}, views: map[viewKey]*effective.Pod{},
-		regular: map[restKey]bool{}, familySizes: map[*twin.Family]map[string]int{}, declarations: map[schema.GroupKind]declare.Declaration{},
-		twinFailed: config.Twins == nil,
+	j := judgeOf(h.Scenario(), config)
+	j.withProbing = h
+	for _, e := range j.History {
+		if d, ok := e.Fact.(history.Doubt); ok {
+			j.doubt("%s", d.Text)
+		}
 	}
+	return j
+}
+
+// judgeOf takes all of a history as its timeline, any probing included.
+func judgeOf(h history.History, config Config) *judge {
+	j := &judge{
+		Timeline:     timeline.New(h),
+		Config:       config,
+		twinFailed:   config.Twins == nil,
+		twins:        map[twinKey]*twin.Twin{},
+		rejected:     map[twinKey]*kube.Refusal{},
+		effects:      map[effectKey]*effect{},
+		views:        map[viewKey]*effective.Pod{},
+		regular:      map[restKey]bool{},
+		whole:        map[restKey]bool{},
+		familySizes:  map[*twin.Family]map[string]int{},
+		declarations: map[schema.GroupKind]declare.Declaration{},
+		spent:        newSpending(),
+	}
+	j.legs = evidence.Legs(j.Timeline)
 	j.disruptions = sync.OnceValue(j.findDisruptions)
 	j.groups = sync.OnceValue(j.findGroups)
 	j.breaks = sync.OnceValue(j.findBreaks)
 	j.written = sync.OnceValue(j.findWritten)
 	j.places = sync.OnceValue(j.findPlaces)
-	for _, e := range h {
-		if d, ok := e.Fact.(history.Doubt); ok {
-			j.doubt("%s", d.Text)
-		}
-	}
 	return j
 }
 
@@ -75,28 +111,34 @@ func (j *judge) doubt(format string, args ...any) {
 	j.doubts = appendNew(j.doubts, fmt.Sprintf(format, args...))
 }
 
-func (j *judge) skip(check string, root kube.Key, why string) {
+// lacksDeclaration notes that a check is left out for a top-level object.
+func (j *judge) lacksDeclaration(check string, root kube.Key, why string) {
 	if root.Kind != "" {
-		j.notChecked = appendNew(j.notChecked, fmt.Sprintf("%s, for %s: %s", check, root.Kind, why))
+		j.undeclared = appendNew(j.undeclared, checkFor(check, root)+": "+why)
 	}
 }
 
+// twin is empty once any twin has failed.
 func (j *judge) twin(setting history.Setting, inputs *timeline.Inputs) *twin.Twin {
 	key := twinKey{setting, inputs}
 	if j.twins[key] != nil {
 		return j.twins[key]
 	}
-	t := &twin.Twin{}
-	if !j.twinFailed && len(inputs.Keys()) > 0 {
-		made, err := j.Twins(setting, inputs)
-		if j.twinFailed = err != nil; j.twinFailed {
-			j.doubt("a fresh install, needed for comparison, failed: %v", err)
-		} else {
-			t = made
-		}
+	j.twins[key] = &twin.Twin{}
+	if j.twinFailed || len(inputs.Keys()) == 0 {
+		return j.twins[key]
 	}
-	j.twins[key] = t
-	return t
+	made, err := j.Twins(setting, inputs)
+	if err == nil {
+		j.twins[key] = made
+		return made
+	}
+	j.twinFailed = true
+	j.doubt("a fresh install, needed for comparison, failed: %v", err)
+	if failure, ok := errors.AsType[*twin.Failure](err); ok {
+		j.rejected[key] = failure.Rejected
+	}
+	return j.twins[key]
 }
 
 // twinAt returns the twin of a moment's inputs and setting.
@@ -111,14 +153,21 @@ func (j *judge) declaration(key kube.Key) declare.Declaration {
 	return d
 }
 
-func (j *judge) releasesAt(at int) (from, to string) {
-	to = j.SettingAt(at).Release
-	for _, e := range j.History[:at] {
-		if s, ok := e.Fact.(history.Setting); ok && s.Release != to {
-			from = s.Release
+// legAt returns the leg that a moment is in.
+func (j *judge) legAt(at int) evidence.Leg {
+	for _, leg := range j.legs {
+		if at < leg.To {
+			return leg
 		}
 	}
-	return from, to
+	return j.legs[len(j.legs)-1]
+}
+
+// restsIn returns the rests after one moment and before another.
+func (j *judge) restsIn(from, to int) []int {
+	first, _ := slices.BinarySearch(j.Rests, from+1)
+	end, _ := slices.BinarySearch(j.Rests, to)
+	return j.Rests[first:max(first, end)]
 }
 
 // lastComplaint returns a note with the operator's last logged error since the
@@ -126,7 +175,7 @@ func (j *judge) releasesAt(at int) (from, to string) {
 func (j *judge) lastComplaint(at int) []string {
 	for _, e := range slices.Backward(j.History[j.LastRest(at)+1 : at]) {
 		if c, ok := e.Fact.(history.Complaint); ok {
-			return []string{fmt.Sprintf("the operator last logged: %.400s", strings.TrimSpace(c.Text))}
+			return []string{"the operator last logged: " + strings.TrimSpace(c.Text)}
 		}
 	}
 	return nil

@@ -2,20 +2,30 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/effective"
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 	"github.com/rollcheck/rollcheck/internal/twin"
 )
+
+// staleField is a field of a pod that, at a rest, still has the value that an edit
+// took away. It is a candidate for missed-rollout. A restart that was asked for and
+// has not come is one with no change.
+type staleField struct {
+	pod    *timeline.Life
+	rest   int
+	change fieldpath.Change
+	// source is where the field is from, if it is ConfigMap or Secret contents.
+	source effective.Use
+	// counted is set if the field is seen to follow the number of pods.
+	counted bool
+}
 
 func (j *judge) missedRollouts() (found []Finding) {
 	for _, rest := range j.Rests {
@@ -23,14 +33,11 @@ func (j *judge) missedRollouts() (found []Finding) {
 			continue
 		}
 		for _, root := range j.Roots() {
-			pods := liveAt(j.PodsUnder(root), rest)
-			if len(pods) == 0 || j.onHold(root, rest) || j.unplaceable(pods, rest) {
+			// The pods that a deleted object leaves behind are nobody's to change.
+			if root.Kind != "" && j.Object(root, rest) == nil {
 				continue
 			}
-			if t := j.twinAt(rest); t.Restless || t.Stunted() || !t.Under(root).Up() {
-				continue
-			}
-			for _, pod := range pods {
+			for _, pod := range j.Running(root, rest) {
 				found = append(found, j.missedBy(pod, rest)...)
 			}
 		}
@@ -40,80 +47,103 @@ func (j *judge) missedRollouts() (found []Finding) {
 
 // missedBy returns a finding for each edit that has not reached a pod.
 func (j *judge) missedBy(pod *timeline.Life, rest int) (found []Finding) {
+	unexcused := func(s staleField) bool { return !staleExcuses.excused(j, pod.Root, s) }
 	started := startedAt(pod, rest)
 	view := j.view(pod, rest, started)
 	want := j.twinAt(rest).Under(pod.Root).Match(view)
-	waived := sets.New[string]() // paths that follow the number of pods
+	if want == nil {
+		// There is nothing to compare with, which the excuses will say.
+		unexcused(staleField{pod: pod, rest: rest})
+		return nil
+	}
+	// The latest edit of a field is the one to blame, so they are taken backwards.
+	blamed, counted := sets.New[string](), sets.New[string]()
 	for _, e := range slices.Backward(j.EditsUpTo(rest)) {
 		f := j.effect(e, j.SettingAt(e.At), pod.Root)
-		finding := func(summary string) Finding {
-			m := j.finding(rest, e.At, pod.Root, summary)
-			m.Pods, m.Notes, m.cause = []string{podName(pod)}, j.lastComplaint(rest), fmt.Sprint(e.At)
-			return m
-		}
-		if f.restartsAll && started < e.At {
-			found = append(found, finding("a restart was asked for, but did not reach every pod"))
+		if f.restartsAll && started < e.At && unexcused(staleField{pod: pod, rest: rest}) {
+			found = append(found, j.missed(pod, rest, e, "a restart was asked for, but did not reach every pod"))
 		}
 		pair := f.Of(view)
 		if pair == nil {
 			continue
 		}
-		var stale []fieldpath.Change
+		var diff []fieldpath.Change
 		for _, c := range pair.Changes {
-			switch wanted := want.Fields.At(c.Path); {
-			case f.resizes:
-				waived.Insert(c.Path)
-			case view.Fields.At(c.Path) == c.Old && wanted != c.Old && !want.Volatile.Has(c.Path) && !waived.Has(c.Path) && j.demands(c, pair, pod, rest):
-				waived.Insert(c.Path)
-				stale = append(stale, fieldpath.Change{Path: c.Path, Old: c.Old, New: wanted})
+			if f.resizes {
+				counted.Insert(c.Path)
+			}
+			if blamed.Has(c.Path) || !j.isStale(c, view, want) {
+				continue
+			}
+			if unexcused(staleField{pod: pod, rest: rest, change: c, source: sourceOf(c, pair), counted: counted.Has(c.Path)}) {
+				blamed.Insert(c.Path)
+				diff = append(diff, fieldpath.Change{Path: c.Path, Old: c.Old, New: want.Fields.At(c.Path)})
 			}
 		}
-		if len(stale) > 0 {
-			m := finding("an edit never reached the pods; a fresh install has it")
-			m.Diff = stale
+		if len(diff) > 0 {
+			m := j.missed(pod, rest, e, "an edit never reached the pods; a fresh install has it")
+			m.Diff = diff
 			found = append(found, m)
 		}
 	}
 	return found
 }
 
-// demands tells whether a change between twins must show in live pods.
-func (j *judge) demands(c fieldpath.Change, pair *twin.Pair, pod *timeline.Life, at int) bool {
-	switch {
-	case !j.isReal(c):
-		return false
-	case j.isPlacement(c, pod.Root):
-		return j.stringsOf(pod.Root, at).Has(unlisted(c.New.Text))
-	case strings.HasSuffix(c.Path, fieldpath.Order):
-		return c.Path == ".spec.initContainers"+fieldpath.Order
-	case !effective.IsConfig(c.Path) || j.declaration(pod.Root).RestartsOnConfig:
-		return true
-	}
-	use, ok := pair.After.Config[c.Path]
-	if !ok {
-		use = pair.Before.Config[c.Path]
-	}
-	source := j.Find(use.Source, at)
-	return use.AtStart && source != nil && history.IsOperator(source.Since(at)[0].Actor)
+func (j *judge) missed(pod *timeline.Life, rest int, e *timeline.Edit, summary string) Finding {
+	f := j.finding(rest, e.At, pod.Root, summary)
+	f.Pods, f.Notes, f.cause = []string{podName(pod)}, j.lastComplaint(rest), fmt.Sprint(e.At)
+	return f
 }
 
-var holdField = regexp.MustCompile(`(?i)\.(partition|paused?)$`)
+// isStale tells whether a pod has a change's old value, where a fresh install now has
+// another that makes a difference.
+func (j *judge) isStale(c fieldpath.Change, pod *effective.Pod, want *twin.Pod) bool {
+	if pod.Fields.At(c.Path) != c.Old || want.Fields.At(c.Path) == c.Old || want.Volatile.Has(c.Path) {
+		return false
+	}
+	// Of all lists, only the init containers run in their order.
+	if strings.HasSuffix(c.Path, fieldpath.Order) {
+		return c.Path == ".spec.initContainers"+fieldpath.Order
+	}
+	return j.isReal(c)
+}
 
-// onHold tells whether the user has asked for pods to stay as they are: by the
-// declared hold, or by one that the operator hands on to a built-in workload.
-func (j *judge) onHold(root kube.Key, at int) bool {
-	o := j.Object(root, at)
-	if o == nil {
-		return root.Kind != ""
+func sourceOf(c fieldpath.Change, pair *twin.Pair) effective.Use {
+	if use, ok := pair.After.Config[c.Path]; ok {
+		return use
 	}
-	if j.declaration(root).Hold.True(o) {
-		return true
+	return pair.Before.Config[c.Path]
+}
+
+// followsCount is for a value such as the number of peers, which the pods that stay
+// through a scale need not be told.
+func (*judge) followsCount(s staleField) bool { return s.counted }
+
+// placedAlready is for a node or zone that the operator chose, not the user.
+func (j *judge) placedAlready(s staleField) bool {
+	return j.isPlacement(s.change, s.pod.Root) && !j.writtenIn(s.pod.Root, s.rest).values.Has(unlisted(s.change.New.Text))
+}
+
+func (j *judge) staleUnderHold(s staleField) bool { return j.heldByWorkload(s.pod, s.rest) }
+
+func (j *judge) staleUnderDeclaredHold(s staleField) bool { return j.declaredHold(s.pod.Root, s.rest) }
+
+// mayReloadConfig is for contents that the pod may take up by itself, or that are the
+// user's own to restart for. What the operator wrote, and the pod reads only as it
+// starts, needs a restart.
+func (j *judge) mayReloadConfig(s staleField) bool {
+	if !effective.IsConfig(s.change.Path) || j.declaration(s.pod.Root).RestartsOnConfig {
+		return false
 	}
-	asked := false
-	for path, text := range stored(o) {
-		asked = asked || text == "OnDelete" || holdField.MatchString(path) && text != "0" && text != "false"
-	}
-	return asked && slices.ContainsFunc(j.Lives, func(l *timeline.Life) bool {
-		return l.Root == root && l.Live(at) && !isRevision(l.Key) && declare.For(l.Key.GroupKind, nil).Hold.True(l.At(at))
+	source := j.Find(s.source.Source, s.rest)
+	byOperator := source != nil && history.IsOperator(source.Since(s.rest)[0].Actor)
+	return !byOperator || !s.source.AtStart
+}
+
+func (j *judge) freshInstallStuck(s staleField) bool { return !j.comesUp(s.pod.Root, s.rest) }
+
+func (j *judge) rolloutBlocked(s staleField) bool {
+	return slices.ContainsFunc(j.Running(s.pod.Root, s.rest), func(pod *timeline.Life) bool {
+		return j.liveObstacle(pod, s.rest) != noObstacle
 	})
 }

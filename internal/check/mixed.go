@@ -18,7 +18,7 @@ import (
 func (j *judge) mixedRevisions() (found []Finding) {
 	for _, root := range j.Roots() {
 		if !j.declaration(root).Atomic {
-			j.skip(declare.MixedRevision, root, "its groups are not declared atomic")
+			j.lacksDeclaration(declare.MixedRevision, root, "its groups are not declared atomic")
 		}
 	}
 	for at, e := range j.History {
@@ -36,33 +36,71 @@ func (j *judge) mixedRevisions() (found []Finding) {
 	return found
 }
 
+// mixture is a ready group whose members are not all as one edit left the inputs. It is
+// a candidate for mixed-revision.
+type mixture struct {
+	members []*timeline.Life
+	at      int
+	// fits has, for each member, the edits whose twin it matches.
+	fits map[*timeline.Life]sets.Set[*timeline.Edit]
+}
+
 // mixedIn judges a group, one of whose pods has just become ready.
 func (j *judge) mixedIn(g group, at int) []Finding {
-	members := liveAt(j.groups()[g], at)
+	members := timeline.Running(j.groups()[g], at)
 	if len(members) < 2 || !allAvailable(members, at) {
 		return nil
 	}
 	if least, _ := j.sizes(g, 0, at); len(members) < least {
 		return nil
 	}
-	edits := j.EditsUpTo(at)
-	possible := sets.New(edits...)
-	var witness *timeline.Life // the member that last narrowed the possibilities
+	m := mixture{members, at, map[*timeline.Life]sets.Set[*timeline.Edit]{}}
+	common := sets.New(j.EditsUpTo(at)...)
 	for _, pod := range members {
-		fits := j.fits(pod, at)
-		// A member that fits no inputs was built some other way, and shows nothing.
+		m.fits[pod] = j.fits(pod, at)
+		common = common.Intersection(m.fits[pod])
+	}
+	if len(common) > 0 || mixtureExcuses.excused(j, g.root, m) {
+		return nil
+	}
+	one, other := j.atOdds(m, true)
+	return []Finding{j.explainMixed(g, members, one, other, at)}
+}
+
+// agreeButForUnknown leaves out the members that fit no inputs. Those were built some
+// other way, as by an earlier release, and show nothing.
+func (j *judge) agreeButForUnknown(m mixture) bool {
+	_, other := j.atOdds(m, false)
+	return other == nil
+}
+
+// agreeButForStuck also lets a member fit the twins that did not get as far as it.
+func (j *judge) agreeButForStuck(m mixture) bool {
+	_, other := j.atOdds(m, true)
+	return other == nil
+}
+
+// atOdds returns two members that no one edit accounts for, or nil if there are none.
+func (j *judge) atOdds(m mixture, allowStuck bool) (one, other *timeline.Life) {
+	possible := sets.New(j.EditsUpTo(m.at)...)
+	for _, pod := range m.members {
+		fits := m.fits[pod]
 		if len(fits) == 0 {
 			continue
 		}
-		if fits = fits.Union(j.stuckBefore(pod, len(members), at)); fits.IsSuperset(possible) {
+		if allowStuck {
+			fits = fits.Union(j.stuckBefore(pod, len(m.members), m.at))
+		}
+		if fits.IsSuperset(possible) {
 			continue
 		}
-		if possible = possible.Intersection(fits); len(possible) == 0 {
-			return []Finding{j.explainMixed(g, members, witness, pod, at)}
+		possible = possible.Intersection(fits)
+		if len(possible) == 0 {
+			return one, pod
 		}
-		witness = pod
+		one = pod
 	}
-	return nil
+	return nil, nil
 }
 
 // stuckBefore returns the edits whose twin may not have got as far as one of a group's
@@ -101,7 +139,7 @@ func (j *judge) fits(pod *timeline.Life, at int) sets.Set[*timeline.Edit] {
 			continue
 		}
 		for _, c := range twin.Changes(previous, counterpart) {
-			if j.isReal(c) && !j.isPlacement(c, pod.Root) && !effective.IsConfig(c.Path) && !onlyChanges(e, isReplicaCount) {
+			if j.isReal(c) && !j.isPlacement(c, pod.Root) && !effective.IsConfig(c.Path) && !j.effect(e, j.SettingAt(at), pod.Root).scales {
 				telling.Insert(c.Path)
 			} else {
 				untelling.Insert(c.Path)
@@ -115,7 +153,8 @@ func (j *judge) fits(pod *timeline.Life, at int) sets.Set[*timeline.Edit] {
 		// Labels can be changed in place, one pod after another.
 		if !slices.ContainsFunc(paths, func(path string) bool {
 			want := counterpart.Fields.At(path)
-			return !counterpart.Volatile.Has(path) && now.Fields.At(path) != want && (!effective.IsMetadata(path) || first.Fields.At(path) != want)
+			hadOnce := effective.IsMetadata(path) && first.Fields.At(path) == want
+			return !counterpart.Volatile.Has(path) && now.Fields.At(path) != want && !hadOnce
 		}) {
 			fits.Insert(e)
 		}

@@ -5,27 +5,39 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/effective"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
-	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/timeline"
+	"github.com/rollcheck/rollcheck/internal/twin"
 )
 
 // group is the pods that restart together.
 type group struct {
 	root kube.Key
-	// name is the value of the declared label, if the pods have one.
-	name    string
+	name string
+	// labeled is set if name is the value of the declared label.
 	labeled bool
 }
 
-func (j *judge) groupOf(pod *timeline.Life) group {
-	g := group{root: pod.Root}
-	if label := j.declaration(pod.Root).GroupLabel; label != "" {
-		g.name, g.labeled = pod.At(timeline.Never).GetLabels()[label]
+// groupName tells a pod's group from the others of its object. With nothing declared,
+// a group is one workload's pods: an edit of a gateway is no reason to restart a database.
+func groupName(d declare.Declaration, labels map[string]string, workload kube.Key) string {
+	if name, labeled := labels[d.GroupLabel]; labeled {
+		return name
 	}
-	return g
+	// Atomic with no label says that all of the object's pods are of one revision.
+	if d.Atomic && d.GroupLabel == "" {
+		return ""
+	}
+	return workload.String()
+}
+
+func (j *judge) groupOf(pod *timeline.Life) group {
+	d, labels := j.declaration(pod.Root), pod.At(timeline.Never).GetLabels()
+	_, labeled := labels[d.GroupLabel]
+	return group{pod.Root, groupName(d, labels, pod.Workload), labeled}
 }
 
 func (j *judge) findGroups() map[group][]*timeline.Life {
@@ -35,13 +47,6 @@ func (j *judge) findGroups() map[group][]*timeline.Life {
 		groups[g] = append(groups[g], pod)
 	}
 	return groups
-}
-
-// liveAt keeps the pods that were neither terminating nor finished.
-func liveAt(pods []*timeline.Life, at int) []*timeline.Life {
-	return slices.DeleteFunc(slices.Clone(pods), func(p *timeline.Life) bool {
-		return !p.Live(at) || podstatus.Finished(p.Pod(at))
-	})
 }
 
 func allAvailable(pods []*timeline.Life, at int) bool {
@@ -67,7 +72,7 @@ type viewKey struct {
 func (j *judge) view(pod *timeline.Life, at, config int) *effective.Pod {
 	key := viewKey{pod.Pod(at), config}
 	if j.views[key] == nil {
-		j.views[key] = effective.Of(key.pod, func(source kube.Key) kube.Object { return j.Object(source, config) })
+		j.views[key] = twin.View(j.Timeline, pod, at, config)
 	}
 	return j.views[key]
 }
@@ -89,7 +94,8 @@ func startedAt(pod *timeline.Life, before int) (started int) {
 	for _, v := range pod.Between(0, before) {
 		now := int32(0)
 		for _, c := range pod.Pod(v.At).Status.ContainerStatuses {
-			if now += c.RestartCount; c.State.Running != nil {
+			now += c.RestartCount
+			if c.State.Running != nil {
 				now++
 			}
 		}

@@ -48,8 +48,7 @@ func (j *judge) leakOf(owner *timeline.Life, revisions []*timeline.Life, at int)
 	if n, set := j.declaration(owner.Key).RevisionLimit.Number(owner.At(at), 0); set {
 		limit = int(n)
 	}
-	// A Deployment cleans up only once a rollout is complete.
-	if len(revisions) <= limit+1 || owner.Key.Kind == "Deployment" && (j.onHold(owner.Root, at) || !allAvailable(liveAt(j.PodsUnder(owner.Root), at), at)) {
+	if len(revisions) <= limit+1 {
 		return nil
 	}
 	mentioned := j.mentions(owner, at)
@@ -61,7 +60,7 @@ func (j *judge) leakOf(owner *timeline.Life, revisions []*timeline.Life, at int)
 			inUse++
 		}
 	}
-	if len(revisions) <= limit+inUse {
+	if len(revisions) <= limit+inUse || leakExcuses.excused(j, owner.Root, leak{owner, at}) {
 		return nil
 	}
 	f := j.finding(at, revisions[len(revisions)-1].Created, owner.Key, fmt.Sprintf(
@@ -70,11 +69,28 @@ func (j *judge) leakOf(owner *timeline.Life, revisions []*timeline.Life, at int)
 	return []Finding{f}
 }
 
+// leak is an owner with more revisions at a rest than its limit and those in use. It is
+// a candidate for revision-leak.
+type leak struct {
+	owner *timeline.Life
+	rest  int
+}
+
+func (j *judge) deploymentUnfinished(l leak) bool {
+	deployment, ok := l.owner.At(l.rest).(*appsv1.Deployment)
+	if !ok {
+		return false
+	}
+	pods := slices.DeleteFunc(j.Running(l.owner.Root, l.rest), func(pod *timeline.Life) bool { return pod.Workload != l.owner.Key })
+	return deployment.Spec.Paused || !allAvailable(pods, l.rest)
+}
+
 // mentions returns the strings by which pods and the owner's status may refer
 // to a revision.
 func (j *judge) mentions(owner *timeline.Life, at int) sets.Set[string] {
-	mentioned := sets.New[string]()
-	collectStrings(fieldpath.Content(owner.At(at))["status"], mentioned)
+	status := newAuthored()
+	status.addValue("", fieldpath.Content(owner.At(at))["status"])
+	mentioned := status.values
 	for _, pod := range j.PodsUnder(owner.Root) {
 		if p := pod.Pod(at); pod.Exists(at) {
 			mentioned.Insert(slices.Collect(maps.Values(p.Labels))...).Insert(slices.Collect(maps.Values(p.Annotations))...)

@@ -36,31 +36,34 @@ func (j *judge) groupSizes(family *twin.Family, root kube.Key) map[string]int {
 	return sizes
 }
 
-// fullSize returns how many members a group that was built between two moments needs
-// to be whole. A twin that is stuck shows only that it takes more than got up there.
+// fullSize returns how many members a group that was built between two moments is
+// known to need.
 func (j *judge) fullSize(g group, from, to int) int {
 	_, full := j.sizes(g, from, to)
 	if full == 0 {
 		_, full = j.sizes(g, 0, to)
 	}
+	return full
+}
+
+// suspectedSize returns how many it may need, by the twins that got stuck. Those show
+// only that it takes more members than came up there.
+func (j *judge) suspectedSize(g group, from, to int) (suspected int) {
 	label := j.declaration(g.root).GroupLabel
 	for _, inputs := range j.InputsBetween(from, to) {
 		t := j.twin(j.SettingAt(to), inputs)
 		family := t.Under(g.root)
-		if !t.Stunted() && j.groupSizes(family, g.root) != nil {
-			continue
-		}
-		sizes, up := family.Sizes(label), map[string]int{}
-		for _, p := range family.Pods {
-			if p.Up() {
-				up[p.Object.Labels[label]] += p.Count
-			}
-		}
+		sizes := family.Sizes(label)
 		for name, size := range sizes {
-			if (name == g.name || sizes[g.name] == 0) && (t.Stunted() || up[name] < size) {
-				full = max(full, size, up[name]+1)
+			// A surge group is in no twin, and may be like any.
+			if name != g.name && sizes[g.name] > 0 {
+				continue
+			}
+			up := family.Count(func(p *twin.Pod) bool { return p.Up() && p.Object.Labels[label] == name })
+			if t.Incomplete() || up < size {
+				suspected = max(suspected, size, up+1)
 			}
 		}
 	}
-	return full
+	return suspected
 }

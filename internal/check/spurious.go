@@ -2,21 +2,20 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/effective"
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
-	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
+// spuriousRollouts takes the disruptions in order, since edits are spent on them.
 func (j *judge) spuriousRollouts() (found []Finding) {
 	// An operator that replaces pods without end needs explaining only once a pod.
 	explained := map[string]bool{}
 	for _, d := range j.disruptions() {
-		if key := fmt.Sprint(j.StepAt(d.at).Number, d.pod.Key); !explained[key] && !j.hasCause(d) {
+		key := fmt.Sprint(j.StepAt(d.at).Number, d.pod.Key)
+		if !explained[key] && !disruptionExcuses.excused(j, d.pod.Root, d) {
 			explained[key] = true
 			found = append(found, j.explainSpurious(d))
 		}
@@ -25,31 +24,55 @@ func (j *judge) spuriousRollouts() (found []Finding) {
 }
 
 func (j *judge) explainSpurious(d disruption) Finding {
-	f := j.finding(d.at, d.at, d.pod.Root, "")
-	f.Pods, f.cause = []string{podName(d.pod)}, fmt.Sprint(f.Step.Number, d.pod.Root.GroupKind)
+	f := j.finding(d.at, d.at, d.pod.Root, "pods were deleted though nothing asked for it")
+	f.Pods, f.pod, f.cause = []string{podName(d.pod)}, d.pod, fmt.Sprint(f.Step.Number, d.pod.Root.GroupKind)
+	f.Late = j.late(d)
+	j.traceToOperator(&f, d)
+	f.Moved = j.movements(d, f.Write)
 	old := j.view(d.pod, d.at-1, j.builtAt(d.pod, d.at))
 	successor := j.successor(d, old)
 	if successor == nil {
-		f.Summary = "pods were deleted though nothing asked for it"
 		return f
 	}
 	changes := fieldpath.Diff(old.Fields, successor.Fields)
+	workload := j.workloadChanges(d)
 	if match := j.twinAt(d.at).Under(d.pod.Root).Match(successor); match != nil {
-		changes = slices.DeleteFunc(changes, func(c fieldpath.Change) bool { return match.Volatile.Has(c.Path) })
+		// What differs between any two installs is noise, unless the operator changed it here.
+		changes = slices.DeleteFunc(changes, func(c fieldpath.Change) bool { return match.Volatile.Has(c.Path) && !workload.show(c) })
 	}
-	f.Diff = slices.DeleteFunc(slices.Clone(changes), func(c fieldpath.Change) bool { return !j.isReal(c) })
 	f.Summary = "pods were restarted though nothing asked for it; "
+	if e := j.spent.overdrawn[d]; e != nil {
+		f.Summary = "pods were restarted a second time for one edit; "
+		f.Notes = []string{fmt.Sprintf("this is their second restart for step %d, %s", j.StepAt(e.At).Number, j.StepAt(e.At).Text)}
+		f.cause += " again"
+	}
+	actual, hashes := partition(changes, j.isReal)
+	causes, others := partition(actual, workload.mayCause)
 	switch {
-	case len(f.Diff) > 0:
+	case len(causes) > 0:
 		f.Summary += "they really changed"
-		return f
-	case len(changes) > 0:
-		f.Summary, f.Diff = f.Summary+"only a hash changed", changes
+		f.Diff, f.Along = causes, slices.Concat(others, hashes)
+	case len(hashes) > 0:
+		f.Summary += "only a hash changed"
+		f.Diff, f.Along = hashes, others
+	case len(others) > 0:
+		f.Summary += "they really changed"
+		f.Diff = others
 	default:
 		f.Summary += "they came back the same"
 	}
-	f.Moved = j.movements(d)
 	return f
+}
+
+func partition[T any](items []T, is func(T) bool) (yes, no []T) {
+	for _, item := range items {
+		if is(item) {
+			yes = append(yes, item)
+		} else {
+			no = append(no, item)
+		}
+	}
+	return yes, no
 }
 
 // successor returns the pod that took the disrupted one's place, or nil.
@@ -81,54 +104,4 @@ func (j *judge) successor(d disruption, old *effective.Pod) *effective.Pod {
 	return view(effective.Nearest(candidates[:min(len(candidates), considered)], func(pod *timeline.Life) int {
 		return effective.Distance(old, view(pod))
 	}))
-}
-
-// movements returns what changed in stored objects since the last rest: in the
-// top-level object and what it owns, and from one revision to the next.
-func (j *judge) movements(d disruption) (moved []Movement) {
-	since := j.LastRest(d.at)
-	previous := map[[2]string]*timeline.Life{}
-	for _, life := range j.Lives {
-		if life.Root != d.pod.Root || life.IsPod() || life.Key.Kind == "Secret" || life.Created > d.at {
-			continue
-		}
-		m, before := Movement{Object: life.Key}, life
-		if owner := j.Owner(life.At(life.Created)); owner != nil && isRevision(life.Key) {
-			family := [2]string{life.Key.Kind, owner.Key.String()}
-			if life.Created > since && previous[family] != nil {
-				before, m.Against = previous[family], previous[family].Key
-			}
-			previous[family] = life
-		}
-		if m.Diff = fieldpath.Diff(stored(before.At(since)), stored(life.At(d.at))); len(m.Diff) > 0 {
-			moved = append(moved, m)
-		}
-	}
-	// Revisions hold what was hashed, so they explain most.
-	slices.SortStableFunc(moved, func(a, b Movement) int { return len(b.Against.Kind) - len(a.Against.Kind) })
-	return moved
-}
-
-// stored flattens an object, without what changes with every write.
-func stored(o kube.Object) fieldpath.Fields {
-	content := maps.Clone(fieldpath.Content(o))
-	delete(content, "status")
-	delete(content, "revision")
-	content["metadata"] = nil
-	fields := fieldpath.Flatten(content)
-	for name, value := range o.GetLabels() {
-		fields[fieldpath.Child(".metadata.labels", name)] = value
-	}
-	for name, value := range o.GetAnnotations() {
-		fields[fieldpath.Child(".metadata.annotations", name)] = value
-	}
-	return fields
-}
-
-// storedDiff is what a write changed, or nothing if that may be secret.
-func storedDiff(w history.Write) []fieldpath.Change {
-	if w.Before == nil || w.After == nil || w.Key.Kind == "Secret" {
-		return nil
-	}
-	return fieldpath.Diff(stored(w.Before), stored(w.After))
 }

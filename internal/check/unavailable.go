@@ -77,10 +77,10 @@ func (j *judge) unavailability() (found []Finding) {
 				continue
 			}
 			d, disrupts := disruptions[at]
-			if disrupts && !d.unwanted {
+			if disrupts {
 				found = append(found, services[pod.Root].judgeDisruption(d, known[fact.Actor])...)
 			}
-			services[pod.Root].follow(pod, at, disrupts && !d.unwanted)
+			services[pod.Root].follow(pod, at, disrupts && !j.unwanted(d))
 		}
 	}
 	return found
@@ -92,12 +92,12 @@ func (j *judge) services() map[kube.Key]*service {
 		s := &service{judge: j, root: root, Declaration: j.declaration(root), pods: map[*timeline.Life]*serving{}, units: map[string]*unit{}, failed: sets.New[*serving]()}
 		s.budget = &budget{edits: map[*timeline.Life][]timeline.Version{}, floors: map[int]floor{}}
 		switch {
-		case slices.ContainsFunc(j.Named(root), func(l *timeline.Life) bool { return slices.ContainsFunc(l.Versions, s.hasBudget) }):
+		case j.hasBudget(root):
 			services[root] = s
 		case s.MaxUnavailable == "" && s.MinAvailable == "":
-			j.skip(declare.Unavailable, root, "no budget is declared")
+			j.lacksDeclaration(declare.Unavailable, root, "no budget is declared")
 		default:
-			j.skip(declare.Unavailable, root, "the declared budget is not set in "+root.Name)
+			j.lacksDeclaration(declare.Unavailable, root, "the declared budget is not set in "+root.Name)
 		}
 	}
 	return services
@@ -162,16 +162,34 @@ func (s *service) knew(known knowledge, write, at int) bool {
 	return write < s.LastRest(at) || known[resource.Resource] >= w.Revision
 }
 
+// overdraft is the disruption of a pod that served, which leaves fewer units available
+// than the budget requires. It is a candidate for unavailable.
+type overdraft struct {
+	*service
+	disruption
+	owner  *timeline.Life
+	victim *unit
+	// known is how far whoever disrupted the pod had heard.
+	known knowledge
+}
+
 func (s *service) judgeDisruption(d disruption, known knowledge) []Finding {
-	victim := s.pods[d.pod]
-	if victim == nil || !victim.up || !s.whole(d) {
+	victim, root := s.pods[d.pod], s.Find(s.root, d.at)
+	if victim == nil || !victim.up || root == nil {
 		return nil
 	}
-	floor, ok := s.floorAt(d.at, known)
-	available := s.availableBeside(victim.unit, d.at, known)
-	if !ok || available >= floor.least {
+	// With a label, the budget counts groups, and a pod without it is in none.
+	if s.GroupLabel != "" && !s.groupOf(d.pod).labeled {
 		return nil
 	}
+	if s.availableBeside(victim.unit, d.at, nil) >= s.floorOf(root.Since(d.at)[0]).least {
+		return nil
+	}
+	o := overdraft{s, d, root, victim.unit, known}
+	if overdraftExcuses.excused(s.judge, s.root, o) {
+		return nil
+	}
+	available, floor := o.asKnown()
 	units := "pods"
 	if s.GroupLabel != "" {
 		units = "groups"
@@ -183,15 +201,19 @@ func (s *service) judgeDisruption(d disruption, known knowledge) []Finding {
 	return []Finding{f}
 }
 
-// availableBeside counts the other units. A failure that the actor could not have
-// known of is not held against it.
-func (s *service) availableBeside(victim *unit, at int, known knowledge) (available int) {
+// asKnown returns what was available and required, for all that the actor knew.
+func (o overdraft) asKnown() (available int, required floor) {
 	unheardOf := map[*unit]int{}
-	for state := range s.failed {
-		if !s.knew(known, state.failedAt, at) {
+	for state := range o.failed {
+		if !o.knew(o.known, state.failedAt, o.at) {
 			unheardOf[state.unit]++
 		}
 	}
+	return o.availableBeside(o.victim, o.at, unheardOf), o.floorAt(o.owner, o.at, o.known)
+}
+
+// availableBeside counts the other units, as if so many of each one's pods had not failed.
+func (s *service) availableBeside(victim *unit, at int, unheardOf map[*unit]int) (available int) {
 	if s.GroupLabel == "" {
 		return s.unitsUp - 1 + len(unheardOf)
 	}
@@ -205,15 +227,39 @@ func (s *service) availableBeside(victim *unit, at int, known knowledge) (availa
 	return available
 }
 
-// whole tells whether the disrupted pod's group was available.
-func (s *service) whole(d disruption) bool {
-	if s.GroupLabel == "" {
-		return true
+func (j *judge) noLongerWanted(o overdraft) bool { return j.unwanted(o.disruption) }
+
+// notYetHeard is for a failure, or a tightening of the budget, that the actor could not
+// have known of.
+func (*judge) notYetHeard(o overdraft) bool {
+	available, required := o.asKnown()
+	return available >= required.least
+}
+
+// groupWasDown tells whether the pod's group was out of service already, so that the
+// disruption cost nothing.
+func (j *judge) groupWasDown(o overdraft) bool {
+	if o.GroupLabel == "" {
+		return false
 	}
-	g := s.groupOf(d.pod)
-	members := liveAt(s.groups()[g], d.at-1)
-	return g.labeled && !slices.ContainsFunc(members, func(m *timeline.Life) bool { return !s.pods[m].up }) &&
-		len(members) >= s.fullSize(g, s.LastRest(members[0].Created), members[len(members)-1].Created)
+	g, members, from, to := o.members()
+	someDown := slices.ContainsFunc(members, func(m *timeline.Life) bool { return !o.pods[m].up })
+	return someDown || len(members) < j.fullSize(g, from, to)
+}
+
+func (j *judge) groupMayLackMembers(o overdraft) bool {
+	if o.GroupLabel == "" {
+		return false
+	}
+	g, members, from, to := o.members()
+	return len(members) < j.suspectedSize(g, from, to)
+}
+
+// members returns the disrupted pod's group, and the moments between which it was built.
+func (o overdraft) members() (g group, members []*timeline.Life, from, to int) {
+	g = o.groupOf(o.pod)
+	members = timeline.Running(o.groups()[g], o.at-1)
+	return g, members, o.LastRest(members[0].Created), members[len(members)-1].Created
 }
 
 // down returns a note of the other pods that were out of service.

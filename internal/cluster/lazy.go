@@ -3,6 +3,8 @@ package cluster
 import (
 	"context"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/rollcheck/rollcheck/internal/actor"
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/controllers/endpoints"
@@ -29,5 +31,19 @@ func (c *Cluster) beforeRead(key kube.Key) {
 		c.signal()
 	} else if key == typed.ConfigMaps.Key(key.Namespace, kube.RootCA) {
 		namespace.PublishRootCA(kube.WithActor(ctx, "root-ca-certificate-publisher"), c.API, key.Namespace)
+	}
+}
+
+// Publish does what beforeRead would, for whatever a reader may be looking for.
+func (c *Cluster) Publish(matches func(kube.Key) bool) {
+	for _, ns := range typed.Namespaces.List(c.API, "") {
+		if key := typed.ConfigMaps.Key(ns.Name, kube.RootCA); matches(key) {
+			c.beforeRead(key)
+		}
+	}
+	for _, kind := range []schema.GroupKind{endpoints.Kind.GroupKind(), endpoints.SliceKind.GroupKind()} {
+		if key := (kube.Key{GroupKind: kind}); matches(key) {
+			c.beforeRead(key)
+		}
 	}
 }

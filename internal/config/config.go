@@ -5,7 +5,10 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,9 +29,10 @@ type Config struct {
 	Version int `json:"version"`
 	// Releases are oldest first.
 	Releases []Release `json:"releases"`
-	// Install and Deployment are for each release that has none of its own.
+	// Install, Deployment and LDFlags are for each release that has none of its own.
 	Install    []string `json:"install"`
 	Deployment string   `json:"deployment"`
+	LDFlags    string   `json:"ldflags"`
 
 	Samples    []string `json:"samples"`
 	State      string   `json:"state"`
@@ -58,6 +62,7 @@ type Release struct {
 	Command    string   `json:"command"`
 	Install    []string `json:"install"`
 	Deployment string   `json:"deployment"`
+	LDFlags    string   `json:"ldflags"`
 	// Dir is where the command is looked for.
 	Dir string `json:"-"`
 }
@@ -75,6 +80,24 @@ func (d *Duration) UnmarshalJSON(data []byte) (err error) {
 	}
 	return nil
 }
+
+// LoadDefault reads DefaultFile. If there is none, the configuration is empty, unless a
+// file of nearly that name shows that the user meant there to be one.
+func LoadDefault() (Config, error) {
+	c, err := Load(DefaultFile)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return c, err
+	}
+	entries, _ := os.ReadDir(".")
+	for _, entry := range entries {
+		if misnamed.MatchString(entry.Name()) {
+			return c, fmt.Errorf("there is no %s, but there is %s; rename it, or give --config %[2]s", DefaultFile, entry.Name())
+		}
+	}
+	return c, nil
+}
+
+var misnamed = regexp.MustCompile(`(?i)^\.?rollcheck\.(ya?ml(\.txt)?|json)$`)
 
 // Load reads a file.
 func Load(file string) (Config, error) {

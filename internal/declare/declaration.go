@@ -75,12 +75,17 @@ func For(kind schema.GroupKind, given []Declaration) (merged Declaration) {
 	return merged
 }
 
+// Values returns the fields that are read from the object.
+func (d Declaration) Values() []Value {
+	return []Value{d.Replicas, d.MaxUnavailable, d.MinAvailable, d.Hold, d.Suspended, d.RevisionLimit}
+}
+
 // Validate checks that the declaration names a kind and that its values parse.
 func (d Declaration) Validate() error {
 	if d.Kind == "" {
 		return errors.New("a declaration needs a kind")
 	}
-	for _, v := range []Value{d.Replicas, d.MaxUnavailable, d.MinAvailable, d.Hold, d.Suspended, d.RevisionLimit} {
+	for _, v := range d.Values() {
 		if err := v.validate(); err != nil {
 			return fmt.Errorf("declaration of %s: %w", d.Kind, err)
 		}

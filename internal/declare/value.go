@@ -92,3 +92,15 @@ func (v Value) Number(o kube.Object, total int) (n float64, ok bool) {
 	}
 	return float64(whole), err == nil
 }
+
+// Paths returns the paths that the value reads.
+func (v Value) Paths() (paths []string) {
+	for _, term := range v.terms() {
+		if m := test.FindStringSubmatch(term); m != nil {
+			paths = append(paths, m[1])
+		} else if !constant.MatchString(term) {
+			paths = append(paths, term)
+		}
+	}
+	return paths
+}

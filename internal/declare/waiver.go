@@ -2,8 +2,11 @@ package declare
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/strict"
 )
 
@@ -17,10 +20,11 @@ const (
 	RevisionLeak    = "revision-leak"
 	Bystander       = "bystander"
 	Crash           = "crash"
+	Stranded        = "stranded"
 )
 
 // Checks has them all.
-var Checks = []string{SpuriousRollout, MissedRollout, Unavailable, MixedRevision, Unsettled, RevisionLeak, Bystander, Crash}
+var Checks = []string{SpuriousRollout, MissedRollout, Unavailable, MixedRevision, Unsettled, RevisionLeak, Bystander, Crash, Stranded}
 
 // ValidateCheck fails unless name is that of a check.
 func ValidateCheck(name string) error {
@@ -29,10 +33,15 @@ func ValidateCheck(name string) error {
 
 // Waiver accepts the findings that match it. An empty field matches all.
 type Waiver struct {
-	Check  string `json:"check"`
-	Path   string `json:"path,omitempty"`
-	From   string `json:"from,omitempty"`
-	To     string `json:"to,omitempty"`
+	Check string `json:"check"`
+	Path  string `json:"path,omitempty"`
+	From  string `json:"from,omitempty"`
+	To    string `json:"to,omitempty"`
+	// Kind and Object are the top-level object's kind, and its NAME or NAMESPACE/NAME.
+	Kind   string `json:"kind,omitempty"`
+	Object string `json:"object,omitempty"`
+	// Step is a step's number, or the words that its description begins with.
+	Step   string `json:"step,omitempty"`
 	Reason string `json:"reason"`
 	// Implied is set if rollcheck made it, for an edit of its own. Neither it nor
 	// what it accepts is reported.
@@ -48,4 +57,19 @@ func (w Waiver) Validate() error {
 		return fmt.Errorf("the waiver's path %q must start with a dot, as findings show it", w.Path)
 	}
 	return ValidateCheck(w.Check)
+}
+
+// NamesObject tells whether the waiver's kind and object allow a top-level object.
+// The object may also be written as findings show it, or as steps name it.
+func (w Waiver) NamesObject(key kube.Key) bool {
+	if !slices.Contains([]string{"", key.Kind, key.GroupKind.String()}, w.Kind) {
+		return false
+	}
+	qualified := key.Namespace + "/" + key.Name
+	return slices.Contains([]string{"", key.Name, qualified, key.String(), key.Kind + "/" + key.Name, key.Kind + "/" + qualified}, w.Object)
+}
+
+// NamesStep tells whether the waiver's step allows one of this number and description.
+func (w Waiver) NamesStep(number int, text string) bool {
+	return w.Step == "" || w.Step == strconv.Itoa(number) || strings.HasPrefix(text+" ", w.Step+" ")
 }

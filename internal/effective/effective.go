@@ -26,6 +26,10 @@ type Pod struct {
 	Fields fieldpath.Fields
 	// Config says where the fields that are ConfigMap or Secret contents are from.
 	Config map[string]Use
+	// Workload is what makes the pod and others like it, if that is known.
+	Workload kube.Key
+	// Follower is set if another pod owns this one.
+	Follower bool
 }
 
 // Of returns the effective pod. get finds a ConfigMap or Secret, or returns nil.
@@ -90,9 +94,9 @@ func shortest(amount resource.Quantity) resource.Quantity {
 // IsMetadata tells whether a path is that of a label or an annotation.
 func IsMetadata(path string) bool { return fieldpath.Under(path, ".metadata") }
 
-// MetadataKey returns the last part of the path of a label or an annotation.
+// MetadataKey returns the key of the label or annotation at a path.
 func MetadataKey(path string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(path, labelsPath), annotationsPath)
+	return strings.Trim(strings.TrimPrefix(strings.TrimPrefix(path, labelsPath), annotationsPath), ".[]")
 }
 
 var (
@@ -107,10 +111,13 @@ func LooksLikeDigest(path, value string) bool {
 	return IsMetadata(path) && (digestName.MatchString(path) || digestValue.MatchString(value))
 }
 
-// Distance says how unlike two pods are. Labels weigh most, since they tell one
-// role from another.
+// Distance says how unlike two pods are. Their workloads weigh most, and then their
+// labels, since those tell one role from another.
 func Distance(a, b *Pod) (distance int) {
-	const labelWeight = 20
+	const workloadWeight, labelWeight = 1000, 20
+	if a.Workload != b.Workload {
+		distance = workloadWeight
+	}
 	for _, c := range fieldpath.Diff(a.Fields, b.Fields) {
 		if distance++; fieldpath.Under(c.Path, labelsPath) && c.Old.Set && c.New.Set && !LooksLikeDigest(c.Path, c.Old.Text) {
 			distance += labelWeight

@@ -19,6 +19,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/memwire"
+	"github.com/rollcheck/rollcheck/internal/redact"
 )
 
 type rig struct {
@@ -32,7 +33,7 @@ type rig struct {
 func inBothFormats(t *testing.T, test func(rig)) {
 	for _, format := range []string{runtime.ContentTypeJSON, runtime.ContentTypeProtobuf} {
 		synctest.Test(t, func(t *testing.T) {
-			r := rig{T: t, record: history.NewRecorder()}
+			r := rig{T: t, record: history.NewRecorder(&redact.Secrets{})}
 			r.Layer = fault.NewLayer(apiserver.New(apiserver.Options{Observer: r.record}), r.record, func() {})
 			r.link = r.Connect("operator")
 			r.maps = typedcorev1.NewForConfigOrDie(&rest.Config{

@@ -9,6 +9,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/choice"
 	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/draft"
+	"github.com/rollcheck/rollcheck/internal/replicas"
 	"github.com/rollcheck/rollcheck/internal/tree"
 )
 
@@ -159,15 +160,12 @@ func (s *story) setDeclared() {
 	}
 }
 
-var count = regexp.MustCompile(`^(replicas|size|count|instances|members|nodes)$|[a-z](Replicas|Count)$`)
-
 // counts returns the numbers in an object that seem to say how many pods it has.
-func (s *story) counts(o tree.Map) []tree.Path {
-	set, _ := s.sites(o)
-	return slices.DeleteFunc(set, func(p tree.Path) bool {
-		_, isNumber := tree.Get(o, p...).(int64)
-		return !isNumber || !count.MatchString(p.Last()) || strings.HasPrefix(p.Last(), "min") || strings.HasPrefix(p.Last(), "max")
-	})
+func (s *story) counts(o tree.Map) (paths []tree.Path) {
+	for _, count := range replicas.For(s.declarationOf(o), s.release.kinds[typeOf(o)].definition).All(o) {
+		paths = append(paths, count.Path)
+	}
+	return paths
 }
 
 // reduce mostly lowers the samples' counts, and now and then leaves out a part

@@ -6,6 +6,7 @@ package generate
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -72,7 +73,8 @@ func typeOf(o tree.Map) typeName {
 }
 
 type customKind struct {
-	schema *schema
+	definition *apiextensionsv1.CustomResourceDefinitionVersion
+	schema     *schema
 	// replicas is what the scale subresource writes, if there is one.
 	replicas tree.Path
 }
@@ -118,7 +120,7 @@ func customKinds(manifests []*unstructured.Unstructured) (map[typeName]customKin
 			return nil, fmt.Errorf("%s: %w", m.GetName(), err)
 		}
 		for _, v := range crd.Spec.Versions {
-			var kind customKind
+			kind := customKind{definition: &v}
 			if v.Schema != nil {
 				kind.schema = v.Schema.OpenAPIV3Schema
 			}
@@ -132,15 +134,12 @@ func customKinds(manifests []*unstructured.Unstructured) (map[typeName]customKin
 	return kinds, nil
 }
 
-// addSample leaves out what a cluster wrote, since samples are often dumps.
+// addSample leaves out what no scenario's edits are to carry along.
 func (s *Space) addSample(o tree.Map) {
 	delete(o, "status")
-	metadata := tree.As[tree.Map](o, "metadata")
-	for key := range metadata {
-		if !slices.Contains([]string{"name", "namespace", "labels", "annotations"}, key) {
-			delete(metadata, key)
-		}
-	}
+	maps.DeleteFunc(tree.As[tree.Map](o, "metadata"), func(key string, _ any) bool {
+		return !slices.Contains([]string{"name", "namespace", "labels", "annotations"}, key)
+	})
 	if i := slices.IndexFunc(s.samples, func(same []tree.Map) bool { return draft.Ref(same[0]) == draft.Ref(o) }); i >= 0 {
 		s.samples[i] = append(s.samples[i], o)
 	} else {

@@ -52,35 +52,16 @@ func (s *Space) Generate(c *choice.Stream) draft.Draft {
 	return t.Draft
 }
 
-// Tour writes the plainest scenario of each feature, the slow ones last. What one
-// feature can show alone is so found early, and in few steps.
-func (s *Space) Tour() []draft.Draft {
-	var quick, slow []draft.Draft
-	for _, f := range features() {
-		if !s.permits(f.name) || f.slow && len(s.config.Checks) > 0 && !s.aimsAt(f) || !f.slow && f.acts == nil {
-			continue
-		}
-		t := s.newStory(&choice.Stream{})
-		t.on = []feature{f}
-		t.open()
-		// What is done to one object many times may spill over to another.
-		if f.slow && f.acts != nil && s.permits("bystanders") {
-			t.addBystander()
-		}
-		if t.act(1); f.slow {
-			slow = append(slow, t.Draft)
-		} else if len(t.Steps) > t.Install()+1 {
-			quick = append(quick, t.Draft)
-		}
-	}
-	return append(quick, slow...)
-}
-
-func (s *story) open() {
+// chooseObjects takes one of each sample's alternatives, mostly with fewer pods.
+func (s *story) chooseObjects() {
 	for _, alternatives := range s.samples {
 		s.objects = append(s.objects, choice.Of(s.Stream, alternatives...))
 	}
 	s.reduce()
+}
+
+func (s *story) open() {
+	s.chooseObjects()
 	for _, f := range s.on {
 		if f.opens != nil {
 			f.opens(s)
@@ -134,9 +115,7 @@ func (s *story) actOnce(among func(feature) bool) bool {
 // interrupt starts a rollout, and has something other than an edit happen in it.
 func (s *story) interrupt() {
 	before := len(s.Steps)
-	if s.permits("images") {
-		editing((*story).newImages)(s)
-	}
+	s.rollImages()
 	if len(s.Steps) == before {
 		return
 	}

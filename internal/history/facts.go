@@ -94,7 +94,11 @@ func (r Reconcile) String() string {
 }
 
 // Complaint is an error that a process logged.
-type Complaint struct{ Actor, Text string }
+type Complaint struct {
+	Actor, Text string
+	// About names the object that was being reconciled, if Text may not.
+	About string
+}
 
 func (c Complaint) String() string { return c.Actor + ": logged: " + c.Text }
 
@@ -174,3 +178,28 @@ func (r Remark) String() string { return "remark: " + r.Text }
 type Doubt struct{ Text string }
 
 func (d Doubt) String() string { return "doubt: " + d.Text }
+
+// Injected is what the scenario has admission or defaulting add to pods. The user
+// answers for those values as for any that they wrote.
+type Injected struct{ Values map[string]any }
+
+func (Injected) String() string { return "user: injects values into pods" }
+
+// Unwritable is the refusal of a write that leaves an object's spec as it is.
+type Unwritable struct {
+	Key     kube.Key
+	Message string
+}
+
+func (u Unwritable) String() string { return "user: cannot write " + u.Key.String() + ": " + u.Message }
+
+// Probing is the end of the scenario. What follows is rollcheck's own search for
+// proof that the release acts on each object, and is not judged.
+type Probing struct{}
+
+func (Probing) String() string { return "probing" }
+
+// Invented says that an object is rollcheck's own variant or copy of one of the user's.
+type Invented struct{ Key kube.Key }
+
+func (i Invented) String() string { return "user: " + i.Key.String() + " is made up from a sample" }

@@ -75,3 +75,15 @@ func (h History) reproducible() History {
 		return false
 	})
 }
+
+// Scenario returns the history up to where the probing begins.
+func (h History) Scenario() History {
+	end := slices.IndexFunc(h, func(e Event) bool {
+		_, is := e.Fact.(Probing)
+		return is
+	})
+	if end < 0 {
+		return h
+	}
+	return h[:end:end]
+}

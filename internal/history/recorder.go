@@ -12,7 +12,7 @@ import (
 // Recorder collects a history from many goroutines. It is a kube.Observer.
 type Recorder struct {
 	// Secrets has every value that a Secret of the run has had.
-	redact.Secrets
+	*redact.Secrets
 	start time.Time
 
 	mu     sync.Mutex
@@ -22,8 +22,8 @@ type Recorder struct {
 }
 
 // NewRecorder starts a history now.
-func NewRecorder() *Recorder {
-	return &Recorder{start: time.Now(), live: map[kube.Key]kube.Object{}}
+func NewRecorder(secrets *redact.Secrets) *Recorder {
+	return &Recorder{Secrets: secrets, start: time.Now(), live: map[kube.Key]kube.Object{}}
 }
 
 // Record appends a fact.

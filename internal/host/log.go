@@ -25,6 +25,8 @@ func (p *Process) logger() logr.Logger {
 type logSink struct {
 	process *Process
 	next    logr.Logger
+	// about is the name of the object that this logger's reconcile is for.
+	about string
 }
 
 func (s logSink) Init(logr.RuntimeInfo)  {}
@@ -39,12 +41,22 @@ func (s logSink) Error(err error, message string, pairs ...any) {
 	if err != nil {
 		text += ": " + err.Error()
 	}
-	s.process.Record.Record(history.Complaint{Actor: s.process.Actor, Text: text})
+	s.process.Record.Record(history.Complaint{Actor: s.process.Actor, Text: text, About: s.about})
 	s.next.Error(err, message, pairs...)
 }
 
 func (s logSink) WithValues(pairs ...any) logr.LogSink {
-	return logSink{s.process, s.next.WithValues(pairs...)}
+	// controller-runtime gives each reconcile a logger with the request's name.
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if key, _ := pairs[i].(string); key == "name" {
+			s.about = fmt.Sprint(pairs[i+1])
+		}
+	}
+	s.next = s.next.WithValues(pairs...)
+	return s
 }
 
-func (s logSink) WithName(name string) logr.LogSink { return logSink{s.process, s.next.WithName(name)} }
+func (s logSink) WithName(name string) logr.LogSink {
+	s.next = s.next.WithName(name)
+	return s
+}

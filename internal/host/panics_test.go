@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/redact"
 )
 
 // Releases overlap, and on a real cluster a process's handlers can outlive its run.
@@ -42,7 +43,7 @@ func TestAPanicIsBlamedOnItsOwnProcess(t *testing.T) {
 		for when, since := range map[string]func(){"beside a newer process": func() {}, "after a later run": Forget} {
 			t.Run(place+" "+when, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
-					record := history.NewRecorder()
+					record := history.NewRecorder(&redact.Secrets{})
 					older := &Process{Surroundings: Surroundings{Actor: "older", Record: record}, webhooks: newWebhookMux()}
 					newest.Store(&Process{Surroundings: Surroundings{Actor: "newer", Record: record}})
 					defer Forget()

@@ -5,6 +5,7 @@ package kube
 import (
 	"cmp"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -41,4 +42,18 @@ func (k Key) String() string {
 func (k Key) Compare(o Key) int {
 	return cmp.Or(cmp.Compare(k.Group, o.Group), cmp.Compare(k.Kind, o.Kind),
 		cmp.Compare(k.Namespace, o.Namespace), cmp.Compare(k.Name, o.Name))
+}
+
+// DefinitionIn returns what an object says of a kind, if it is that kind's CRD.
+func DefinitionIn(o Object, kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefinitionVersion {
+	crd, ok := o.(*apiextensionsv1.CustomResourceDefinition)
+	if !ok || crd.Spec.Group != kind.Group || crd.Spec.Names.Kind != kind.Kind {
+		return nil
+	}
+	for i, version := range crd.Spec.Versions {
+		if version.Name == kind.Version {
+			return &crd.Spec.Versions[i]
+		}
+	}
+	return nil
 }

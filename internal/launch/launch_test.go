@@ -15,6 +15,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/manifest"
 	"github.com/rollcheck/rollcheck/internal/pki"
+	"github.com/rollcheck/rollcheck/internal/redact"
 	"github.com/rollcheck/rollcheck/internal/serve"
 	"github.com/rollcheck/rollcheck/internal/source"
 )
@@ -40,7 +41,7 @@ func unstarted(t *testing.T, pod string) *Process {
 		t.Fatal(err)
 	}
 	return &Process{
-		Program: p, Surroundings: host.Surroundings{Actor: "operator v1", Record: history.NewRecorder()},
+		Program: p, Surroundings: host.Surroundings{Actor: "operator v1", Record: history.NewRecorder(&redact.Secrets{})},
 		api: &serve.Endpoint{Token: "t0ken"}, serving: pki.Serving{Certificate: []byte("made for it")},
 	}
 }

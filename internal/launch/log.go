@@ -9,12 +9,14 @@ import (
 	"sync"
 
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/plain"
 )
 
 // How much of a log is kept, to show when the process fails.
 const (
 	tailLines   = 15
 	longestLine = 1 << 20
+	lineKept    = 4000
 	lineShown   = 400
 )
 
@@ -23,6 +25,8 @@ var (
 	panicked = regexp.MustCompile(`^(?:panic|fatal error): (.*)|Observed a panic(?: in reconciler)?(?:.*"panic": ?"([^"]*)"|: ([^"\t]*)|)`)
 	// zap, logrus, slog, Python and klog.
 	failed = regexp.MustCompile(`\bERROR\b|"level": ?"error"|level=error|^E\d{4} `)
+	// zap puts a stack trace after the error, in a field of its own.
+	stackField = regexp.MustCompile(`, ?"(stacktrace|errorVerbose)": ?"(?:[^"\\]|\\.)*"`)
 	// The start of a Go traceback or of a list of flags, which can run to pages.
 	dump = regexp.MustCompile(`^goroutine \d+ \[|^[Uu]sage\b`)
 )
@@ -71,11 +75,12 @@ func (l *log) take(line string) {
 	if m := panicked.FindStringSubmatch(line); m != nil && p.Running() {
 		p.Record.Record(history.Panic{Actor: p.Actor, Value: fmt.Sprintf("%.*s", lineShown, strings.Join(m[1:], ""))})
 	}
-	line = fmt.Sprintf("%.*s", lineShown, line)
+	line = stackField.ReplaceAllString(line, "")
 	if failed.MatchString(line) {
-		p.Record.Record(history.Complaint{Actor: p.Actor, Text: line})
+		p.Record.Record(history.Complaint{Actor: p.Actor, Text: plain.Abridge(line, lineKept)})
 		l.dumped = 0
 	}
+	line = plain.Abridge(line, lineShown)
 	if l.dumped > 0 || dump.MatchString(line) {
 		l.dumped++
 	}

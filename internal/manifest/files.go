@@ -24,6 +24,8 @@ type Files struct {
 	FS fs.FS
 	// Index, if set, is told where each object was written.
 	Index Index
+	// deep has a folder's subfolders read too.
+	deep bool
 }
 
 // ReadFile returns a file's text, as UTF-8.
@@ -109,7 +111,8 @@ func (f Files) read(name string) (objects []*unstructured.Unstructured, err erro
 		return f.kustomize(name)
 	}
 	for _, entry := range entries {
-		if entry.IsDir() || !isData(entry.Name()) {
+		descends := f.deep && entry.IsDir() && !strings.HasPrefix(entry.Name(), ".")
+		if !descends && (entry.IsDir() || !IsData(entry.Name())) {
 			continue
 		}
 		more, err := f.read(path.Join(name, entry.Name()))
@@ -125,7 +128,7 @@ func isKustomization(file string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), file)
 }
 
-// isData tells whether a file's name says that it holds YAML or JSON.
-func isData(file string) bool {
+// IsData tells whether a file's name says that it holds YAML or JSON.
+func IsData(file string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file)))
 }

@@ -59,7 +59,7 @@ type guarded struct {
 }
 
 func (g guarded) ReadFile(name string) (text []byte, err error) {
-	if !isData(name) && !isKustomization(path.Base(name)) {
+	if !IsData(name) && !isKustomization(path.Base(name)) {
 		return g.FileSystem.ReadFile(name)
 	}
 	if g.onDisk {

@@ -34,7 +34,7 @@ func TestRead(t *testing.T) {
 		"overlay/kustomization.yaml": "x-e",
 		"empty.yaml":                 "empty.yaml holds no Kubernetes objects",
 		"nameless.yaml":              "nameless.yaml:1: item 2: this ConfigMap needs metadata.name",
-		"prose.yaml":                 `prose.yaml:1: "hello" is not a Kubernetes object`,
+		"prose.yaml":                 "prose.yaml:1: this is a lone value, and not a Kubernetes object",
 		"absent":                     "open absent: file does not exist",
 	} {
 		objects, err := manifest.Files{FS: files}.Read(path)

@@ -68,7 +68,13 @@ func appendObjects(objects []*unstructured.Unstructured, value any, list *unstru
 		case o.GetName() == "":
 			return nil, fmt.Errorf("this %s needs metadata.name", o.GetKind())
 		}
+		if o.GetKind() == "Secret" && o.GetAPIVersion() == "v1" {
+			if err := CheckSecret(value); err != nil {
+				return nil, fmt.Errorf("in Secret %s, %w", o.GetName(), err)
+			}
+		}
 		return append(objects, o), nil
 	}
-	return nil, fmt.Errorf("%.40q is not a Kubernetes object", fmt.Sprint(value))
+	// It is not quoted, since a line that has slipped out of a Secret looks like this.
+	return nil, errors.New("this is a lone value, and not a Kubernetes object")
 }

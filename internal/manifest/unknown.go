@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/utils/ptr"
 
@@ -43,17 +45,9 @@ func (x Index) addText(objects []*unstructured.Unstructured, file string, docume
 // UnknownField returns an error for the first field of an object that its kind lacks,
 // with the near miss and the place. A custom kind needs its schema.
 func (x Index) UnknownField(o *unstructured.Unstructured, custom *apiextensionsv1.JSONSchemaProps) error {
-	var kind shape
-	if custom != nil {
-		root := *custom
-		root.XEmbeddedResource = true
-		kind = schemaShape{&root}
-	} else if builtIn, err := scheme.Scheme.New(o.GroupVersionKind()); err == nil {
-		kind = typeShape{reflect.TypeOf(builtIn)}
-	}
 	written := maps.Clone(o.Object)
 	delete(written, "status") // A cluster wrote it.
-	path, err := unknownField(written, kind)
+	path, err := unknownField(written, shapeOf(o.GroupVersionKind(), custom))
 	if err == nil {
 		return nil
 	}
@@ -94,6 +88,47 @@ func unknownField(value any, s shape) (path []string, err error) {
 		}
 	}
 	return nil, nil
+}
+
+// UnknownPath returns an error if a JSONPath leads to a field that a kind lacks, with the
+// near miss. A custom kind needs its schema.
+func UnknownPath(kind schema.GroupVersionKind, custom *apiextensionsv1.JSONSchemaProps, path string) error {
+	at := shapeOf(kind, custom)
+	for _, key := range pathKey.FindAllString(path, -1) {
+		if at == nil {
+			return nil
+		}
+		name, isField := strings.CutPrefix(key, ".")
+		fields, closed := at.fields()
+		field, known := fields[name]
+		switch {
+		case isField && known:
+			at = field
+		case name == "" || name == "*" || !isField && len(fields) > 0:
+			// A wildcard, a descent or a quoted name may lead anywhere.
+			return nil
+		case isField && closed:
+			return strict.Unknown("field", name, slices.Collect(maps.Keys(fields)))
+		default:
+			at = at.item()
+		}
+	}
+	return nil
+}
+
+// pathKey matches a field, or an index or filter in brackets.
+var pathKey = regexp.MustCompile(`\.(?:\\.|[^.\[])*|\[[^\]]*\]`)
+
+func shapeOf(kind schema.GroupVersionKind, custom *apiextensionsv1.JSONSchemaProps) shape {
+	if custom != nil {
+		root := *custom
+		root.XEmbeddedResource = true
+		return schemaShape{&root}
+	}
+	if builtIn, err := scheme.Scheme.New(kind); err == nil {
+		return typeShape{reflect.TypeOf(builtIn)}
+	}
+	return nil
 }
 
 // lineOf finds the last key of a path, through any lists and Lists. It is 0 if there is none.

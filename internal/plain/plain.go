@@ -25,3 +25,14 @@ func escape(text, keep string) string {
 	}
 	return b.String()
 }
+
+// Abridge shortens a text to about so many characters. It keeps both ends, and
+// more of the last, since a log line or a wrapped error ends with its cause.
+func Abridge(text string, length int) string {
+	runes := []rune(text)
+	if len(runes) <= length {
+		return text
+	}
+	head := length / 4
+	return string(runes[:head]) + " … " + string(runes[len(runes)-(length-head):])
+}

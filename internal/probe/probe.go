@@ -19,8 +19,14 @@ type Probe struct {
 	// showed that it installs the same each time. A run with findings is then
 	// judged again, with both.
 	Screen bool
+	// Prove asks for evidence for each object, as any other run needs.
+	Prove bool
 
-	History history.History
+	// Idle says why, if none of the checks asked for could fire, and CannotTell where
+	// one could not tell.
+	Idle       string
+	CannotTell []string
+	History    history.History
 	// Hung is set if the run was abandoned, and may still be using the process.
 	Hung bool
 }
@@ -40,6 +46,8 @@ func From(ctx context.Context) *Probe {
 // built from source.
 type Release interface {
 	Manifests(ctx context.Context, progress io.Writer) ([]*unstructured.Unstructured, error)
+	// Program describes it as it is on disk now, as JSON.
+	Program(ctx context.Context) ([]byte, error)
 	Samples(ctx context.Context, files manifest.Files, paths []string, progress io.Writer) ([]*unstructured.Unstructured, error)
 }
 

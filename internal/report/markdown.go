@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rollcheck/rollcheck/internal/plain"
@@ -23,6 +24,13 @@ func (r *Report) markdown(w io.Writer) error {
 	for _, c := range r.Cases {
 		fmt.Fprintf(&b, "| %s | %s | %s |\n", c.Verdict, inline(c.Name), c.Summary)
 	}
+	// The text of a case that passed is left out, and with it what ran.
+	if programs := r.programs(); len(programs) > 0 {
+		b.WriteString("\nWhat ran:\n\n")
+		for _, program := range programs {
+			fmt.Fprintf(&b, "- %s\n", inline(program.String()))
+		}
+	}
 	for _, c := range r.Cases {
 		if c.Verdict != sim.Passed || len(r.Cases) == 1 {
 			fmt.Fprintf(&b, "\n### %s\n\n%s", inline(c.Name), block(c.details()))
@@ -30,6 +38,19 @@ func (r *Report) markdown(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+// programs returns each that ran in any case.
+func (r *Report) programs() (all []sim.Program) {
+	for _, c := range r.Cases {
+		for _, program := range c.Programs {
+			program.Watched = ""
+			if !slices.Contains(all, program) {
+				all = append(all, program)
+			}
+		}
+	}
+	return all
 }
 
 // CommonMark lets a backslash escape any ASCII punctuation.

@@ -39,6 +39,7 @@ type Case struct {
 	Rerun         string
 	Findings      []Finding
 	Doubts        []string
+	Programs      []sim.Program
 	// Chart is a run's, and Reached a search's.
 	Chart   *Chart
 	Reached []Situation
@@ -63,7 +64,7 @@ func OfRun(r *sim.Result, rerun string) Case {
 	h, hide := probe.Inside(r)
 	line := timeline.New(h)
 	c := Case{
-		Name: r.Scenario, Verdict: r.Verdict, Text: r.String(), Rerun: rerun, Doubts: r.Doubts, Chart: newChart(line, r.Findings, hide),
+		Name: r.Scenario, Verdict: r.Verdict, Text: r.String(), Rerun: rerun, Doubts: r.Doubts, Programs: r.Programs, Chart: newChart(line, r.Findings, hide),
 		Summary: fmt.Sprintf("%d pods, %d disruptions, %d faults, seed %d", r.Pods, r.Disruptions, r.Faults, r.Seed),
 	}
 	for _, f := range r.Findings {
@@ -74,7 +75,7 @@ func OfRun(r *sim.Result, rerun string) Case {
 
 // OfSearch is the one case of `fuzz` or `merge`.
 func OfSearch(r *fuzz.Report) Case {
-	c := Case{Name: "search", Verdict: r.Verdict, Text: r.String(), Doubts: r.Doubts, Summary: fmt.Sprintf("%d runs in %.0f s", r.Runs, r.Seconds)}
+	c := Case{Name: "search", Verdict: r.Verdict, Text: r.String(), Doubts: r.Doubts, Programs: r.Programs, Summary: fmt.Sprintf("%d runs in %.0f s", r.Runs, r.Seconds)}
 	for _, f := range r.Findings {
 		c.Findings = append(c.Findings, Finding{Finding: f.Finding, Rerun: cmp.Or(f.Rerun, f.Scenario)})
 	}

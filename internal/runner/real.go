@@ -44,6 +44,9 @@ func (c realCluster) SetVersion(v kinds.Version) error {
 	return c.Cluster.SetVersion(v)
 }
 
+// Publish has nothing to do, since a real cluster writes all along.
+func (realCluster) Publish(func(kube.Key) bool) {}
+
 func (c realCluster) Inject(i inject.Injection) error {
 	err := c.Cluster.Inject(i)
 	if err == nil {

@@ -9,18 +9,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"net/http"
 	"slices"
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/bubble"
 	"github.com/rollcheck/rollcheck/internal/choice"
+	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/fault"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/host"
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/live"
 	"github.com/rollcheck/rollcheck/internal/memwire"
+	"github.com/rollcheck/rollcheck/internal/redact"
 	"github.com/rollcheck/rollcheck/internal/sandbox"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/state"
@@ -46,6 +49,12 @@ type Config struct {
 	Quiet time.Duration
 	// Log receives the operator's log, if set.
 	Log io.Writer
+	// Secrets, if set, learns the values of the run's Secrets.
+	Secrets *redact.Secrets
+	// Declarations are for the steps that look for a count of replicas.
+	Declarations []declare.Declaration
+	// Probes, if set, yields the steps that follow the scenario and are not judged.
+	Probes func(*step.World) iter.Seq[step.Action]
 	// Before and After are told of each step, if set: as it begins, and once it
 	// is done but has yet to settle.
 	Before func(history.Step)
@@ -54,6 +63,10 @@ type Config struct {
 
 func (c Config) onWall() bool {
 	return c.Site != nil || slices.ContainsFunc(c.Releases, (*Release).isCommand)
+}
+
+func (c Config) newRecorder() *history.Recorder {
+	return history.NewRecorder(cmp.Or(c.Secrets, &redact.Secrets{}))
 }
 
 // Run performs a scenario. A step that cannot be performed ends the history
@@ -72,7 +85,7 @@ func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.Hist
 		}
 		time.Sleep(config.Start)
 		host.Seed(int64(config.Seed))
-		r := &run{Config: config, tempo: virtualTempo, clock: b, record: history.NewRecorder()}
+		r := &run{Config: config, tempo: virtualTempo, clock: b, record: config.newRecorder()}
 		recorder <- r.record
 		// The run's contexts must be made in the bubble for waits on them to count.
 		failure <- r.perform(context.Background(), s)
@@ -99,7 +112,7 @@ func runOnWall(ctx context.Context, s *scenario.Scenario, config Config) (histor
 		return nil, ctx.Err()
 	case <-time.After(config.Start):
 	}
-	r := &run{Config: config, tempo: wallTempo, clock: wallClock{ctx}, record: history.NewRecorder()}
+	r := &run{Config: config, tempo: wallTempo, clock: wallClock{ctx}, record: config.newRecorder()}
 	if config.Site == nil {
 		err = r.perform(ctx, s)
 		return r.record.History(), cmp.Or(ctx.Err(), err)
@@ -120,6 +133,8 @@ type run struct {
 	// state is restored with the first release, unless it proves unfit.
 	state *state.State
 	unfit error
+	// failure is why the last step could not be performed, if it could not.
+	failure error
 	// stalled is set once a real cluster has failed to do its part, or there are too many pods.
 	stalled bool
 
@@ -141,29 +156,52 @@ func (r *run) perform(ctx context.Context, s *scenario.Scenario) error {
 	defer r.supervisor.shutDown()
 	r.scheduler.RunUntil(0, func() bool { return false })
 
+	if r.performSteps(s.Steps) && r.Probes != nil {
+		r.probe(len(s.Steps))
+	}
+	return r.unfit
+}
+
+// performSteps is false if the cluster is in no state to be probed afterwards.
+func (r *run) performSteps(steps []scenario.Step) bool {
 	var last history.Settled
-	for i, next := range s.Steps {
+	for i, next := range steps {
 		if !r.do(history.Step{Number: i + 1, Line: next.Line}, next.Action, r.Faults) {
-			return r.unfit
+			// If the cluster rejected a write, the probes show whether it would reject any.
+			return step.IsRejection(r.failure) && r.supervisor.running()
 		}
 		if _, looks := next.Action.(*step.Expect); !looks {
 			last = history.Settled{}
 		}
-		if next.Settle {
-			if last = r.settle(); r.stalled {
-				return nil
-			}
-			// Writes that never stop, with nothing in their way, would drown the rest.
-			if last.Clean && !last.Quiet {
-				r.noteUnperformed(s.Steps[i+1:])
-				return nil
-			}
+		if !next.Settle {
+			continue
+		}
+		last = r.settle()
+		if r.stalled {
+			return false
+		}
+		// Writes that never stop, with nothing in their way, would drown the rest.
+		if last.Clean && !last.Quiet {
+			r.noteUnperformed(steps[i+1:])
+			return false
 		}
 	}
-	if !last.AtRest() && r.do(history.Step{Number: len(s.Steps) + 1}, step.Heal{}, false) {
-		r.settle()
+	if !last.AtRest() && r.do(history.Step{Number: len(steps) + 1}, step.Heal{}, false) {
+		last = r.settle()
 	}
-	return nil
+	return last.AtRest() && !r.stalled
+}
+
+// probe numbers its steps on from the scenario's.
+func (r *run) probe(number int) {
+	r.record.Record(history.Probing{})
+	r.scheduler.EndFaults()
+	for action := range r.Probes(r.world) {
+		number++
+		if r.failure != nil || !r.do(history.Step{Number: number}, action, false) || !r.settle().Quiet {
+			return
+		}
+	}
 }
 
 func (r *run) assemble(ctx context.Context, s *scenario.Scenario) (err error) {
@@ -185,7 +223,7 @@ func (r *run) assemble(ctx context.Context, s *scenario.Scenario) (err error) {
 	api, err := step.NewClient(userTransport{r})
 	r.world = &step.World{
 		Context: ctx, API: api, Record: r.record, Wire: r.wire,
-		Clock: r.scheduler, Operator: r.supervisor, Machines: r.machines, Speed: r.speed,
+		Clock: r.scheduler, Operator: r.supervisor, Machines: r.machines, Speed: r.speed, Declarations: r.Declarations,
 	}
 	return err
 }
@@ -197,8 +235,8 @@ func (r *run) do(at history.Step, action step.Action, faults bool) bool {
 		r.Before(at)
 	}
 	r.scheduler.beginStep(at.Text, faults)
-	if err := r.world.Do(action); err != nil {
-		r.record.Record(history.Doubt{Text: fmt.Sprintf("could not %s: %v", action, err)})
+	if r.failure = r.world.Do(action); r.failure != nil {
+		r.record.Record(history.Doubt{Text: fmt.Sprintf("could not %s: %v", action, r.failure)})
 		return false
 	}
 	if r.After != nil {

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"fmt"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -10,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/replicas"
 )
 
 // maxPods is how many a run may have, or one object ask for.
@@ -52,29 +52,10 @@ func asksFor(w history.Write) int {
 		return int(min(ptr.Deref(o.Spec.Parallelism, 0), ptr.Deref(o.Spec.Completions, maxPods+1)))
 	case *unstructured.Unstructured:
 		if w.Actor == history.User {
-			return largestCount("", o.Object["spec"])
+			return int(replicas.Largest(o.Object))
 		}
 	}
 	return 0
-}
-
-// largestCount goes by the names that operators give to a number of pods.
-func largestCount(field string, value any) (largest int) {
-	switch value := value.(type) {
-	case int64:
-		if slices.Contains([]string{"replicas", "replicaCount", "instances"}, field) {
-			return int(value)
-		}
-	case []any:
-		for _, item := range value {
-			largest = max(largest, largestCount("", item))
-		}
-	case map[string]any:
-		for name, item := range value {
-			largest = max(largest, largestCount(name, item))
-		}
-	}
-	return largest
 }
 
 // outgrown is true, and says why, if the run is past maxPods.

@@ -54,7 +54,7 @@ type making func() (*twin.Twin, error)
 func NewTwins(ctx context.Context, s *scenario.Scenario, run Config) *Twins {
 	ctx, cancel := context.WithCancel(ctx)
 	return &Twins{
-		ctx: ctx, cancel: cancel, scenario: s, config: Config{Releases: run.Releases, Patience: run.Patience, Quiet: run.Quiet},
+		ctx: ctx, cancel: cancel, scenario: s, config: Config{Releases: run.Releases, Patience: run.Patience, Quiet: run.Quiet, Secrets: run.Secrets},
 		slots: make(chan struct{}, runtime.NumCPU()+1), making: map[twinKey]making{}, first: map[history.Setting]making{},
 	}
 }
@@ -91,6 +91,16 @@ func (t *Twins) Anticipate(done history.Step, h history.History) {
 
 // Of returns the twin of some inputs under a setting.
 func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
+	made, err := t.findOrMake(setting, inputs)
+	if err == nil && t.config.Secrets != nil {
+		for _, secret := range made.Secrets {
+			t.config.Secrets.Learn(secret)
+		}
+	}
+	return made, err
+}
+
+func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
 	fresh := prepared(t.scenario, setting)
 	cluster, err := json.Marshal(fresh)
 	if err != nil {

@@ -130,12 +130,14 @@ func (p *parser) decode(n *yaml.Node, into any) (err error) {
 // load reads each path once, so that steps cannot multiply a large file.
 func (p *parser) load(apply *step.Apply, n *yaml.Node) (err error) {
 	if apply.Index = p.files.Index; apply.Path == "" {
+		apply.Objects = manifest.AsWritten(apply.Objects)
 		apply.Index.Add(apply.Objects, p.File, n)
 		return nil
 	}
 	path := p.files.Beside(p.File, apply.Path)
 	if p.loaded[path] == nil {
 		p.loaded[path], err = p.files.Read(path)
+		p.loaded[path] = manifest.AsWritten(p.loaded[path])
 	}
 	apply.Objects = p.loaded[path]
 	return err

@@ -4,6 +4,7 @@ package scenario
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/cluster"
@@ -86,4 +87,32 @@ func (c Cluster) Options() (o cluster.Options, err error) {
 func (c Cluster) Validate() error {
 	_, err := c.Options()
 	return err
+}
+
+// UpTo returns the scenario without the steps after one, which counts from 1.
+func (s *Scenario) UpTo(lastStep int) *Scenario {
+	shorter := *s
+	shorter.Steps = slices.Clone(s.Steps[:min(lastStep, len(s.Steps))])
+	return &shorter
+}
+
+// Releases returns the names of the releases that the scenario installs.
+func (s *Scenario) Releases() (names []string) {
+	for _, next := range s.Steps {
+		if release, ok := next.Action.(*step.Release); ok && !slices.Contains(names, release.Name) {
+			names = append(names, release.Name)
+		}
+	}
+	return names
+}
+
+// WithoutUpgrades returns the scenario with its first release in the place of each other.
+func (s *Scenario) WithoutUpgrades() *Scenario {
+	control := s.UpTo(len(s.Steps))
+	for i, next := range control.Steps {
+		if release, ok := next.Action.(*step.Release); ok {
+			control.Steps[i].Action = &step.Release{Name: s.Releases()[0], Overlap: release.Overlap}
+		}
+	}
+	return control
 }

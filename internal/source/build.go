@@ -90,12 +90,12 @@ func (b builder) output(dir string, env []string, args ...string) (string, error
 
 // compile builds a package in its own module, so that it keeps the dependencies
 // that it was released with.
-func (b builder) compile(what, target, tree, pkg string, env []string, flags ...string) error {
-	fmt.Fprintf(b.progress, "building %s; the first time takes minutes\n", what)
-	err := produce(target, func(scratch, result string) error {
-		args := append([]string{"go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", result}, flags...)
+func (b builder) compile(made build, env []string, flags ...string) error {
+	fmt.Fprintf(b.progress, "building %s; the first time takes minutes\n", made.origin)
+	err := produce(made.program, func(scratch, result string) error {
+		args := append([]string{"go", "build", "-buildvcs=false", "-ldflags=-s -w " + made.flags, "-o", result}, flags...)
 		env = append(env, "GOTMPDIR="+scratch, "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
-		if _, err := b.output(tree, env, append(args, pkg)...); err != nil {
+		if _, err := b.output(made.tree, env, append(args, made.pkg)...); err != nil {
 			return err
 		}
 		if _, err := exec.LookPath(result); err != nil {
@@ -104,9 +104,20 @@ func (b builder) compile(what, target, tree, pkg string, env []string, flags ...
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("building %s: %w", what, err)
+		return fmt.Errorf("building %s: %w", made.origin, err)
 	}
 	return nil
+}
+
+// compileOnce is compile for sources that cannot change. It keeps the program.
+func (b builder) compileOnce(made *build, env []string, flags ...string) (err error) {
+	if made.flags, made.unstamped, err = b.linkerFlags(*made); err != nil {
+		return err
+	}
+	if made.program, err = b.kept(made.fixedAt, made.pkg, made.flags); err != nil || exists(made.program) {
+		return err
+	}
+	return b.compile(*made, env, flags...)
 }
 
 // fromWorkingTree builds every time, and leaves it to Go to know what changed.
@@ -114,14 +125,34 @@ func (b builder) fromWorkingTree(path string) (made build, err error) {
 	if made.tree, err = moduleRoot(path); err != nil {
 		return made, err
 	}
-	if made.program, err = cached("programs", path); err != nil {
+	if made.program, err = cached("programs", path, b.ldflags); err != nil {
 		return made, err
 	}
-	pkg, err := mainPackage(made.tree, path)
+	if made.pkg, err = mainPackage(made.tree, path); err != nil {
+		return made, err
+	}
+	made.origin = made.pkg + " in " + made.tree
+	b.describeWorkingTree(&made)
+	if made.flags, made.unstamped, err = b.linkerFlags(made); err != nil {
+		return made, err
+	}
+	return made, b.compile(made, nil)
+}
+
+// HasOperator fails unless a folder is in a Go module with a program to build.
+func HasOperator(dir string) error {
+	path, err := filepath.Abs(dir)
 	if err != nil {
-		return made, err
+		return err
 	}
-	return made, b.compile(pkg+" in "+made.tree, made.program, made.tree, pkg, nil)
+	tree, err := moduleRoot(path)
+	if err != nil {
+		return errors.New("this folder is not in a Go module")
+	}
+	if _, err := mainPackage(tree, path); err != nil {
+		return errors.New("this module has no main.go in cmd or at its top")
+	}
+	return nil
 }
 
 func moduleRoot(path string) (string, error) {
@@ -140,16 +171,19 @@ func mainPackage(tree, path string) (string, error) {
 		path = filepath.Dir(path)
 	}
 	if path != tree {
-		relative, err := filepath.Rel(tree, path)
-		return "./" + relative, err
+		return packageAt(tree, path)
 	}
 	for _, pattern := range []string{"cmd", ".", "cmd/manager", "cmd/*operator*", "cmd/*controller*", "cmd/*"} {
 		if found, _ := filepath.Glob(filepath.Join(tree, pattern, "main.go")); len(found) == 1 {
-			relative, err := filepath.Rel(tree, filepath.Dir(found[0]))
-			return "./" + relative, err
+			return packageAt(tree, filepath.Dir(found[0]))
 		}
 	}
 	return "", fmt.Errorf("%s has no main.go in cmd or at its top; name the package, as in ./cmd/manager or ./cmd/manager@REF", tree)
+}
+
+func packageAt(tree, folder string) (string, error) {
+	relative, err := filepath.Rel(tree, folder)
+	return strings.TrimSuffix("./"+relative, "/."), err
 }
 
 var exactVersion = regexp.MustCompile(`^v\d+\.\d+\.\d+`)
@@ -159,15 +193,12 @@ func (b builder) fromModule(pkg, version string) (made build, err error) {
 	if err != nil {
 		return made, err
 	}
-	made.tree = m.Dir
-	if made.program, err = b.kept(pkg, m.Version); err != nil || exists(made.program) {
+	made = build{tree: m.Dir, origin: pkg + "@" + m.Version, version: m.Version, fixedAt: m.Path + "@" + m.Version}
+	if made.pkg, err = mainPackage(m.Dir, filepath.Join(m.Dir, strings.TrimPrefix(pkg, m.Path))); err != nil {
 		return made, err
 	}
-	local, err := mainPackage(m.Dir, filepath.Join(m.Dir, strings.TrimPrefix(pkg, m.Path)))
-	if err != nil {
-		return made, err
-	}
-	return made, b.compile(pkg+"@"+m.Version, made.program, m.Dir, local, []string{"GOWORK=off"}, "-mod=readonly")
+	err = b.compileOnce(&made, []string{"GOWORK=off"}, "-mod=readonly")
+	return made, err
 }
 
 type module struct{ Path, Version, Dir, Error string }

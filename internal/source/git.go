@@ -1,8 +1,12 @@
 package source
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
+	"strings"
 )
 
 const fetchAdvice = "a shallow clone has few refs: git fetch --tags --unshallow"
@@ -30,22 +34,82 @@ func (b builder) fromGit(pkg, ref string) (made build, err error) {
 	if err != nil {
 		return made, fmt.Errorf("checking out %s: %w", ref, err)
 	}
-	path := filepath.Join(checkout, prefix, pkg)
-	if made.tree, err = moduleRoot(path); err != nil || len(made.tree) < len(checkout) || !exists(path) {
+	folder := filepath.Join(checkout, prefix, pkg)
+	if made.tree, err = moduleRoot(folder); err != nil || len(made.tree) < len(checkout) || !exists(folder) {
 		return made, fmt.Errorf("at %s, %s is not a folder of a Go module", ref, filepath.Join(prefix, pkg))
 	}
-	if made.program, err = b.kept(commit, filepath.Join(prefix, pkg)); err != nil || exists(made.program) {
+	if made.pkg, err = mainPackage(made.tree, folder); err != nil {
 		return made, err
 	}
-	local, err := mainPackage(made.tree, path)
-	if err != nil {
-		return made, err
-	}
+	made.origin, made.version, made.commit = made.pkg+" at "+ref, b.versionAt(ref), commit
+	made.fixedAt = commit + strings.TrimPrefix(made.tree, checkout)
 	var env []string
 	if !exists(filepath.Join(made.tree, "go.work")) && !exists(filepath.Join(checkout, "go.work")) {
 		env = []string{"GOWORK=off"}
 	}
-	return made, b.compile(local+" at "+ref, made.program, made.tree, local, env)
+	err = b.compileOnce(&made, env)
+	return made, err
+}
+
+// releaseTags are the patterns of tags that are versions, the surest first. A repository
+// may also tag its other modules, as in pkg/client/v1.2.0.
+var releaseTags = []string{"v[0-9]*", "[0-9]*", "*"}
+
+// describe runs git describe on the release tags.
+func (b builder) describe(args ...string) (text string, err error) {
+	for _, pattern := range releaseTags {
+		if text, err = b.git(nil, append([]string{"describe", "--tags", "--match", pattern}, args...)...); err == nil {
+			break
+		}
+	}
+	return text, err
+}
+
+// NewestTag returns the latest release that the commit in a folder descends from.
+func NewestTag(ctx context.Context, dir string) (string, error) {
+	b := builder{ctx: ctx, dir: dir}
+	if _, err := b.commit("HEAD"); err != nil {
+		return "", errors.New("this folder is not in a git repository with a commit")
+	}
+	tag, err := b.describe("--abbrev=0")
+	if err != nil {
+		return "", fmt.Errorf("this repository has no tag (%s)", fetchAdvice)
+	}
+	return tag, nil
+}
+
+// untagged is the version of sources that no tag comes before.
+const untagged = "v0.0.0"
+
+// versionAt returns what a release made at a ref would call itself.
+func (b builder) versionAt(ref string) string {
+	if _, err := b.commit("refs/tags/" + ref); err == nil {
+		return path.Base(ref)
+	}
+	commit, _ := b.commit(ref)
+	if version, err := b.describe(commit); err == nil {
+		return path.Base(version)
+	}
+	return fmt.Sprintf("%s-g%.7s", untagged, commit)
+}
+
+// describeWorkingTree fills in what git knows, if the tree is in a repository.
+func (b builder) describeWorkingTree(made *build) {
+	b.dir, made.version = made.tree, untagged
+	commit, err := b.commit("HEAD")
+	if err != nil {
+		return
+	}
+	made.commit, made.version = commit, b.versionAt(commit)
+	// A file that is new counts only if it is code. rollcheck.yaml and reports do not.
+	changed, err := b.git(nil, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
+	added, _ := b.git(nil, "ls-files", "--others", "--exclude-standard", "--", "*.go")
+	if err != nil || changed+added != "" {
+		made.version += "-dirty"
+		return
+	}
+	prefix, _ := b.git(nil, "rev-parse", "--show-prefix")
+	made.fixedAt = strings.TrimSuffix(commit+"/"+prefix, "/")
 }
 
 // checkOut takes the whole repository, since a module may replace others in it.

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,10 +24,21 @@ type Command struct {
 	Args []string
 	// Env has the NAME=value words that came before it.
 	Env []string
-	// Dir is where it runs.
+	// Dir is where it runs: in its own source, if it has one.
 	Dir string
 	// Tree is the root of its module, if it was built from source.
 	Tree string
+	// Origin says what was built, or which program was found.
+	Origin string
+	// Version is what a release that was built from source calls itself.
+	Version string
+	// Source is equal for two builds of the same sources with the same flags, whose
+	// bytes may still differ. It is empty if only the bytes can tell.
+	Source string
+	// LinkerFlags are those that it was built with, and Unstamped the variables that
+	// its Makefile or Dockerfile would have set besides.
+	LinkerFlags string
+	Unstamped   []string
 }
 
 // gitPrefix marks a word as a git ref, where a program has that name too.
@@ -79,7 +91,9 @@ func Label(line string) string {
 //	./cmd@v1.2.0       a Go package here, at a git ref
 //	example.com/x@v1   a Go package at a version
 //	v1.2.0, git:test   this module's operator at a git ref
-func Resolve(ctx context.Context, dir, line string, progress io.Writer) (c Command, err error) {
+//
+// ldflags are for the linker, with {version} and {commit} for the release's own.
+func Resolve(ctx context.Context, dir, line, ldflags string, progress io.Writer) (c Command, err error) {
 	env, word, args, err := split(line)
 	if err != nil {
 		return c, err
@@ -87,18 +101,54 @@ func Resolve(ctx context.Context, dir, line string, progress io.Writer) (c Comma
 	if dir, err = filepath.Abs(dir); err != nil {
 		return c, err
 	}
-	b := builder{ctx, dir, progress}
-	built, err := b.find(word)
-	return Command{Args: append([]string{built.program}, args...), Env: env, Dir: dir, Tree: built.tree}, err
+	made, err := builder{ctx, dir, ldflags, progress}.find(word)
+	if err != nil {
+		return c, err
+	}
+	c = Command{
+		Args: []string{made.program}, Env: env, Dir: cmp.Or(made.tree, dir), Tree: made.tree,
+		Origin: cmp.Or(made.origin, word), Version: made.version, LinkerFlags: made.flags, Unstamped: made.unstamped,
+	}
+	if made.fixedAt != "" {
+		c.Source = strings.Join([]string{made.fixedAt, made.pkg, made.flags}, " ")
+	}
+	for _, arg := range args {
+		c.Args = append(c.Args, reachable(arg, dir, c.Dir))
+	}
+	return c, nil
 }
 
-// build is a program, and the module that it was built from, if any.
-type build struct{ program, tree string }
+// reachable makes a path in an argument absolute if it names a file of the user's that
+// the release's own source, where it runs, does not have.
+func reachable(arg, written, runs string) string {
+	flag, path := "", arg
+	if name, value, inline := strings.Cut(arg, "="); inline {
+		flag, path = name+"=", value
+	}
+	// A plain word may be a subcommand, even if a folder has its name.
+	if !strings.ContainsAny(path, "./") || filepath.IsAbs(path) || exists(filepath.Join(runs, path)) || !exists(filepath.Join(written, path)) {
+		return arg
+	}
+	return flag + filepath.Join(written, path)
+}
+
+// build is a program, and what it was built from, if anything.
+type build struct {
+	program string
+	// tree is the root of the module, and pkg the main package within it.
+	tree, pkg       string
+	origin          string
+	version, commit string
+	// fixedAt is a commit or a module's version that the sources are exactly as.
+	fixedAt   string
+	flags     string
+	unstamped []string
+}
 
 type builder struct {
-	ctx      context.Context
-	dir      string
-	progress io.Writer
+	ctx          context.Context
+	dir, ldflags string
+	progress     io.Writer
 }
 
 func (b builder) find(word string) (build, error) {

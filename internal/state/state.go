@@ -31,11 +31,15 @@ const FormatVersion = 1
 
 var header = regexp.MustCompile(`\A# rollcheck state, version (\d+)(?:, Kubernetes ([\d.]*\d))?`)
 
+var madeBy = regexp.MustCompile(`\A.*\n# made by program (\S+), as image (\S+)`)
+
 // State is the objects of a cluster.
 type State struct {
 	File string
 	// Kubernetes is the cluster's version, if the file says.
 	Kubernetes string
+	// Maker is known if rollcheck saved the file, under a command.
+	Maker Maker
 	// Objects has each owner before what it owns.
 	Objects []*unstructured.Unstructured
 
@@ -54,6 +58,9 @@ func Read(files manifest.Files, file string) (*State, error) {
 			return nil, fmt.Errorf("%s: this rollcheck reads states of version %d, not %s; a newer one may", file, FormatVersion, m[1])
 		}
 		s.Kubernetes = string(m[2])
+	}
+	if m := madeBy.FindSubmatch(data); m != nil {
+		s.Maker = Maker{Program: string(m[1]), Image: string(m[2])}
 	}
 	objects, err := manifest.Parse(file, data)
 	if err == nil {
@@ -104,6 +111,13 @@ func (s *State) take(objects []*unstructured.Unstructured) error {
 		return cmp.Or(cmp.Compare(depth(a), depth(b)), a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time))
 	})
 	return nil
+}
+
+// Runs tells whether any pod has a container of an image.
+func (s *State) Runs(image string) bool {
+	return slices.ContainsFunc(s.pods, func(pod *corev1.Pod) bool {
+		return slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(c corev1.Container) bool { return c.Image == image })
+	})
 }
 
 // Latest is when the youngest object was made.

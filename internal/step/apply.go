@@ -90,6 +90,8 @@ func (w *World) writeEach(objects []*unstructured.Unstructured, send func(dynami
 	for _, o := range objects {
 		kind := o.GroupVersionKind()
 		w.API.versions[kind.GroupKind()] = kind.Version
+		// A Secret that is refused is never stored, but the refusal may quote it.
+		w.Record.Learn(o)
 		if err := w.write(o, func(c dynamic.ResourceInterface) error { return send(c, o) }); err != nil {
 			return err
 		}

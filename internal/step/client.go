@@ -103,6 +103,19 @@ func mayPass(err error) bool {
 		apierrors.IsForbidden(err) && strings.Contains(err.Error(), `serviceaccount "default" not found`)
 }
 
+// IsRejection tells whether the cluster turned a write down for what the object holds,
+// rather than because a webhook was out of reach, a dry run was not allowed, or the
+// object or its API version was gone.
+func IsRejection(err error) bool {
+	if err == nil || strings.Contains(err.Error(), "does not support dry run") {
+		return false
+	}
+	if apierrors.IsInternalError(err) {
+		return strings.Contains(err.Error(), "denied the request") || strings.Contains(err.Error(), "conversion webhook")
+	}
+	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err)
+}
+
 func (w *World) patch(o kube.Object, patchType types.PatchType, patch []byte, subresource ...string) error {
 	return w.write(o, func(c dynamic.ResourceInterface) error {
 		options := metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict}

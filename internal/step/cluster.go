@@ -3,6 +3,9 @@ package step
 import (
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/inject"
 	"github.com/rollcheck/rollcheck/internal/kinds"
 )
@@ -50,4 +53,11 @@ func (c *Cluster) Do(w *World) error {
 // Inject changes pods from now on.
 type Inject struct{ inject.Injection }
 
-func (i *Inject) Do(w *World) error { return w.Machines.Inject(i.Injection) }
+func (i *Inject) Do(w *World) error {
+	values, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&i.Injection)
+	if err != nil {
+		return err
+	}
+	w.Record.Record(history.Injected{Values: values})
+	return w.Machines.Inject(i.Injection)
+}

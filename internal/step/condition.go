@@ -15,6 +15,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/plain"
+	"github.com/rollcheck/rollcheck/internal/redact"
 )
 
 // Condition is a statement about the objects that Of and Labels choose.
@@ -83,6 +85,7 @@ func atMost(got, want int) bool  { return got <= want }
 
 // problems returns the ways in which the condition does not hold.
 func (c *Condition) problems(w *World, enoughDisrupted func(got, want int) bool) (problems []string) {
+	w.Machines.Publish(c.of().mayMatch)
 	chosen := selectBy(w.Record.Live(c.of().matches), c.Labels)
 	count := func(state string, objects []kube.Object, want *int, ok func(got, want int) bool) {
 		if want != nil && !ok(len(objects), *want) {
@@ -102,7 +105,7 @@ func (c *Condition) problems(w *World, enoughDisrupted func(got, want int) bool)
 			problems = append(problems, "there is no such pod")
 		}
 	}
-	return slices.Concat(problems, c.wrongFields(chosen), c.wrongOrder(w, chosen))
+	return slices.Concat(problems, c.wrongFields(w, chosen), c.wrongOrder(w, chosen))
 }
 
 func listed(objects []kube.Object) string {
@@ -129,7 +132,7 @@ func (c *Condition) disrupted(w *World) (pods []kube.Object) {
 	return selectBy(pods, c.Labels)
 }
 
-func (c *Condition) wrongFields(chosen []kube.Object) (problems []string) {
+func (c *Condition) wrongFields(w *World, chosen []kube.Object) (problems []string) {
 	if len(c.Fields) > 0 && len(chosen) == 0 {
 		return []string{"there is no such object"}
 	}
@@ -137,12 +140,20 @@ func (c *Condition) wrongFields(chosen []kube.Object) (problems []string) {
 		want := fieldpath.Text(c.Fields[path])
 		for _, o := range chosen {
 			if got := fieldpath.Text(fieldpath.Get(fieldpath.Content(o), path)); got != want {
-				problems = append(problems, fmt.Sprintf("%s of %s is %.200s, not %.200s", path, o.GetName(), got, want))
+				problems = append(problems, fmt.Sprintf("%s of %s is %s, not %s", path, o.GetName(), w.shown(o, got), w.shown(o, want)))
 				break
 			}
 		}
 	}
 	return problems
+}
+
+// shown returns a field's value as a report may quote it.
+func (w *World) shown(o kube.Object, value string) string {
+	if _, isSecret := o.(*corev1.Secret); isSecret && value != "null" {
+		return redact.Mark
+	}
+	return plain.Abridge(w.Record.Hide(value), 200)
 }
 
 func (c *Condition) wrongOrder(w *World, chosen []kube.Object) []string {

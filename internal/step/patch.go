@@ -7,10 +7,16 @@ import (
 	"fmt"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/dynamic"
 
+	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/manifest"
+	"github.com/rollcheck/rollcheck/internal/tree"
 )
 
 // Patch edits an object with one of three kinds of patch.
@@ -52,6 +58,11 @@ func (p *Patch) Do(w *World) error {
 		return err
 	}
 	patchType, body, _ := p.body()
+	if _, isSecret := o.(*corev1.Secret); isSecret {
+		if err := w.learnPatch(o, body); err != nil {
+			return err
+		}
+	}
 	err = w.patch(o, patchType, body)
 	if err == nil || !strings.Contains(err.Error(), "unknown field") {
 		return err
@@ -64,6 +75,36 @@ func (p *Patch) Do(w *World) error {
 	part.SetGroupVersionKind(kind)
 	part.SetName(o.GetName())
 	return cmp.Or(manifest.Index{}.UnknownField(&part, w.schemaOf(kind)), err)
+}
+
+// learnPatch keeps the values in a patch of a Secret out of any refusal.
+func (w *World) learnPatch(secret kube.Object, body []byte) error {
+	var patch any
+	if err := kjson.Unmarshal(body, &patch); err != nil {
+		return err
+	}
+	changes, isMerge := patch.(tree.Map)
+	if !isMerge {
+		changes = tree.Map{}
+		for _, op := range tree.As[tree.List](patch) {
+			if path := tree.FromPointer(tree.As[string](op, "path")); len(path) > 0 {
+				tree.Set(changes, path, tree.Get(op, "value"))
+			}
+		}
+	}
+	sent := &unstructured.Unstructured{Object: changes}
+	sent.SetGroupVersionKind(secret.GetObjectKind().GroupVersionKind())
+	w.Record.Learn(sent)
+	return manifest.CheckSecret(changes)
+}
+
+// TryWrite makes a dry run of a write that changes nothing in an object.
+func (w *World) TryWrite(o kube.Object) error {
+	return w.write(o, func(c dynamic.ResourceInterface) error {
+		options := metav1.PatchOptions{FieldManager: fieldManager, DryRun: []string{metav1.DryRunAll}}
+		_, err := c.Patch(w.Context, o.GetName(), types.MergePatchType, []byte("{}"), options)
+		return err
+	})
 }
 
 // Scale writes the scale subresource.

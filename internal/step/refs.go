@@ -44,7 +44,16 @@ func (r ObjectRef) matches(key kube.Key) bool {
 	return name == "" || name == key.Name && (key.Namespace == "" || key.Namespace == cmp.Or(namespace, metav1.NamespaceDefault))
 }
 
+// mayMatch is matches for a key that may have no name, and then stands for its kind.
+func (r ObjectRef) mayMatch(key kube.Key) bool {
+	if kind, _, _ := r.split(); key.Name == "" {
+		return ObjectRef(kind).matches(key)
+	}
+	return r.matches(key)
+}
+
 func (r ObjectRef) find(w *World) (kube.Object, error) {
+	w.Machines.Publish(r.mayMatch)
 	if kind, number, numbered := strings.Cut(string(r), "/#"); numbered {
 		return nth(w, kind, number)
 	}

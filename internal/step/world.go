@@ -7,6 +7,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/rollcheck/rollcheck/internal/declare"
 	"github.com/rollcheck/rollcheck/internal/fault"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/inject"
@@ -26,6 +27,8 @@ type World struct {
 	Machines Machines
 	// Speed is how many times faster than on a real cluster pods start.
 	Speed int
+	// Declarations are what the user has declared of the operator's kinds.
+	Declarations []declare.Declaration
 
 	// expected is the moment of the latest expect, and counted that of the
 	// block of expects before: disruptions are counted from there.
@@ -61,6 +64,9 @@ type Machines interface {
 	RestoreNode(name string) error
 	SetVersion(kinds.Version) error
 	Inject(inject.Injection) error
+	// Publish is for a reader that does not come through the API. It has the cluster
+	// write those of the matching objects that it otherwise writes only once they are read.
+	Publish(matches func(kube.Key) bool)
 }
 
 // Do performs an action.
@@ -82,14 +88,8 @@ func (w *World) wait(d time.Duration) { w.Clock.RunUntil(d, func() bool { return
 // Definition returns what the installed CRD says of a kind, or nil.
 func (w *World) Definition(kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefinitionVersion {
 	for _, o := range w.Record.Live(func(key kube.Key) bool { return key.Group == apiextensionsv1.GroupName }) {
-		d, ok := o.(*apiextensionsv1.CustomResourceDefinition)
-		if !ok || d.Spec.Group != kind.Group || d.Spec.Names.Kind != kind.Kind {
-			continue
-		}
-		for i, version := range d.Spec.Versions {
-			if version.Name == kind.Version {
-				return &d.Spec.Versions[i]
-			}
+		if version := kube.DefinitionIn(o, kind); version != nil {
+			return version
 		}
 	}
 	return nil

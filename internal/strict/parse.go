@@ -69,14 +69,22 @@ func joinSurrogates(data []byte) []byte {
 
 var syntaxError = regexp.MustCompile(`(?s)^yaml: line (\d+): (.*)`)
 
-// Syntax turns a YAML parser's error into an Error, if it names a line.
+// quotation matches what a parser's error repeats of the text, from its first quote on.
+var quotation = regexp.MustCompile("(?s)(anchor) '.*'|(!!\\w+) `.*`|(map key|key of type)[: ].*")
+
+// Syntax turns a YAML parser's error into an Error, if it names a line. It takes out
+// what the error quotes: a password that starts with * or { reads as broken YAML.
 func Syntax(err error) error {
 	if strings.Contains(err.Error(), "exceeded max depth") {
 		return ErrDeep
 	}
-	m := syntaxError.FindStringSubmatch(err.Error())
+	text := quotation.ReplaceAllString(err.Error(), "$1$2$3")
+	if text != err.Error() {
+		text += "; if a value starts with one of *&!{[, put it in quotes"
+	}
+	m := syntaxError.FindStringSubmatch(text)
 	if m == nil {
-		return err
+		return errors.New(text)
 	}
 	line, _ := strconv.Atoi(m[1]) // They are digits.
 	return &Error{line, errors.New(m[2])}

@@ -100,6 +100,10 @@ func (d *Decoder) scalar(n *yaml.Node, t reflect.Type) (any, error) {
 	}
 	value := reflect.New(t)
 	if n.Decode(value.Interface()) != nil || t != anything && n.ShortTag() == "!!float" {
+		// Where any value will do, as in a manifest, this may be a Secret's.
+		if t == anything {
+			return nil, Errorf(n, "this value does not fit its tag; put it in quotes")
+		}
 		return nil, Errorf(n, "expected %s, not %.40q", describe(t), n.Value)
 	}
 	return value.Elem().Interface(), nil

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
@@ -17,6 +18,11 @@ type Life struct {
 	// no owner. Pods with no such object share a Root that has only a namespace.
 	Root    kube.Key
 	Creator string
+	// Leader is set for a pod. It is the pod itself, or the topmost pod that owns it.
+	Leader *Life
+	// Workload is set for a pod. It is what makes the Leader, and others like it: a
+	// StatefulSet, a Deployment, a Job, or a custom object that has pods of its own.
+	Workload kube.Key
 	// Created, Doomed and Gone are when it appeared, when its deletion began, and
 	// when it disappeared.
 	Created, Doomed, Gone int
@@ -123,4 +129,36 @@ func rootOf(l *Life) kube.Key {
 		return kube.Key{Namespace: l.Key.Namespace}
 	}
 	return l.Key
+}
+
+func leaderOf(pod *Life) *Life {
+	leader, l := pod, pod
+	for range deepestOwner {
+		if l.firstOwner == nil || l.Creator == history.User {
+			break
+		}
+		l = l.firstOwner
+		if l.IsPod() {
+			leader = l
+		}
+	}
+	return leader
+}
+
+func workloadOf(leader *Life) kube.Key {
+	owner := leader.firstOwner
+	if owner == nil || leader.Creator == history.User {
+		return leader.Root
+	}
+	// A Deployment has a new ReplicaSet for each revision.
+	if owner.Key.Kind == "ReplicaSet" && owner.firstOwner != nil {
+		return owner.firstOwner.Key
+	}
+	return owner.Key
+}
+
+// IsCustom tells whether the object is of a kind that a CRD defines.
+func (l *Life) IsCustom() bool {
+	_, custom := l.At(l.Created).(*unstructured.Unstructured)
+	return custom
 }

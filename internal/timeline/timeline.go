@@ -8,10 +8,12 @@ import (
 	"slices"
 	"sort"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 )
 
 // Never is the moment of what did not happen.
@@ -30,6 +32,7 @@ type Timeline struct {
 	byKey           map[kube.Key][]*Life
 	under           map[kube.Key][]*Life
 	roots           []kube.Key
+	definitions     []*Life
 	settings, steps []int
 }
 
@@ -57,8 +60,13 @@ func New(h history.History) *Timeline {
 	}
 	for _, life := range t.Lives {
 		life.Root = rootOf(life)
+		if life.Key.Group == apiextensionsv1.GroupName {
+			t.definitions = append(t.definitions, life)
+		}
 	}
 	for _, pod := range t.Pods {
+		pod.Leader = leaderOf(pod)
+		pod.Workload = workloadOf(pod.Leader)
 		if t.under[pod.Root] == nil {
 			t.roots = append(t.roots, pod.Root)
 		}
@@ -95,6 +103,31 @@ func (t *Timeline) Roots() []kube.Key { return t.roots }
 
 // PodsUnder returns every pod that a top-level object ever had.
 func (t *Timeline) PodsUnder(root kube.Key) []*Life { return t.under[root] }
+
+// Running returns the pods under a top-level object that were neither terminating
+// nor finished at a moment.
+func (t *Timeline) Running(root kube.Key, at int) []*Life { return Running(t.under[root], at) }
+
+// Running keeps the pods that were neither terminating nor finished at a moment.
+func Running(pods []*Life, at int) (running []*Life) {
+	for _, pod := range pods {
+		if pod.Live(at) && !podstatus.Finished(pod.Pod(at)) {
+			running = append(running, pod)
+		}
+	}
+	return running
+}
+
+// Definition returns what the CRD that was installed at a moment says of an
+// object's kind and version, or nil if the kind is built in.
+func (t *Timeline) Definition(o kube.Object, at int) *apiextensionsv1.CustomResourceDefinitionVersion {
+	for _, life := range t.definitions {
+		if version := kube.DefinitionIn(life.At(at), o.GetObjectKind().GroupVersionKind()); version != nil && life.Exists(at) {
+			return version
+		}
+	}
+	return nil
+}
 
 // LastRest returns the latest rest before a moment, or -1.
 func (t *Timeline) LastRest(at int) int { return lastBefore(t.Rests, at) }

@@ -194,3 +194,24 @@ func walk(path Path, value any, visit func(Path, any) bool) {
 		}
 	}
 }
+
+// MapStrings returns a copy of a value with each string in it changed, in order.
+func MapStrings(value any, change func(string) string) any {
+	switch v := value.(type) {
+	case string:
+		return change(v)
+	case Map:
+		changed := Map{}
+		for _, key := range Keys(v) {
+			changed[key] = MapStrings(v[key], change)
+		}
+		return changed
+	case List:
+		changed := make(List, len(v))
+		for i, item := range v {
+			changed[i] = MapStrings(item, change)
+		}
+		return changed
+	}
+	return value
+}

@@ -1,6 +1,7 @@
 package twin
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -24,15 +25,24 @@ type Pair struct {
 	Changes []fieldpath.Change
 }
 
-// Pairs matches pods by name where names are stable, and the rest by likeness.
+// Pairs matches pods by name where names are stable, and the rest by likeness. A pod
+// is only ever matched with one of its own workload, or of a workload that has taken
+// the place of its own.
 func Pairs(before, after *Family) *Pairing {
 	p := &Pairing{Before: before, After: after, byName: map[types.NamespacedName]*Pair{}}
 	unclaimed := slices.DeleteFunc(slices.Clone(after.Pods), func(a *Pod) bool { return before.Named(a.Pod) != nil })
 	paired := map[*Pod]bool{}
+	had, has := before.Replicas(), after.Replicas()
+	succeeds := func(b, a *Pod) bool {
+		if a.Stable != b.Stable {
+			return false
+		}
+		return a.Workload == b.Workload || has[b.Workload] == 0 && had[a.Workload] == 0
+	}
 	for _, b := range before.Pods {
 		a := after.Named(b.Pod)
 		if a == nil {
-			a = nearest(unclaimed, b.Pod)
+			a = nearest(slices.DeleteFunc(slices.Clone(unclaimed), func(a *Pod) bool { return !succeeds(b, a) }), b.Pod)
 		}
 		paired[a] = true
 		p.add(&Pair{Before: b, After: a, Changes: Changes(b, a)})
@@ -70,6 +80,9 @@ func (p *Pair) sides() []*Pod {
 
 // Either returns the pod as it was, or else as it became.
 func (p *Pair) Either() *Pod { return p.sides()[0] }
+
+// Latest returns the pod as it became, or else as it was.
+func (p *Pair) Latest() *Pod { return cmp.Or(p.After, p.Before) }
 
 // Of returns the pair that a live pod is an instance of, or nil if there are no
 // pairs. A pod that neither family names, such as a surge pod, gets the nearest.

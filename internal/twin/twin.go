@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -28,8 +27,11 @@ type Twin struct {
 	Restless bool
 	// OperatorWrote is set if the operator changed anything to do with pods.
 	OperatorWrote bool
-	// Invalid has the kinds of which the operator wrote an invalid object.
-	Invalid sets.Set[schema.GroupKind]
+	// Invalid has the writes of the operator and of the built-in controllers that
+	// were refused for a value in them: one of each kind of object and cause.
+	Invalid []kube.Refusal
+	// Secrets has those that the install ended with, whose values its pods may show.
+	Secrets []kube.Object
 
 	families map[kube.Key]*Family
 }
@@ -71,23 +73,34 @@ func New(first, second history.History) (*Twin, error) {
 }
 
 func read(h history.History) (*Twin, error) {
-	t := &Twin{Invalid: sets.New[schema.GroupKind](), families: map[kube.Key]*Family{}}
+	t := &Twin{families: map[kube.Key]*Family{}}
 	failure := errors.New("it did not finish")
+	var rejected *kube.Refusal
 	line, end := timeline.New(h), len(h)
 	for _, e := range h {
 		switch fact := e.Fact.(type) {
 		case history.Doubt:
 			if failure != nil {
-				failure = errors.New(fact.Text)
+				failure = &Failure{Reason: fact.Text, Rejected: rejected}
 			}
 		case history.Settled:
 			t.Restless, failure = !fact.Quiet, nil
 		case history.Write:
 			t.OperatorWrote = t.OperatorWrote || line.OperatorActs(fact)
-		case history.Refusal:
-			if history.IsOperator(fact.Actor) && IsInvalidValue(fact.Status) {
-				t.Invalid.Insert(fact.Key.GroupKind)
+			if fact.Actor == history.User {
+				rejected = nil
 			}
+		case history.Refusal:
+			if fact.Actor == history.User {
+				rejected = new(kube.Refusal(fact))
+			} else if IsInvalidValue(fact.Status) {
+				t.noteInvalid(kube.Refusal(fact))
+			}
+		}
+	}
+	for _, life := range line.Lives {
+		if life.Key.Kind == "Secret" {
+			t.Secrets = append(t.Secrets, life.At(end))
 		}
 	}
 	for _, life := range line.Pods {
@@ -97,25 +110,58 @@ func read(h history.History) (*Twin, error) {
 		if t.families[life.Root] == nil {
 			t.families[life.Root] = &Family{byName: map[types.NamespacedName]*Pod{}}
 		}
-		pod := &Pod{Count: 1, Pod: effective.Of(life.Pod(end), func(key kube.Key) kube.Object { return line.Object(key, end) })}
-		t.families[life.Root].add(pod, true)
+		t.families[life.Root].add(&Pod{Count: 1, Pod: View(line, life, end, end)}, true)
 	}
 	return t, failure
 }
 
-// Stunted tells whether pods may be missing, because they, their claims or their
-// workloads were invalid.
-func (t *Twin) Stunted() bool {
-	return slices.ContainsFunc(t.Invalid.UnsortedList(), func(kind schema.GroupKind) bool {
-		return slices.Contains([]string{"Pod", "PersistentVolumeClaim", "StatefulSet.apps", "Deployment.apps", "DaemonSet.apps", "ReplicaSet.apps", "Job.batch"}, kind.String())
+// View returns a pod as it was at one moment, with the ConfigMap and Secret
+// contents of another.
+func View(line *timeline.Timeline, pod *timeline.Life, at, contentsAt int) *effective.Pod {
+	view := effective.Of(pod.Pod(at), func(source kube.Key) kube.Object { return line.Object(source, contentsAt) })
+	view.Workload, view.Follower = pod.Workload, pod.Leader != pod
+	return view
+}
+
+// Failure is the error for an install that could not be carried out.
+type Failure struct {
+	Reason string
+	// Rejected is set if that is because the cluster refused one of the inputs.
+	Rejected *kube.Refusal
+}
+
+func (f *Failure) Error() string { return f.Reason }
+
+func (t *Twin) noteInvalid(r kube.Refusal) {
+	known := slices.ContainsFunc(t.Invalid, func(o kube.Refusal) bool {
+		return o.Key.GroupKind == r.Key.GroupKind && slices.Equal(Causes(o.Status), Causes(r.Status))
 	})
+	if !known {
+		t.Invalid = append(t.Invalid, r)
+	}
+}
+
+// Causes returns the fields that a refusal blames.
+func Causes(status metav1.Status) []metav1.StatusCause {
+	if status.Details == nil {
+		return nil
+	}
+	return status.Details.Causes
+}
+
+var leadsToPods = sets.New("Pod", "PersistentVolumeClaim", "StatefulSet.apps", "Deployment.apps", "DaemonSet.apps", "ReplicaSet.apps", "Job.batch")
+
+// Incomplete tells whether pods may be missing, because they, their claims or their
+// workloads were invalid.
+func (t *Twin) Incomplete() bool {
+	return slices.ContainsFunc(t.Invalid, func(r kube.Refusal) bool { return leadsToPods.Has(r.Key.GroupKind.String()) })
 }
 
 // IsInvalidValue tells whether a write was refused for a value in it, other
 // than for its size.
 func IsInvalidValue(status metav1.Status) bool {
-	return status.Code == http.StatusUnprocessableEntity && (status.Details == nil ||
-		!slices.ContainsFunc(status.Details.Causes, func(c metav1.StatusCause) bool { return c.Type == metav1.CauseTypeTooLong }))
+	tooLong := slices.ContainsFunc(Causes(status), func(c metav1.StatusCause) bool { return c.Type == metav1.CauseTypeTooLong })
+	return status.Code == http.StatusUnprocessableEntity && !tooLong
 }
 
 func nameOf(p *effective.Pod) types.NamespacedName {
@@ -159,7 +205,7 @@ func (f *Family) discount(other *Family) {
 func (f *Family) alike(p *Pod) *Pod {
 	for i := 0; !p.Stable && i < len(f.Pods); i++ {
 		o := f.Pods[i]
-		if !o.Stable && maps.Equal(o.Fields, p.Fields) && history.Available(o.Object) == history.Available(p.Object) {
+		if !o.Stable && o.Workload == p.Workload && maps.Equal(o.Fields, p.Fields) && history.Available(o.Object) == history.Available(p.Object) {
 			return o
 		}
 	}
@@ -169,7 +215,7 @@ func (f *Family) alike(p *Pod) *Pod {
 // Stuck tells whether a family may lack pods that would have come after those it has.
 func (t *Twin) Stuck(root kube.Key) bool {
 	family := t.Under(root)
-	return t.Stunted() || len(family.Pods) > 0 && !family.Up()
+	return t.Incomplete() || len(family.Pods) > 0 && !family.Up()
 }
 
 // Under returns the pods under a top-level object. It is never nil.
@@ -225,15 +271,35 @@ func nearest(pods []*Pod, to *effective.Pod) *Pod {
 }
 
 // Len is the number of pods.
-func (f *Family) Len() (n int) {
+func (f *Family) Len() int {
+	return f.Count(func(*Pod) bool { return true })
+}
+
+// Count is the number of pods that meet a condition.
+func (f *Family) Count(meets func(*Pod) bool) (n int) {
 	for _, p := range f.Pods {
-		n += p.Count
+		if meets(p) {
+			n += p.Count
+		}
 	}
 	return n
 }
 
-// Unnamed is the number of pods whose names are not stable.
-func (f *Family) Unnamed() int { return f.Len() - len(f.byName) }
+// Unnamed is the number of a workload's pods whose names are not stable.
+func (f *Family) Unnamed(workload kube.Key) int {
+	return f.Count(func(p *Pod) bool { return !p.Stable && p.Workload == workload })
+}
+
+// Replicas counts each workload's own pods, without those that they own in turn.
+func (f *Family) Replicas() map[kube.Key]int {
+	replicas := map[kube.Key]int{}
+	for _, p := range f.Pods {
+		if !p.Follower {
+			replicas[p.Workload] += p.Count
+		}
+	}
+	return replicas
+}
 
 // Up tells whether there are pods, and each is up.
 func (f *Family) Up() bool {

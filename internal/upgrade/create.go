@@ -3,8 +3,6 @@ package upgrade
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -42,12 +40,27 @@ func (i install) Do(w *step.World) error {
 		v := look(w)
 		return fmt.Errorf("under release %s, the oldest: %w", v.SettingAt(v.now).Release, err)
 	}
+	refused := refusals{what: "a richer variant of"}
 	for _, o := range samples {
 		if rich := variant(w, o, o.GetName()+richSuffix); rich != nil {
-			attempt(w, "a richer variant of "+o.GetName(), step.Install{rich})
+			refused.add(o.GetName(), invent(w, rich))
 		}
 	}
+	refused.remark(w)
 	return nil
+}
+
+// invent creates an object that the user did not write.
+func invent(w *step.World, o *unstructured.Unstructured) error {
+	err := step.Install{o}.Do(w)
+	if err == nil {
+		key := keyOf(o)
+		if w.Record.Get(key) == nil {
+			key.Namespace = ""
+		}
+		w.Record.Record(history.Invented{Key: key})
+	}
+	return err
 }
 
 // variant returns a richer sample under another name, or nil.
@@ -55,11 +68,8 @@ func variant(w *step.World, sample *unstructured.Unstructured, name string) *uns
 	return richer(renamed(sample, name), w.Definition(sample.GroupVersionKind()), w.Accepts)
 }
 
-// proofLimit is how long a release has to make a pod for a new object.
-const proofLimit = 30 * time.Minute
-
-// copies makes new objects like the first ones. The release that runs must give
-// them pods, or "it restarted nothing" would be empty.
+// copies makes new objects like the first ones. A release that cannot is broken, and
+// what the new release makes is what a rollback is most likely to restart.
 type copies struct {
 	// samples is empty for stored state, whose own objects are then copied.
 	samples []*unstructured.Unstructured
@@ -77,27 +87,34 @@ func (c copies) String() string {
 
 func (c copies) Do(w *step.World) error {
 	v := look(w)
-	made := map[schema.GroupKind]bool{}
+	made, refused := map[schema.GroupKind]bool{}, refusals{what: "a second object like"}
 	for _, life := range v.originals() {
 		key, kind := life.Key, life.Key.GroupKind
 		key.Name += fmt.Sprint("-", c.number)
-		if made[kind] && (!c.all || len(c.samples) == 0) || v.Find(key, v.now) != nil {
+		// A part of the original may have that name, as the third pod of demo is demo-2.
+		if v.hasPartCalled(life.Key, key.Name) {
+			key.Name += "b"
+		}
+		onePerKind := !c.all || len(c.samples) == 0
+		if made[kind] && onePerKind || v.Find(key, v.now) != nil {
 			continue
 		}
-		if another := c.like(w, v, life, key.Name); another != nil && attempt(w, "a second object like "+life.Key.Name, step.Install{another}) {
-			made[kind] = true
+		if another := c.like(w, v, life, key.Name); another != nil {
+			err := invent(w, another)
+			refused.add(life.Key.Name, err)
+			made[kind] = made[kind] || err == nil
 		}
 	}
-	if len(made) == 0 || w.Clock.RunUntil(w.Paced(proofLimit), havePods(w, v, made)) {
-		return nil
-	}
-	var idle []string
-	for kind := range made {
-		idle = append(idle, kind.Kind)
-	}
-	slices.Sort(idle)
-	return fmt.Errorf("release %s gave a new %s no pods, so it never showed that it was reconciling%s",
-		v.SettingAt(v.now).Release, strings.Join(idle, " and a new "), look(w).lastComplaint(v.now))
+	refused.remark(w)
+	return nil
+}
+
+// hasPartCalled tells whether anything under an object but a pod has a name. Pods alone do
+// not collide, since those of the copy have a further number.
+func (v view) hasPartCalled(root kube.Key, name string) bool {
+	return slices.ContainsFunc(v.Lives, func(life *timeline.Life) bool {
+		return life.Root == root && life.Key.Name == name && !life.IsPod() && life.Exists(v.now)
+	})
 }
 
 // like returns an object as the user would write it, without the defaults of the
@@ -112,36 +129,10 @@ func (c copies) like(w *step.World, v view, life *timeline.Life, name string) *u
 			return variant(w, o, name)
 		}
 	}
-	if !isCustom(life) {
+	if !life.IsCustom() {
 		return nil
 	}
 	return renamed(v.InputsAt(v.installed).Get(life.Key), name)
-}
-
-// havePods returns a test that takes a kind out of waiting once an object of it
-// that is not in v has a pod, and is true when none is left.
-func havePods(w *step.World, v view, waiting map[schema.GroupKind]bool) func() bool {
-	seen := len(v.History)
-	return func() bool {
-		h := w.Record.History()
-		created := slices.ContainsFunc(h[seen:], func(e history.Event) bool {
-			write, _ := e.Fact.(history.Write)
-			return write.Key.GroupKind == typed.Pods.GroupKind() && write.Before == nil
-		})
-		if seen = len(h); !created {
-			return false
-		}
-		for _, pod := range timeline.New(h).Pods {
-			switch {
-			case pod.Created <= v.now:
-			case pod.Root.Kind == "":
-				clear(waiting) // It names no owner, so it may be anyone's.
-			case v.Find(pod.Root, v.now) == nil:
-				delete(waiting, pod.Root.GroupKind)
-			}
-		}
-		return len(waiting) == 0
-	}
 }
 
 // renamed returns a copy under another name. Labels and selectors that repeat the

@@ -10,7 +10,6 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/kube"
-	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 	"github.com/rollcheck/rollcheck/internal/step"
 	"github.com/rollcheck/rollcheck/internal/timeline"
 )
@@ -23,8 +22,10 @@ type view struct {
 	installed int
 }
 
-func look(w *step.World) view {
-	v := view{Timeline: timeline.New(w.Record.History())}
+func look(w *step.World) view { return viewOf(w.Record.History()) }
+
+func viewOf(h history.History) view {
+	v := view{Timeline: timeline.New(h)}
 	v.now, v.installed = len(v.History)-1, len(v.History)-1
 	if i := slices.IndexFunc(v.Rests, func(rest int) bool { return len(v.Pods) > 0 && v.Pods[0].Created < rest }); i >= 0 {
 		v.installed = v.Rests[i]
@@ -32,16 +33,25 @@ func look(w *step.World) view {
 	return v
 }
 
-// subjects returns the user's objects that have pods. If the operator's pods
-// name no owner, any custom object may be one.
+// subjects returns the user's objects that have pods. If the operator's pods or
+// workloads name no owner, any custom object may be one.
 func (v view) subjects() (subjects []*timeline.Life) {
-	unowned := slices.ContainsFunc(v.Roots(), func(root kube.Key) bool { return root.Kind == "" })
+	unowned := slices.ContainsFunc(v.Roots(), v.isUnowned)
 	for _, life := range v.Lives {
-		if life.Creator == history.User && life.Live(v.now) && !life.IsPod() && (len(v.PodsUnder(life.Key)) > 0 || unowned && isCustom(life)) {
+		if life.Creator != history.User || !life.Live(v.now) || life.IsPod() {
+			continue
+		}
+		if len(v.PodsUnder(life.Key)) > 0 || unowned && life.IsCustom() {
 			subjects = append(subjects, life)
 		}
 	}
 	return subjects
+}
+
+// isUnowned tells whether a top-level object is not the user's, but the operator's.
+func (v view) isUnowned(root kube.Key) bool {
+	lives := v.Named(root)
+	return len(lives) == 0 || lives[0].Creator != history.User
 }
 
 // originals are the subjects that the run began with.
@@ -49,23 +59,14 @@ func (v view) originals() []*timeline.Life {
 	return slices.DeleteFunc(v.subjects(), func(life *timeline.Life) bool { return life.Created > v.installed })
 }
 
-func (v view) runs(pod *timeline.Life) bool {
-	return pod.Live(v.now) && !podstatus.Finished(pod.Pod(v.now))
-}
-
-// lastComplaint quotes the last error that the operator logged after a moment.
-func (v view) lastComplaint(since int) string {
-	for _, e := range slices.Backward(v.History[since:]) {
+// lastComplaint quotes the last error that the operator logged.
+func (v view) lastComplaint() string {
+	for _, e := range slices.Backward(v.History) {
 		if complaint, ok := e.Fact.(history.Complaint); ok {
 			return "; the operator last logged: " + complaint.Text
 		}
 	}
 	return ""
-}
-
-func isCustom(life *timeline.Life) bool {
-	_, custom := life.At(life.Created).(*unstructured.Unstructured)
-	return custom
 }
 
 // keyOf is a manifest's key, were its kind namespaced.
@@ -79,12 +80,28 @@ func refOf(key kube.Key) step.ObjectRef {
 	return step.ObjectRef(fmt.Sprintf("%s/%s/%s", key.GroupKind, key.Namespace, key.Name))
 }
 
-// attempt is for what rollcheck thought up itself, which the operator has every
-// right to refuse.
-func attempt(w *step.World, what string, action step.Action) bool {
-	err := action.Do(w)
+// refusals collects those of one step that rollcheck thought up itself, and that the
+// operator has every right to refuse.
+type refusals struct {
+	what  string
+	names []string
+	first error
+}
+
+func (r *refusals) add(name string, err error) {
 	if err != nil {
-		w.Record.Record(history.Remark{Text: fmt.Sprintf("%s was refused, and left out: %.300v", what, err)})
+		r.names, r.first = append(r.names, name), cmp.Or(r.first, err)
 	}
-	return err == nil
+}
+
+// remark tells of them all at once, since they mostly have one cause.
+func (r *refusals) remark(w *step.World) {
+	if r.first == nil {
+		return
+	}
+	objects := r.names[0]
+	if len(r.names) > 1 {
+		objects += fmt.Sprintf(" and %d more", len(r.names)-1)
+	}
+	w.Record.Record(history.Remark{Text: fmt.Sprintf("%s %s was refused, and left out: %v", r.what, objects, r.first)})
 }

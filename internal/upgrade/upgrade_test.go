@@ -65,19 +65,6 @@ func TestRicherVariants(t *testing.T) {
 	}
 }
 
-func TestTheOutermostReplicasAreScaled(t *testing.T) {
-	for spec, want := range map[string]string{
-		"{a: {replicas: 1}, replicas: 2}":                       "/spec/replicas 2",
-		"{a: {b: [{replicas: 1}]}, workers: [{instances: 3}]}":  "/spec/workers/0/instances 3",
-		"{minReplicas: 1, replicas: many, template: {size: 3}}": " 0",
-	} {
-		pointer, n := findReplicas(app(t, spec).Object["spec"], "/spec")
-		if got := fmt.Sprint(pointer, " ", n); got != want {
-			t.Errorf("%s: got %q, want %q", spec, got, want)
-		}
-	}
-}
-
 func TestSamplesOfOneNameRunApart(t *testing.T) {
 	settings := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
 	first, second := app(t, "{}"), app(t, "{}")

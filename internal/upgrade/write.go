@@ -1,19 +1,21 @@
 package upgrade
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
+	"github.com/rollcheck/rollcheck/internal/declare"
+	"github.com/rollcheck/rollcheck/internal/evidence"
 	"github.com/rollcheck/rollcheck/internal/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
+	"github.com/rollcheck/rollcheck/internal/replicas"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/step"
+	"github.com/rollcheck/rollcheck/internal/timeline"
 )
 
 // rewrite writes each object as it is, which is when a new release's webhooks
@@ -25,29 +27,30 @@ func (rewrite) String() string { return "write each object unchanged" }
 func (rewrite) Do(w *step.World) error {
 	v := look(w)
 	if len(v.Pods) == 0 {
-		return fmt.Errorf("no pod was created, so there is nothing to restart%s", v.lastComplaint(0))
+		return fmt.Errorf("no pod was created, so there is nothing to restart%s", v.lastComplaint())
 	}
-	if !slices.ContainsFunc(v.Pods, v.runs) {
-		return errFinished
-	}
-	subjects := v.subjects()
-	for _, life := range v.Lives {
-		if life.Creator == history.User && isCustom(life) && !slices.Contains(subjects, life) {
-			w.Record.Record(history.Remark{Text: life.Key.String() + " has no pods, and so shows nothing"})
-		} else if pods := v.PodsUnder(life.Key); len(pods) > 0 && !slices.ContainsFunc(pods, v.runs) {
-			w.Record.Record(history.Remark{Text: life.Key.String() + " has only pods that have finished, and so shows nothing"})
-		}
+	if v.onlyJobs() {
+		return errors.New("every pod that ran has finished, so there is nothing to restart")
 	}
 	return mergeIntoAll(w, []byte("{}"))
 }
 
-var errFinished = errors.New("every pod has finished, so there is nothing to restart")
+// onlyJobs tells whether, once the samples were installed, some pods had finished and
+// none of the operator's was serving.
+func (v view) onlyJobs() bool {
+	finished := slices.ContainsFunc(v.Pods, func(pod *timeline.Life) bool {
+		return pod.Created < v.installed && podstatus.Finished(pod.Pod(v.installed))
+	})
+	return finished && !slices.ContainsFunc(timeline.Running(v.Pods, v.installed), func(pod *timeline.Life) bool {
+		return history.Available(pod.Pod(v.installed)) && evidence.Needed(v.Timeline, pod.Root)
+	})
+}
 
-// Prolonged returns the scenario to run in place of one that found all its pods
-// finished, or else nil. Jobs do finish at first, since many an operator waits
-// for one before it makes the pods that matter.
-func Prolonged(s *scenario.Scenario, doubts []string) *scenario.Scenario {
-	if s.Cluster.EndlessJobs || s.State != nil || !slices.ContainsFunc(doubts, func(d string) bool { return strings.HasSuffix(d, errFinished.Error()) }) {
+// Prolonged returns the scenario to run in place of one whose pods all finished, or
+// else nil. Jobs do finish at first, since many an operator waits for one before it
+// makes the pods that matter.
+func Prolonged(s *scenario.Scenario, h history.History) *scenario.Scenario {
+	if s.Cluster.EndlessJobs || s.State != nil || !viewOf(h).onlyJobs() {
 		return nil
 	}
 	longer := *s
@@ -62,20 +65,33 @@ type annotate string
 
 func (annotate) String() string { return "annotate each object" }
 
-func (a annotate) Do(w *step.World) error {
-	return mergeIntoAll(w, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, annotation, "release "+string(a)))
+func (a annotate) Do(w *step.World) error { return mergeIntoAll(w, a.patch()) }
+
+func (a annotate) patch() []byte {
+	return fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, annotation, "release "+string(a))
 }
 
 func mergeIntoAll(w *step.World, patch []byte) error {
 	for _, life := range look(w).subjects() {
-		if err := (&step.Patch{Object: refOf(life.Key), Merge: patch}).Do(w); err != nil {
+		err := (&step.Patch{Object: refOf(life.Key), Merge: patch}).Do(w)
+		if err := noteIfUnwritable(w, life.Key, err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// resize gives each of the first objects so many more replicas than it began with.
+// noteIfUnwritable takes the error of a write that leaves an object's spec as it is. If
+// the cluster has rejected that, it is for the checks. Any other error is returned.
+func noteIfUnwritable(w *step.World, key kube.Key, err error) error {
+	if !step.IsRejection(err) {
+		return err
+	}
+	w.Record.Record(history.Unwritable{Key: key, Message: err.Error()})
+	return nil
+}
+
+// resize gives each object so many more replicas than it began with.
 type resize int64
 
 func (r resize) String() string {
@@ -86,48 +102,47 @@ func (r resize) String() string {
 }
 
 func (r resize) Do(w *step.World) error {
-	v := look(w)
-	for _, life := range v.originals() {
-		first := life.At(v.installed)
-		content := fieldpath.Content(first)
-		pointer, replicas := findReplicas(content["spec"], "/spec")
-		if version := w.Definition(first.GetObjectKind().GroupVersionKind()); version != nil && version.Subresources != nil && version.Subresources.Scale != nil {
-			path := strings.Split(version.Subresources.Scale.SpecReplicasPath, ".")
-			if n, found, _ := unstructured.NestedInt64(content, path[1:]...); found {
-				pointer, replicas = strings.Join(path, "/"), n
-			}
+	v, refused := look(w), refusals{what: "scaling"}
+	for _, life := range v.subjects() {
+		first := v
+		// An object's count is first whole at the rest after it was made.
+		if i := slices.IndexFunc(v.Rests, func(rest int) bool { return rest > life.Created }); i >= 0 {
+			first.now = v.Rests[i]
 		}
-		if pointer == "" {
+		count, found := first.count(w, life)
+		if !found {
 			w.Record.Record(history.Remark{Text: life.Key.String() + " has no count of replicas, so it was not scaled"})
 			continue
 		}
-		patch := fmt.Appendf(nil, `[{"op":"add","path":%q,"value":%d}]`, pointer, replicas+int64(r))
-		attempt(w, "scaling "+life.Key.Name, &step.Patch{Object: refOf(life.Key), JSON: patch})
+		refused.add(life.Key.Name, setCount(life.Key, count, count.N+int64(r)*v.direction(life.Key, count.N)).Do(w))
 	}
+	refused.remark(w)
 	return nil
 }
 
-// findReplicas returns the JSON pointer to the outermost count of replicas.
-func findReplicas(value any, at string) (pointer string, replicas int64) {
-	children := map[string]any{}
-	switch value := value.(type) {
-	case map[string]any:
-		for _, name := range []string{"replicas", "instances", "replicaCount"} {
-			if n, ok := value[name].(int64); ok {
-				return at + "/" + name, n
-			}
-		}
-		children = value
-	case []any:
-		for i, item := range value {
-			children[fmt.Sprint(i)] = item
+// direction is 1, or -1 where one more replica would have the name of a copy. Operators
+// number an object's parts as rollcheck numbers its copies, and the two would collide.
+func (v view) direction(key kube.Key, count int64) int64 {
+	key.Name += fmt.Sprint("-", count)
+	if v.Find(key, v.now) != nil {
+		return -1
+	}
+	return 1
+}
+
+// count returns an object's count of replicas.
+func (v view) count(w *step.World, life *timeline.Life) (replicas.Count, bool) {
+	byWorkload := map[kube.Key]int{}
+	for _, pod := range v.Running(life.Key, v.now) {
+		if pod.Leader == pod {
+			byWorkload[pod.Workload]++
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(children)) {
-		p, n := findReplicas(children[name], at+"/"+name)
-		if p != "" && strings.Count(p, "/") < cmp.Or(strings.Count(pointer, "/"), len(p)) {
-			pointer, replicas = p, n
-		}
-	}
-	return pointer, replicas
+	o := life.At(v.now)
+	finder := replicas.For(declare.For(life.Key.GroupKind, w.Declarations), v.Definition(o, v.now))
+	return finder.Main(fieldpath.Content(o), slices.Collect(maps.Values(byWorkload)))
+}
+
+func setCount(key kube.Key, count replicas.Count, n int64) step.Action {
+	return &step.Patch{Object: refOf(key), JSON: fmt.Appendf(nil, `[{"op":"add","path":%q,"value":%d}]`, count.Path.Pointer(), n)}
 }

@@ -26,6 +26,10 @@ func Options(flaw string) (sim.Options, error) {
 		Hold:           ".spec.rollout.partition",
 		RevisionLimit:  ".spec.revisionHistoryLimit",
 	}}}
+	description := "the reference operator"
+	if flaw != "" {
+		description += " with the flaw " + flaw
+	}
 	for _, release := range reference.Releases() {
 		setup := release.Setup
 		if flaw != "" {
@@ -36,11 +40,12 @@ func Options(flaw string) (sim.Options, error) {
 			setup = named.Setup(release)
 		}
 		options.Releases = append(options.Releases, &sim.Release{
-			Name:    release.Name,
-			FS:      reference.Manifests,
-			Install: []string{release.Install()},
-			Scheme:  scheme(),
-			Setup:   setup,
+			Name:        release.Name,
+			Description: description,
+			FS:          reference.Manifests,
+			Install:     []string{release.Install()},
+			Scheme:      scheme(),
+			Setup:       setup,
 		})
 	}
 	return options, nil

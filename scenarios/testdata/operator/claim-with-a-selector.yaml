@@ -14,3 +14,5 @@ steps:
         template: {spec: {containers: [{name: app, image: 'example.com/app:1'}]}}
 - patch: {object: GroupSet/demo, json: [{op: remove, path: /spec/roles/1/claims/0/spec/selector}]}
 - expect: {count: 2, ready: 1}
+- patch: {object: GroupSet/demo, json: [{op: remove, path: /spec/roles/1/claims}]}
+- expect: {count: 2, ready: 2}

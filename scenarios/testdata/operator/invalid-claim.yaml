@@ -16,3 +16,5 @@ steps:
 - patch:
     object: GroupSet/demo
     json: [{op: add, path: /spec/roles/0/template/spec/containers/0/image, value: 'example.com/app:2'}]
+- patch: {object: GroupSet/demo, json: [{op: remove, path: /spec/roles/1/claims}]}
+- expect: {count: 2, ready: 2}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// gateway brings the Deployment, its autoscaler and its Service in line with the Store.
+func (p *pass) gateway(ctx context.Context) error {
+	if p.withoutGateway {
+		return nil
+	}
+	deployment := &appsv1.Deployment{ObjectMeta: p.named("gateway")}
+	if err := p.ensure(ctx, deployment, func() { p.renderGateway(deployment) }); err != nil {
+		return err
+	}
+	if err := p.ensureAutoscaler(ctx, deployment.Name); err != nil {
+		return err
+	}
+	service := &corev1.Service{ObjectMeta: p.named("gateway")}
+	return p.ensure(ctx, service, func() {
+		service.Spec.Selector = p.labels("gateway")
+		if p.flaw == selectorMatchesNothing {
+			service.Spec.Selector["app"] = "gateway"
+		}
+		service.Spec.Ports = []corev1.ServicePort{{Name: "client", Protocol: corev1.ProtocolTCP, Port: p.spec.Gateway.Port, TargetPort: intstr.FromInt32(7001)}}
+	})
+}
+
+func (p *pass) renderGateway(d *appsv1.Deployment) {
+	spec := p.spec.Gateway
+	d.Spec.Selector = &metav1.LabelSelector{MatchLabels: p.labels("gateway")}
+	autoscaled := spec.MaxReplicas > 0 && d.Spec.Replicas != nil
+	if p.flaw == hpaReset && p.first {
+		autoscaled = false
+	}
+	if autoscaled {
+		// The count is the autoscaler's, and is only kept within its bounds.
+		d.Spec.Replicas = new(min(max(*d.Spec.Replicas, spec.Replicas), spec.mostReplicas()))
+	} else {
+		d.Spec.Replicas = &spec.Replicas
+	}
+	want := p.gatewayTemplate()
+	if sum := digest(want); d.Annotations[templateAnnotation] != sum {
+		// The annotations are somebody else's, such as that of kubectl rollout restart.
+		want.Annotations = d.Spec.Template.Annotations
+		d.Spec.Template = want
+		metav1.SetMetaDataAnnotation(&d.ObjectMeta, templateAnnotation, sum)
+	}
+	if p.flaw == resetsResources {
+		d.Spec.Template.Spec.Containers[0].Resources = corev1.ResourceRequirements{}
+	}
+}
+
+func (g gatewaySpec) mostReplicas() int32 { return max(g.MaxReplicas, g.Replicas) }
+
+func (p *pass) gatewayTemplate() corev1.PodTemplateSpec {
+	spec := p.spec.Gateway
+	// The operator's own labels win, since the selector depends on them.
+	labels := map[string]string{}
+	maps.Copy(labels, spec.PodLabels)
+	maps.Copy(labels, p.labels("gateway"))
+	labels["app.kubernetes.io/managed-by"] = "store"
+
+	container := corev1.Container{Name: "gateway", Image: "example.com/gateway:1", Args: []string{"--proxy=" + *p.proxy.Load()}}
+	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
+		container.Env = append(container.Env, corev1.EnvVar{Name: name, Value: spec.Env[name]})
+	}
+	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{container}}}
+}
+
+func (p *pass) ensureAutoscaler(ctx context.Context, deployment string) error {
+	spec, autoscaler := p.spec.Gateway, &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: p.named("gateway")}
+	if spec.MaxReplicas > 0 {
+		return p.ensure(ctx, autoscaler, func() {
+			autoscaler.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: deployment}
+			autoscaler.Spec.MinReplicas, autoscaler.Spec.MaxReplicas = &spec.Replicas, spec.mostReplicas()
+		})
+	}
+	if err := p.live.Get(ctx, client.ObjectKeyFromObject(autoscaler), autoscaler); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	return client.IgnoreNotFound(p.Delete(ctx, autoscaler))
+}

@@ -1,0 +1,6 @@
+# The database shrinks beside a gateway whose pods have no stable names.
+version: 1
+steps:
+- release: current
+- apply: ../samples/shop.yaml
+- patch: {object: Store/shop, merge: {spec: {replicas: 1}}}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"time"
+)
+
+// style is one of the correct designs. The variable STYLE chooses it.
+type style string
+
+const (
+	// onDelete has the operator replace the pods of its StatefulSets itself.
+	onDelete style = ""
+	// rolling leaves that to Kubernetes, a rack at a time.
+	rolling style = "rolling"
+	// polling is onDelete with no watch on Secrets. It notices them at its periodic sync.
+	polling style = "poll"
+)
+
+// flaw is a mistake to make on purpose. The variable FLAW switches one in.
+type flaw string
+
+const (
+	correct flaw = ""
+
+	// rejectsLarge fails on every reconcile of a Store with a large cache.
+	rejectsLarge flaw = "rejects-large"
+	// wholeSpecHash hashes the gateway's settings into the database's pods.
+	wholeSpecHash flaw = "whole-spec-hash"
+	// twoPasses rolls out new settings, and then rolls again for the new image.
+	twoPasses flaw = "two-passes"
+	// sizeInConfig hashes the number of pods, so that a scale restarts them all.
+	sizeInConfig flaw = "size-in-config"
+	// slowReconcile takes two seconds over a reconcile, and builds other pods.
+	slowReconcile flaw = "slow-reconcile"
+	// timerRestart restarts the database at every periodic sync.
+	timerRestart flaw = "timer-restart"
+	// freshClaims names a StatefulSet after its template, so an edit starts on empty claims.
+	freshClaims flaw = "fresh-claims"
+	// passwordRegenerated makes a new password whenever the operator starts.
+	passwordRegenerated flaw = "password-regenerated"
+	// selectorMatchesNothing cuts the gateway's Service off from its pods.
+	selectorMatchesNothing flaw = "selector-matches-nothing"
+	// replicasAtOnce replaces all pods but the primary together.
+	replicasAtOnce flaw = "replicas-at-once"
+	// primaryFirst replaces the primary before the others.
+	primaryFirst flaw = "primary-first"
+	// hpaReset undoes the autoscaler's work whenever the operator starts.
+	hpaReset flaw = "hpa-reset"
+	// resetsResources fights admission over the gateway's resources.
+	resetsResources flaw = "resets-resources"
+)
+
+var flaws = []flaw{
+	rejectsLarge, wholeSpecHash, twoPasses, sizeInConfig, slowReconcile, timerRestart, freshClaims,
+	passwordRegenerated, selectorMatchesNothing, replicasAtOnce, primaryFirst, hpaReset, resetsResources,
+}
+
+type settings struct {
+	style style
+	flaw  flaw
+	// syncPeriod is how often each Store is reconciled for no other reason. SYNC sets it.
+	syncPeriod time.Duration
+	// withoutGateway leaves the Deployment out. GATEWAY=off sets it.
+	withoutGateway bool
+	// ownImage, if OPERATOR_IMAGE gives it, runs as an init container of the database, as
+	// it does for operators that bring a tool into their pods.
+	ownImage string
+}
+
+// readSettings refuses a name that it does not know, which would otherwise run the
+// correct operator in a test of a flawed one.
+func readSettings() (s settings, err error) {
+	s = settings{
+		style:          style(os.Getenv("STYLE")),
+		flaw:           flaw(os.Getenv("FLAW")),
+		syncPeriod:     30 * time.Minute,
+		withoutGateway: os.Getenv("GATEWAY") == "off",
+		ownImage:       os.Getenv("OPERATOR_IMAGE"),
+	}
+	if s.flaw != correct && !slices.Contains(flaws, s.flaw) {
+		return s, fmt.Errorf("there is no flaw %q; choose from %q", s.flaw, flaws)
+	}
+	if !slices.Contains([]style{onDelete, rolling, polling}, s.style) {
+		return s, fmt.Errorf("there is no style %q; choose %q or %q, or none", s.style, rolling, polling)
+	}
+	if period := os.Getenv("SYNC"); period != "" {
+		s.syncPeriod, err = time.ParseDuration(period)
+	}
+	return s, err
+}
