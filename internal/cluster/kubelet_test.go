@@ -57,7 +57,7 @@ func TestReadinessFollowsGatesAndProbes(t *testing.T) {
 		w.createPod("p", "readinessGates: [conditionType: example.com/open]")
 		w.settle()
 		w.equal("gated", w.state("p"), "Running")
-		w.must(podstatus.Post(w.Context(), w.API, w.getPod("p"), corev1.PodCondition{Type: "example.com/open", Status: corev1.ConditionTrue}))
+		w.must(typed.SetPodCondition(w.Context(), w.API, w.getPod("p"), corev1.PodCondition{Type: "example.com/open", Status: corev1.ConditionTrue}))
 		w.settle()
 		w.equal("open", w.state("p"), "Running ready")
 

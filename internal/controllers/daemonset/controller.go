@@ -128,5 +128,5 @@ func (p *pass) writeStatus(ctx context.Context) error {
 }
 
 func (p *pass) available(pod *corev1.Pod) bool {
-	return podstatus.Available(pod, p.ds.Spec.MinReadySeconds, p.alarm)
+	return actor.PodAvailable(pod, p.ds.Spec.MinReadySeconds, p.alarm)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/actor"
 	"github.com/rollcheck/rollcheck/internal/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/kube"
-	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
 )
 
 // Evictor deletes pods that do not, or no longer, tolerate a NoExecute taint.
@@ -68,7 +67,7 @@ func (e *Evictor) Sync(ctx context.Context, key kube.Key) (time.Duration, error)
 	if !alarm.Reached(e.noticed[pod.UID].Add(limit)) {
 		return alarm.After(), nil
 	}
-	if err := podstatus.Post(ctx, e.client, pod, corev1.PodCondition{
+	if err := typed.SetPodCondition(ctx, e.client, pod, corev1.PodCondition{
 		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue,
 		Reason: "DeletionByTaintManager", Message: "Taint manager: deleting due to NoExecute taint",
 	}); err != nil {

@@ -55,7 +55,7 @@ func (m *Monitor) Sync(ctx context.Context, key kube.Key) (time.Duration, error)
 	if nodes.Readiness(node) == corev1.ConditionUnknown {
 		for _, pod := range m.ByNode.Get(node.Name) {
 			if podstatus.Ready(pod) {
-				errs = append(errs, podstatus.Post(ctx, m.Client, pod, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse}))
+				errs = append(errs, typed.SetPodCondition(ctx, m.Client, pod, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse}))
 			}
 		}
 	}

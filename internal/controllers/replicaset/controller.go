@@ -115,7 +115,7 @@ func count(rs *appsv1.ReplicaSet, pods []*corev1.Pod, alarm *actor.Alarm) appsv1
 		if podstatus.Ready(pod) {
 			status.ReadyReplicas++
 		}
-		if podstatus.Available(pod, rs.Spec.MinReadySeconds, alarm) {
+		if actor.PodAvailable(pod, rs.Spec.MinReadySeconds, alarm) {
 			status.AvailableReplicas++
 		}
 	}

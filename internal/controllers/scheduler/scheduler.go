@@ -93,7 +93,7 @@ func (s *Scheduler) Sync(ctx context.Context, key kube.Key) (time.Duration, erro
 	a.reserved = s.placements.remove(key)
 	node, verdict := a.choose(ctx)
 	if node == nil {
-		return 0, podstatus.Post(ctx, s.client, pod, corev1.PodCondition{
+		return 0, typed.SetPodCondition(ctx, s.client, pod, corev1.PodCondition{
 			Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: verdict,
 		})
 	}

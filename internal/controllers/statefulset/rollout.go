@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
+	"github.com/rollcheck/rollcheck/internal/actor"
 	"github.com/rollcheck/rollcheck/internal/controllers/workload"
 	"github.com/rollcheck/rollcheck/internal/kube"
 	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
@@ -159,7 +160,7 @@ func ready(pod *corev1.Pod) bool {
 }
 
 func (p *pass) available(pod *corev1.Pod) bool {
-	return ready(pod) && podstatus.Available(pod, p.set.Spec.MinReadySeconds, p.alarm)
+	return ready(pod) && actor.PodAvailable(pod, p.set.Spec.MinReadySeconds, p.alarm)
 }
 
 // serving tells whether a pod, which may be nil, is available and staying.

@@ -2,15 +2,10 @@
 package podstatus
 
 import (
-	"context"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/rollcheck/rollcheck/internal/actor"
-	"github.com/rollcheck/rollcheck/internal/actor/typed"
-	"github.com/rollcheck/rollcheck/internal/kube"
 )
 
 // Finished tells whether the pod is in a terminal phase.
@@ -23,16 +18,6 @@ func Active(pod *corev1.Pod) bool { return !Finished(pod) && pod.DeletionTimesta
 
 // Ready tells whether the pod's Ready condition is true, terminating or not.
 func Ready(pod *corev1.Pod) bool { return Holds(&pod.Status, corev1.PodReady) }
-
-// Available tells whether the pod has been ready for minReadySeconds, and sets
-// the alarm if only time is lacking.
-func Available(pod *corev1.Pod, minReadySeconds int32, alarm *actor.Alarm) bool {
-	if !Ready(pod) {
-		return false
-	}
-	since := Condition(&pod.Status, corev1.PodReady).LastTransitionTime
-	return minReadySeconds == 0 || alarm.Reached(since.Add(time.Duration(minReadySeconds)*time.Second))
-}
 
 // Holds tells whether a condition is present and true.
 func Holds(status *corev1.PodStatus, kind corev1.PodConditionType) bool {
@@ -62,13 +47,4 @@ func Set(status *corev1.PodStatus, c corev1.PodCondition) {
 		c.LastTransitionTime = old.LastTransitionTime
 	}
 	*old = c
-}
-
-// Post writes a condition to a stored pod, unless the pod has it already.
-func Post(ctx context.Context, client kube.Client, pod *corev1.Pod, c corev1.PodCondition) error {
-	if old := Condition(&pod.Status, c.Type); old != nil && old.Status == c.Status && old.Reason == c.Reason && old.Message == c.Message {
-		return nil
-	}
-	_, err := typed.UpdateStatus(ctx, client, pod, func(p *corev1.Pod) { Set(&p.Status, c) })
-	return err
 }
