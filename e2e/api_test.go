@@ -28,10 +28,10 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/rollcheck/rollcheck/e2e/compare"
-	"github.com/rollcheck/rollcheck/e2e/controlplane"
 	"github.com/rollcheck/rollcheck/e2e/generate"
-	"github.com/rollcheck/rollcheck/internal/apiserver"
-	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
+	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 var (

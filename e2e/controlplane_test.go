@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/rollcheck/rollcheck/e2e/controlplane"
+	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
 )
 
 var _ = Describe("A real control plane", Label("controlplane"), func() {

@@ -27,9 +27,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/rollcheck/rollcheck/e2e/compare"
-	"github.com/rollcheck/rollcheck/e2e/controlplane"
 	"github.com/rollcheck/rollcheck/e2e/generate"
-	"github.com/rollcheck/rollcheck/internal/apiserver"
+	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
+	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
 )
 
 // These specs cover what the generator does not reach: webhooks, versions of

@@ -15,9 +15,9 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
-	"github.com/rollcheck/rollcheck/e2e/controlplane"
-	"github.com/rollcheck/rollcheck/internal/apiserver"
-	"github.com/rollcheck/rollcheck/internal/serve"
+	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
+	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
+	"github.com/rollcheck/rollcheck/internal/simcluster/serve"
 )
 
 // kubectl is the real program, pointed at one cluster.

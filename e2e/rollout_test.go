@@ -15,8 +15,8 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/rollcheck/rollcheck/e2e/controlplane"
 	"github.com/rollcheck/rollcheck/e2e/lockstep"
+	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
 )
 
 var (

@@ -17,9 +17,9 @@ import (
 	"k8s.io/client-go/rest"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/rollcheck/rollcheck/e2e/controlplane"
-	"github.com/rollcheck/rollcheck/internal/kinds"
-	"github.com/rollcheck/rollcheck/internal/memwire"
+	"github.com/rollcheck/rollcheck/internal/base/memwire"
+	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 var (

@@ -9,9 +9,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/rollcheck/rollcheck/e2e/controlplane"
 	"github.com/rollcheck/rollcheck/e2e/lockstep"
-	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 // This is kubernetes/kubernetes#134773. The specs move one control plane back

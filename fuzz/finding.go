@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcheck/rollcheck/internal/draft"
-	"github.com/rollcheck/rollcheck/internal/reach"
-	"github.com/rollcheck/rollcheck/internal/shrink"
-	"github.com/rollcheck/rollcheck/internal/whole"
+	"github.com/rollcheck/rollcheck/internal/base/whole"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/search/reach"
+	"github.com/rollcheck/rollcheck/internal/search/shrink"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

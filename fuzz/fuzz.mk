@@ -17,7 +17,7 @@ fuzz: ## Run each go test -fuzz target on the reference operator (FUZZ_TIME=2m).
 
 fuzz-inputs: ## Fuzz the scenario loader and the API server's HTTP handler (FUZZ_TIME=2m).
 	go test ./internal/scenario -run '^$$' -fuzz '^FuzzParse$$' -fuzztime $(FUZZ_TIME)
-	go test ./internal/apiserver -run '^$$' -fuzz '^FuzzHandler$$' -fuzztime $(FUZZ_TIME)
+	go test ./internal/simcluster/apiserver -run '^$$' -fuzz '^FuzzHandler$$' -fuzztime $(FUZZ_TIME)
 
 fuzz-soundness: build ## Look for false alarms on the reference operator (FUZZ_RUNS=20000).
 	bin/rollcheck fuzz --reference --runs $(FUZZ_RUNS) --seed $(FUZZ_SEED) --shard $(FUZZ_SHARD) --keep-going --dir rollcheck-fuzz/reference

@@ -12,13 +12,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/rollcheck/rollcheck/internal/declare"
-	"github.com/rollcheck/rollcheck/internal/generate"
-	"github.com/rollcheck/rollcheck/internal/manifest"
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/history/redact"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/probe"
-	"github.com/rollcheck/rollcheck/internal/redact"
-	"github.com/rollcheck/rollcheck/internal/runner"
-	"github.com/rollcheck/rollcheck/internal/tree"
+	"github.com/rollcheck/rollcheck/internal/run/runner"
+	"github.com/rollcheck/rollcheck/internal/search/generate"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

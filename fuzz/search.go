@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rollcheck/rollcheck/internal/draft"
-	"github.com/rollcheck/rollcheck/internal/reach"
-	"github.com/rollcheck/rollcheck/internal/workers"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/search/reach"
+	"github.com/rollcheck/rollcheck/internal/search/workers"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

@@ -16,10 +16,10 @@ import (
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/rollcheck/rollcheck/internal/choice"
-	"github.com/rollcheck/rollcheck/internal/draft"
-	"github.com/rollcheck/rollcheck/internal/generate"
-	"github.com/rollcheck/rollcheck/internal/reach"
+	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/search/generate"
+	"github.com/rollcheck/rollcheck/internal/search/reach"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/rollcheck/rollcheck/internal/draft"
-	"github.com/rollcheck/rollcheck/internal/generate"
-	"github.com/rollcheck/rollcheck/internal/tree"
+	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/search/generate"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

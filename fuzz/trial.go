@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcheck/rollcheck/internal/draft"
 	"github.com/rollcheck/rollcheck/internal/probe"
-	"github.com/rollcheck/rollcheck/internal/reach"
-	"github.com/rollcheck/rollcheck/internal/workers"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/search/reach"
+	"github.com/rollcheck/rollcheck/internal/search/workers"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/rollcheck/rollcheck/internal/cluster"
-	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 func TestNodesAreTheSimulators(t *testing.T) {

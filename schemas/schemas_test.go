@@ -13,11 +13,11 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"sigs.k8s.io/yaml"
 
-	"github.com/rollcheck/rollcheck/internal/config"
-	"github.com/rollcheck/rollcheck/internal/declare"
+	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/scenario"
-	"github.com/rollcheck/rollcheck/internal/step"
-	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/internal/scenario/config"
+	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
 
 var update = flag.Bool("update", false, "rewrite the schemas")

@@ -3,10 +3,10 @@ package sim
 import (
 	"time"
 
-	"github.com/rollcheck/rollcheck/internal/check"
-	"github.com/rollcheck/rollcheck/internal/fieldpath"
+	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
+	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/kube"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 )
 
 // Expect stands in a Finding for an expect or await step that did not hold.

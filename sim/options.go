@@ -4,7 +4,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/rollcheck/rollcheck/internal/declare"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
 )
 
 // Options say what runs, and how it is judged. With the zero Options, only

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/launch"
-	"github.com/rollcheck/rollcheck/internal/source"
-	"github.com/rollcheck/rollcheck/internal/state"
+	"github.com/rollcheck/rollcheck/internal/operator/launch"
+	"github.com/rollcheck/rollcheck/internal/operator/source"
+	"github.com/rollcheck/rollcheck/internal/scenario/state"
 )
 
 // Program says what ran as a release.

@@ -17,11 +17,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/rollcheck/rollcheck/internal/host"
-	"github.com/rollcheck/rollcheck/internal/launch"
-	"github.com/rollcheck/rollcheck/internal/manifest"
-	"github.com/rollcheck/rollcheck/internal/runner"
-	"github.com/rollcheck/rollcheck/internal/source"
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/operator/host"
+	"github.com/rollcheck/rollcheck/internal/operator/launch"
+	"github.com/rollcheck/rollcheck/internal/operator/source"
+	"github.com/rollcheck/rollcheck/internal/run/runner"
 )
 
 // Release is one build of an operator: a Setup function, or a Command. It is

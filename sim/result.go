@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcheck/rollcheck/internal/check"
+	"github.com/rollcheck/rollcheck/internal/base/plain"
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/plain"
-	"github.com/rollcheck/rollcheck/internal/redact"
-	"github.com/rollcheck/rollcheck/internal/state"
+	"github.com/rollcheck/rollcheck/internal/history/redact"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
+	"github.com/rollcheck/rollcheck/internal/scenario/state"
 )
 
 // Verdict is how a run ended.

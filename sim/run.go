@@ -11,19 +11,19 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rollcheck/rollcheck/internal/bubble"
-	"github.com/rollcheck/rollcheck/internal/check"
-	"github.com/rollcheck/rollcheck/internal/choice"
-	"github.com/rollcheck/rollcheck/internal/declare"
+	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/live"
+	"github.com/rollcheck/rollcheck/internal/history/redact"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/probe"
-	"github.com/rollcheck/rollcheck/internal/redact"
-	"github.com/rollcheck/rollcheck/internal/runner"
+	"github.com/rollcheck/rollcheck/internal/realcluster/live"
+	"github.com/rollcheck/rollcheck/internal/run/bubble"
+	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/run/runner"
 	"github.com/rollcheck/rollcheck/internal/scenario"
-	"github.com/rollcheck/rollcheck/internal/step"
-	"github.com/rollcheck/rollcheck/internal/strict"
-	"github.com/rollcheck/rollcheck/internal/upgrade"
+	"github.com/rollcheck/rollcheck/internal/scenario/step"
+	"github.com/rollcheck/rollcheck/internal/scenario/upgrade"
 )
 
 const defaultPatience = 15 * time.Second

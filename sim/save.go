@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/state"
+	"github.com/rollcheck/rollcheck/internal/scenario/state"
 )
 
 // Save makes the samples under the last of o's releases, and writes the objects that

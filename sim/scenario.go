@@ -3,7 +3,7 @@ package sim
 import (
 	"io/fs"
 
-	"github.com/rollcheck/rollcheck/internal/manifest"
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 )
 

@@ -9,9 +9,9 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"github.com/rollcheck/rollcheck/internal/evidence"
-	"github.com/rollcheck/rollcheck/internal/plain"
-	"github.com/rollcheck/rollcheck/internal/step"
+	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/judge/evidence"
+	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
 
 // How much of a finding its text shows. The fields have it all.

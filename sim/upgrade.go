@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/rollcheck/rollcheck/internal/manifest"
-	"github.com/rollcheck/rollcheck/internal/redact"
-	"github.com/rollcheck/rollcheck/internal/state"
-	"github.com/rollcheck/rollcheck/internal/upgrade"
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/history/redact"
+	"github.com/rollcheck/rollcheck/internal/scenario/state"
+	"github.com/rollcheck/rollcheck/internal/scenario/upgrade"
 )
 
 // Upgrade asks whether going through Options.Releases in order, and back again,

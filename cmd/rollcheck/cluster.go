@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rollcheck/rollcheck/e2e/site"
-	"github.com/rollcheck/rollcheck/internal/live"
+	"github.com/rollcheck/rollcheck/internal/realcluster/live"
+	"github.com/rollcheck/rollcheck/internal/realcluster/site"
 	"github.com/rollcheck/rollcheck/kindconfigs"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/e2e/site"
-	"github.com/rollcheck/rollcheck/internal/declare"
-	"github.com/rollcheck/rollcheck/internal/generate"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/search/generate"
 	"github.com/rollcheck/rollcheck/kindconfigs"
 	"github.com/rollcheck/rollcheck/reference/flawed"
 )

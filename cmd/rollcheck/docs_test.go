@@ -13,7 +13,7 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
-	"github.com/rollcheck/rollcheck/internal/config"
+	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

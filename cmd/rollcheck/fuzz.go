@@ -14,10 +14,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/rollcheck/rollcheck/fuzz"
-	"github.com/rollcheck/rollcheck/internal/config"
-	"github.com/rollcheck/rollcheck/internal/generate"
-	"github.com/rollcheck/rollcheck/internal/plain"
+	"github.com/rollcheck/rollcheck/internal/base/plain"
 	"github.com/rollcheck/rollcheck/internal/report"
+	"github.com/rollcheck/rollcheck/internal/scenario/config"
+	"github.com/rollcheck/rollcheck/internal/search/generate"
 	"github.com/rollcheck/rollcheck/reference"
 	"github.com/rollcheck/rollcheck/sim"
 )

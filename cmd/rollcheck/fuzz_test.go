@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rollcheck/rollcheck/internal/workers"
+	"github.com/rollcheck/rollcheck/internal/search/workers"
 )
 
 // asCommand makes the test binary be rollcheck, as it must for a search's workers.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/report"
-	"github.com/rollcheck/rollcheck/internal/strict"
 )
 
 // outputFlags say where a command's outcome goes.

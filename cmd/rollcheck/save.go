@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/whole"
+	"github.com/rollcheck/rollcheck/internal/base/whole"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

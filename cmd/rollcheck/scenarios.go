@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/rollcheck/rollcheck/fuzz"
-	"github.com/rollcheck/rollcheck/internal/manifest"
-	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/scenarios"
 	"github.com/rollcheck/rollcheck/sim"
 )

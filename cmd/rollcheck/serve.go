@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/kinds"
-	"github.com/rollcheck/rollcheck/internal/serve"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
+	"github.com/rollcheck/rollcheck/internal/simcluster/serve"
 )
 
 func newServeCommand() *cobra.Command {

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
-	"github.com/rollcheck/rollcheck/internal/apiserver"
-	"github.com/rollcheck/rollcheck/internal/memwire"
+	"github.com/rollcheck/rollcheck/internal/base/memwire"
+	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
 )
 
 // lifecycle returns the pod as it was read.

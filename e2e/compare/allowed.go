@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/rollcheck/rollcheck/e2e/generate"
-	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 // This file is every difference that is allowed. docs/conformance.md lists the same.

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/rollcheck/rollcheck/e2e/generate"
-	"github.com/rollcheck/rollcheck/internal/kinds"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 // Pair is a real and a simulated API server.

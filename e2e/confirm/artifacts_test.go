@@ -17,8 +17,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
 
-	"github.com/rollcheck/rollcheck/e2e/site"
-	"github.com/rollcheck/rollcheck/internal/live"
+	"github.com/rollcheck/rollcheck/internal/realcluster/live"
+	"github.com/rollcheck/rollcheck/internal/realcluster/site"
 )
 
 // artifact returns a path in the current spec's folder.

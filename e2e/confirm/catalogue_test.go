@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/rollcheck/rollcheck/e2e/site"
-	"github.com/rollcheck/rollcheck/internal/live"
+	"github.com/rollcheck/rollcheck/internal/realcluster/live"
+	"github.com/rollcheck/rollcheck/internal/realcluster/site"
 	"github.com/rollcheck/rollcheck/reference/flawed"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/scenarios"

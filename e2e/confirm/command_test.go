@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/rollcheck/rollcheck/e2e/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/site"
 )
 
 // start runs rollcheck as a shell does, in a process group of its own.

@@ -24,9 +24,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 
-	"github.com/rollcheck/rollcheck/e2e/site"
-	"github.com/rollcheck/rollcheck/internal/manifest"
-	"github.com/rollcheck/rollcheck/internal/pki"
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/base/pki"
+	"github.com/rollcheck/rollcheck/internal/realcluster/site"
 	"github.com/rollcheck/rollcheck/reference"
 	"github.com/rollcheck/rollcheck/reference/api/v1alpha1"
 )

@@ -9,7 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/rollcheck/rollcheck/e2e/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/site"
 )
 
 var (

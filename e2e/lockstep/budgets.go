@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
+	"github.com/rollcheck/rollcheck/internal/base/podstatus"
 )
 
 // Evict puts the workload under a budget, and asks to evict each of its pods with

@@ -26,12 +26,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/rollcheck/rollcheck/internal/actor"
-	"github.com/rollcheck/rollcheck/internal/apiserver"
-	"github.com/rollcheck/rollcheck/internal/cluster"
-	"github.com/rollcheck/rollcheck/internal/kinds"
-	"github.com/rollcheck/rollcheck/internal/kube"
-	"github.com/rollcheck/rollcheck/internal/memwire"
+	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/memwire"
+	"github.com/rollcheck/rollcheck/internal/simcluster/actor"
+	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
+	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 // Controllers is the --controllers flag of the real controller manager.

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
+	"github.com/rollcheck/rollcheck/internal/base/podstatus"
 )
 
 // The stand-in kubelet moves the dates in a pod's status instead of waiting. A

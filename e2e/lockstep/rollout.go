@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/rollcheck/rollcheck/internal/nodes/podstatus"
+	"github.com/rollcheck/rollcheck/internal/base/podstatus"
 )
 
 // rollout is one workload's life, generated as it goes.

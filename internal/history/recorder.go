@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rollcheck/rollcheck/internal/kube"
-	"github.com/rollcheck/rollcheck/internal/redact"
+	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/history/redact"
 )
 
 // Recorder collects a history from many goroutines. It is a kube.Observer.

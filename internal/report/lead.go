@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/timeline"
+	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

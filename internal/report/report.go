@@ -15,10 +15,10 @@ import (
 	"strings"
 
 	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/internal/base/whole"
+	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/probe"
-	"github.com/rollcheck/rollcheck/internal/reach"
-	"github.com/rollcheck/rollcheck/internal/timeline"
-	"github.com/rollcheck/rollcheck/internal/whole"
+	"github.com/rollcheck/rollcheck/internal/search/reach"
 	"github.com/rollcheck/rollcheck/sim"
 )
 

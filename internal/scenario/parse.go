@@ -10,10 +10,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/rollcheck/rollcheck/internal/declare"
-	"github.com/rollcheck/rollcheck/internal/manifest"
-	"github.com/rollcheck/rollcheck/internal/step"
-	"github.com/rollcheck/rollcheck/internal/strict"
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
 
 // Parse reads a scenario. The manifests that it names by path are read from

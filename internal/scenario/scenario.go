@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcheck/rollcheck/internal/cluster"
-	"github.com/rollcheck/rollcheck/internal/declare"
-	"github.com/rollcheck/rollcheck/internal/kinds"
-	"github.com/rollcheck/rollcheck/internal/state"
-	"github.com/rollcheck/rollcheck/internal/step"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/scenario/state"
+	"github.com/rollcheck/rollcheck/internal/scenario/step"
+	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
+	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 // FormatVersion is the newest version of the file format. Every earlier one

@@ -1,0 +1,79 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/rollcheck/rollcheck/internal/base/strict"
+)
+
+func (f Files) kustomize(folder string) ([]*unstructured.Unstructured, error) {
+	text, err := f.build(folder)
+	if err != nil {
+		return nil, fmt.Errorf("kustomization %s: %w", folder, err)
+	}
+	return Parse(folder, text)
+}
+
+// building is held around kustomize, which keeps its schema in globals.
+var building sync.Mutex
+
+func (f Files) build(folder string) ([]byte, error) {
+	building.Lock()
+	defer building.Unlock()
+	files := filesys.MakeFsOnDisk()
+	if f.FS != nil {
+		// A kustomization may refer to anything around it.
+		files, folder = filesys.MakeFsInMemory(), path.Join("/", folder)
+		if err := fs.WalkDir(f.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			data, err := fs.ReadFile(f.FS, name)
+			if err != nil {
+				return err
+			}
+			return files.WriteFile(path.Join("/", name), data)
+		}); err != nil {
+			return nil, err
+		}
+	}
+	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(guarded{files, f.FS == nil}, folder)
+	if err != nil {
+		return nil, err
+	}
+	return resources.AsYaml()
+}
+
+// guarded gives kustomize its YAML as UTF-8, and within the limits.
+type guarded struct {
+	filesys.FileSystem
+	onDisk bool
+}
+
+func (g guarded) ReadFile(name string) (text []byte, err error) {
+	if !IsData(name) && !isKustomization(path.Base(name)) {
+		return g.FileSystem.ReadFile(name)
+	}
+	if g.onDisk {
+		text, err = Files{}.ReadFile(name)
+	} else {
+		text, err = g.FileSystem.ReadFile(name)
+		text = strict.UTF8(text)
+	}
+	var p parser
+	for document := range documents(text) {
+		// Other mistakes are for kustomize to judge: this may be a ConfigMap's content.
+		if err := p.guard(document); errors.Is(err, strict.ErrLimit) {
+			return nil, strict.InFile(name, document.locate(err))
+		}
+	}
+	return text, err
+}

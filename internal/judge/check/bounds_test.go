@@ -1,0 +1,118 @@
+package check
+
+import (
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/history/historytest"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
+)
+
+func spuriousStory() *story {
+	s := newStory()
+	s.Only, s.Sampling = []string{declare.SpuriousRollout}, true
+	return s
+}
+
+func TestAnEditPaysForEachPodOnce(t *testing.T) {
+	s := spuriousStory()
+	s.shape = copiesField("tuning")
+	s.install()
+	s.spec()["tuning"] = "fast"
+	s.edit("image", "db:2")
+	s.replace("db-0", func(pod *corev1.Pod) { pod.Spec.Containers[0].Image = "db:1" })
+	s.replace("db-0")
+	wantFinding(t, s.judge(), "a second time for one edit")
+}
+
+func TestTwoEditsPayForAPodTwice(t *testing.T) {
+	s := spuriousStory()
+	s.install()
+	s.edit("image", "db:2")
+	s.edit("image", "db:3")
+	s.replace("db-0", func(pod *corev1.Pod) { pod.Spec.Containers[0].Image = "db:2" })
+	s.replace("db-0")
+	if r := s.judge(); len(r.Findings) > 0 {
+		t.Error(summaries(r.Findings))
+	}
+}
+
+func TestAnEditIsSpentOnceItsObjectRestsWhole(t *testing.T) {
+	for name, c := range map[string]struct {
+		meanwhile func(*story)
+		fires     bool
+	}{
+		"whole":          {func(*story) {}, true},
+		"a pod is down":  {func(s *story) { s.fail("db-1") }, false},
+		"under its hold": {func(s *story) { s.edit("manual", true) }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := spuriousStory()
+			s.declare(declare.Declaration{Hold: ".spec.manual"})
+			s.install()
+			s.edit("image", "db:2")
+			c.meanwhile(s)
+			s.Rest()
+			s.Release("v2")
+			s.replace("db-0")
+			if r := s.judge(); len(r.Findings) > 0 != c.fires {
+				t.Errorf("got %q, excused by %q", summaries(r.Findings), r.Excused)
+			}
+		})
+	}
+}
+
+func TestAGroupThatTheOperatorBrokeDoesNotExcuseItself(t *testing.T) {
+	s := spuriousStory()
+	s.install()
+	s.add("db-3", func(pod *corev1.Pod) {
+		pod.Spec.Containers[0].Image = "registry.invalid/own"
+		historytest.Waiting(pod, "ErrImagePull")
+	})
+	s.replace("db-0")
+	wantFinding(t, s.judge(), "nothing asked for it")
+}
+
+func TestWaivers(t *testing.T) {
+	const image, variable = ".spec.containers[app].image", ".spec.containers[app].env"
+	for name, c := range map[string]struct {
+		waivers []declare.Waiver
+		waived  bool
+	}{
+		"two cover the diff together": {[]declare.Waiver{{Path: image}, {Path: variable}}, true},
+		"one covers half":             {[]declare.Waiver{{Path: image}}, false},
+		"one is for another release":  {[]declare.Waiver{{Path: image}, {Path: variable, To: "v3"}}, false},
+		"by kind":                     {[]declare.Waiver{{Kind: "App"}}, true},
+		"another kind":                {[]declare.Waiver{{Kind: "StatefulSet"}}, false},
+		"by name":                     {[]declare.Waiver{{Object: "demo"}}, true},
+		"by namespace and name":       {[]declare.Waiver{{Object: "default/demo"}}, true},
+		"another object":              {[]declare.Waiver{{Object: "shop/demo"}}, false},
+		"by the step's words":         {[]declare.Waiver{{Step: "release"}}, true},
+		"by the step's number":        {[]declare.Waiver{{Step: "3"}}, true},
+		"part of a word":              {[]declare.Waiver{{Step: "rel"}}, false},
+		"another step":                {[]declare.Waiver{{Step: "2"}}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := spuriousStory()
+			for _, w := range c.waivers {
+				w.Check, w.Reason = declare.SpuriousRollout, "announced"
+				s.Waivers = append(s.Waivers, w)
+			}
+			s.install()
+			s.Release("v2")
+			s.replace("db-0", func(pod *corev1.Pod) {
+				copiesField("tuning")(tree.Map{}, pod)
+				pod.Spec.Containers[0].Image = "mirror/db:1"
+			})
+			s.Rest()
+			r := s.judge()
+			unused := either(c.waived, s.Waivers, nil)
+			if len(r.Waived) > 0 != c.waived || len(r.Findings) > 0 == c.waived || !slices.Equal(r.UnusedWaivers, unused) {
+				t.Errorf("got %q, waived %q, unused %v", summaries(r.Findings), summaries(r.Waived), r.UnusedWaivers)
+			}
+		})
+	}
+}

@@ -1,0 +1,167 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
+)
+
+// excuse is a reason why a candidate is no finding. Each is listed in docs/checks.md,
+// and has two cases in excuses_test.go: one that it excuses, and a near miss.
+type excuse[Candidate any] struct {
+	name    string
+	applies func(*judge, Candidate) bool
+	// cannotTell is empty for a cause: the user asked for what happened. Otherwise the
+	// excuse only says that right cannot be told from wrong, and this is shown as why.
+	cannotTell string
+}
+
+// table is a check's excuses. The first that applies counts, so causes come first.
+type table[Candidate any] struct {
+	check   string
+	excuses []excuse[Candidate]
+}
+
+var disruptionExcuses = table[disruption]{declare.SpuriousRollout, []excuse[disruption]{
+	{name: "owner-deleted", applies: (*judge).ownerDeleted},
+	{name: "suspended", applies: (*judge).suspended},
+	{name: "scaled-down", applies: (*judge).scaledDown},
+	{name: "repair", applies: (*judge).repairsGroup},
+	{name: "edited", applies: (*judge).edited},
+	{name: "restart-requested", applies: (*judge).restartRequested},
+	{name: "surge", applies: (*judge).surplus},
+	{name: "group-cannot-start", applies: (*judge).editedWhileStuck,
+		cannotTell: "it was edited while its pods cannot start, so no fresh install shows what the edit changes"},
+	{name: "late-config", applies: (*judge).takesUpConfig,
+		cannotTell: "pods restarted some time after you changed a ConfigMap or Secret that they use"},
+	{name: "gang-restart", applies: (*judge).restartsAsGang,
+		cannotTell: "all its workloads restarted when one pod failed; if they are meant to, declare a groupLabel"},
+}}
+
+var staleExcuses = table[staleField]{declare.MissedRollout, []excuse[staleField]{
+	{name: "follows-count", applies: (*judge).followsCount},
+	{name: "placed-already", applies: (*judge).placedAlready},
+	{name: "workload-held", applies: (*judge).staleUnderHold},
+	{name: "declared-hold", applies: (*judge).staleUnderDeclaredHold,
+		cannotTell: "its declared hold is in force, and does not say which pods are to stay as they are"},
+	{name: "config-may-reload", applies: (*judge).mayReloadConfig,
+		cannotTell: "a ConfigMap or Secret changed under running pods; if that must restart them, declare restartsOnConfig"},
+	{name: "fresh-install-stuck", applies: (*judge).freshInstallStuck,
+		cannotTell: "a fresh install of the edited object does not come up either"},
+	{name: "rollout-blocked", applies: (*judge).rolloutBlocked,
+		cannotTell: "one of its pods waits for room or for a volume, and the rollout may be waiting for that pod"},
+}}
+
+var overdraftExcuses = table[overdraft]{declare.Unavailable, []excuse[overdraft]{
+	{name: "no-longer-wanted", applies: (*judge).noLongerWanted},
+	{name: "group-down", applies: (*judge).groupWasDown},
+	{name: "not-yet-heard", applies: (*judge).notYetHeard},
+	{name: "group-size-unknown", applies: (*judge).groupMayLackMembers,
+		cannotTell: "a fresh install gets stuck, so it is not known how many pods make a group whole"},
+}}
+
+var mixtureExcuses = table[mixture]{declare.MixedRevision, []excuse[mixture]{
+	{name: "member-fits-no-install", applies: (*judge).agreeButForUnknown,
+		cannotTell: "a pod is like none that a fresh install of any of the inputs has"},
+	{name: "member-never-installed", applies: (*judge).agreeButForStuck,
+		cannotTell: "a fresh install gets stuck before it makes one of the group's pods"},
+}}
+
+var stallExcuses = table[stall]{declare.Unsettled, []excuse[stall]{
+	{name: "bad-image", applies: stalledBy(badImage)},
+	{name: "impossible-placement", applies: stalledBy(impossiblePlacement)},
+	{name: "absent-reference", applies: stalledBy(absentReference)},
+	{name: "held-back", applies: (*judge).fewerUnderHold},
+	{name: "no-room", applies: stalledBy(noRoom),
+		cannotTell: "the cluster lacks the room, a volume or a scheduler that a pod needs"},
+	{name: "invalid-input", applies: (*judge).stalledByInvalidInput,
+		cannotTell: "a value of yours makes an object invalid, and pods may be waiting for that object"},
+	{name: "waits-for-stuck-pod", applies: (*judge).stalledByOtherGroup,
+		cannotTell: "a pod of another group cannot start, and the rest may be waiting for it"},
+	{name: "fresh-install-restless", applies: (*judge).freshInstallRestless,
+		cannotTell: "a fresh install never settles, so it is not known how many pods there should be"},
+}}
+
+var refusalExcuses = table[retriedRefusal]{declare.Unsettled, []excuse[retriedRefusal]{
+	{name: "invalid-value", applies: (*judge).refusedForUsersValue},
+	{name: "incomplete-value", applies: (*judge).refusedAroundUsersValue,
+		cannotTell: "a write is refused for a field beside ones that you wrote, and the refusal does not quote a value"},
+	{name: "routine-refusal", applies: (*judge).refusedRoutinely,
+		cannotTell: "a write keeps getting 404, 409 or 429, as those of correct operators may"},
+}}
+
+var leakExcuses = table[leak]{declare.RevisionLeak, []excuse[leak]{
+	{name: "rollout-unfinished", applies: (*judge).deploymentUnfinished,
+		cannotTell: "a Deployment removes old ReplicaSets only once its rollout is complete"},
+}}
+
+var intrusionExcuses = table[intrusion]{declare.Bystander, []excuse[intrusion]{
+	{name: "shared-input", applies: (*judge).sharedInputTouched},
+	{name: "related-object", applies: (*judge).relatedObjectTouched},
+	{name: "shared-object", applies: (*judge).coOwnerTouched},
+	{name: "on-a-timer", applies: (*judge).onlyTimePassed,
+		cannotTell: "the operator wrote when only time had passed, as it may to renew a certificate"},
+}}
+
+// ownHabit is the excuse for any finding of an upgrade that the old release has by
+// itself. It is not in a table, since it is weighed last, after waivers.
+const ownHabit = "own-habit"
+
+// excuseFor returns the name of the excuse for a candidate, or "".
+func (t table[Candidate]) excuseFor(j *judge, c Candidate) string {
+	for _, e := range t.excuses {
+		if e.applies(j, c) {
+			return e.name
+		}
+	}
+	return ""
+}
+
+// note records that an excuse was used, so that none is used in silence.
+func (t table[Candidate]) note(j *judge, root kube.Key, name string) {
+	j.excused = appendNew(j.excused, name)
+	e := t.excuses[slices.IndexFunc(t.excuses, func(e excuse[Candidate]) bool { return e.name == name })]
+	if e.cannotTell != "" {
+		j.cannotTell = appendNew(j.cannotTell, fmt.Sprintf("%s: %s (%s)", checkFor(t.check, root), e.cannotTell, name))
+	}
+}
+
+// excused disposes of a candidate under a top-level object, if an excuse applies.
+func (t table[Candidate]) excused(j *judge, root kube.Key, c Candidate) bool {
+	name := t.excuseFor(j, c)
+	if name != "" {
+		t.note(j, root, name)
+	}
+	return name != ""
+}
+
+func checkFor(check string, root kube.Key) string {
+	if root.Kind == "" {
+		return check
+	}
+	return check + ", for " + root.Kind
+}
+
+// Excuse describes one of the excuses.
+type Excuse struct {
+	Name       string
+	CannotTell bool
+}
+
+func (t table[Candidate]) describe() (all []Excuse) {
+	for _, e := range t.excuses {
+		all = append(all, Excuse{e.name, e.cannotTell != ""})
+	}
+	return all
+}
+
+// Excuses lists them all.
+func Excuses() []Excuse {
+	return slices.Concat(
+		disruptionExcuses.describe(), staleExcuses.describe(), overdraftExcuses.describe(), mixtureExcuses.describe(),
+		stallExcuses.describe(), refusalExcuses.describe(), leakExcuses.describe(), intrusionExcuses.describe(),
+		[]Excuse{{Name: ownHabit}},
+	)
+}

@@ -1,0 +1,101 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
+	"github.com/rollcheck/rollcheck/internal/base/kube"
+)
+
+// An upgrade asks what the change of release does. What the old release also does by
+// itself, such as restarting pods whenever it is scaled, is its own habit.
+
+// separateHabits splits the findings of an upgrade into its doing and the old release's.
+// all has the waived findings too.
+func (j *judge) separateHabits(found, all []Finding) (news, habits []Finding) {
+	if !j.Upgrade || j.Control == nil {
+		return found, nil
+	}
+	first := func(f Finding) bool { return !j.inherits(j.legAt(f.At)) }
+	// A switch is also a restart of the operator, and the first leg has the control for
+	// that. Any other step needs the old release to perform it.
+	restart, _ := partition(all, func(f Finding) bool { return first(f) && f.Step.Number == j.lastStepBeforeSwitch() })
+	lastStep := 0
+	for _, f := range found {
+		if !first(f) && !j.followsSwitch(f) {
+			lastStep = max(lastStep, f.Step.Number)
+		}
+	}
+	control := j.controlFindings(lastStep)
+	habits, news = partition(found, func(f Finding) bool {
+		switch {
+		case j.legAt(f.At).Previous == "":
+			return first(f)
+		case j.followsSwitch(f):
+			return slices.ContainsFunc(restart, func(o Finding) bool { return f.repeats(o) && f.root().GroupKind == o.root().GroupKind })
+		}
+		return slices.ContainsFunc(control, func(o Finding) bool { return f.repeats(o) && f.root() == o.root() && f.Step == o.Step })
+	})
+	if len(habits) > 0 {
+		j.excused = appendNew(j.excused, ownHabit)
+	}
+	return news, habits
+}
+
+// followsSwitch tells whether a finding came of the step that changed the release.
+func (j *judge) followsSwitch(f Finding) bool {
+	leg := j.legAt(f.At)
+	return j.inherits(leg) && f.Step.Number == j.StepAt(leg.From).Number
+}
+
+func (j *judge) lastStepBeforeSwitch() int {
+	for _, leg := range j.legs {
+		if leg.Previous != "" {
+			return j.StepAt(leg.From).Number - 1
+		}
+	}
+	return j.StepAt(len(j.History) - 1).Number
+}
+
+// controlFindings returns what the old release does in the steps up to one. If that
+// cannot be learned, nothing is excused.
+func (j *judge) controlFindings(lastStep int) []Finding {
+	if lastStep == 0 {
+		return nil
+	}
+	h, err := j.Control(lastStep)
+	if err != nil {
+		return nil
+	}
+	control := newJudge(h, j.Config)
+	found := control.find()
+	for i := range found {
+		j.refine(&found[i])
+	}
+	return found
+}
+
+// repeats tells whether a finding says no more than another does.
+func (f Finding) repeats(o Finding) bool {
+	if f.Check != o.Check || f.Summary != o.Summary && f.pod == nil && f.root().Kind != "" {
+		return false
+	}
+	if f.pod != nil && o.pod != nil && f.pod.Workload.GroupKind != o.pod.Workload.GroupKind {
+		return false
+	}
+	// Without an object, as for a crash or a refused write, only the cause tells them apart.
+	if f.root().Kind == "" && f.pod == nil && f.cause != o.cause {
+		return false
+	}
+	return !slices.ContainsFunc(f.Diff, func(c fieldpath.Change) bool {
+		return !slices.ContainsFunc(o.Diff, func(other fieldpath.Change) bool { return other.Path == c.Path })
+	})
+}
+
+// root is the top-level object of a finding that has not been merged with others.
+func (f Finding) root() kube.Key {
+	if len(f.Objects) == 0 {
+		return kube.Key{}
+	}
+	return f.Objects[0]
+}

@@ -1,0 +1,107 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
+	"github.com/rollcheck/rollcheck/internal/history/timeline"
+	"github.com/rollcheck/rollcheck/internal/judge/effective"
+)
+
+// spuriousRollouts takes the disruptions in order, since edits are spent on them.
+func (j *judge) spuriousRollouts() (found []Finding) {
+	// An operator that replaces pods without end needs explaining only once a pod.
+	explained := map[string]bool{}
+	for _, d := range j.disruptions() {
+		key := fmt.Sprint(j.StepAt(d.at).Number, d.pod.Key)
+		if !explained[key] && !disruptionExcuses.excused(j, d.pod.Root, d) {
+			explained[key] = true
+			found = append(found, j.explainSpurious(d))
+		}
+	}
+	return found
+}
+
+func (j *judge) explainSpurious(d disruption) Finding {
+	f := j.finding(d.at, d.at, d.pod.Root, "pods were deleted though nothing asked for it")
+	f.Pods, f.pod, f.cause = []string{podName(d.pod)}, d.pod, fmt.Sprint(f.Step.Number, d.pod.Root.GroupKind)
+	f.Late = j.late(d)
+	j.traceToOperator(&f, d)
+	f.Moved = j.movements(d, f.Write)
+	old := j.view(d.pod, d.at-1, j.builtAt(d.pod, d.at))
+	successor := j.successor(d, old)
+	if successor == nil {
+		return f
+	}
+	changes := fieldpath.Diff(old.Fields, successor.Fields)
+	workload := j.workloadChanges(d)
+	if match := j.twinAt(d.at).Under(d.pod.Root).Match(successor); match != nil {
+		// What differs between any two installs is noise, unless the operator changed it here.
+		changes = slices.DeleteFunc(changes, func(c fieldpath.Change) bool { return match.Volatile.Has(c.Path) && !workload.show(c) })
+	}
+	f.Summary = "pods were restarted though nothing asked for it; "
+	if e := j.spent.overdrawn[d]; e != nil {
+		f.Summary = "pods were restarted a second time for one edit; "
+		f.Notes = []string{fmt.Sprintf("this is their second restart for step %d, %s", j.StepAt(e.At).Number, j.StepAt(e.At).Text)}
+		f.cause += " again"
+	}
+	actual, hashes := partition(changes, j.isReal)
+	causes, others := partition(actual, workload.mayCause)
+	switch {
+	case len(causes) > 0:
+		f.Summary += "they really changed"
+		f.Diff, f.Along = causes, slices.Concat(others, hashes)
+	case len(hashes) > 0:
+		f.Summary += "only a hash changed"
+		f.Diff, f.Along = hashes, others
+	case len(others) > 0:
+		f.Summary += "they really changed"
+		f.Diff = others
+	default:
+		f.Summary += "they came back the same"
+	}
+	return f
+}
+
+func partition[T any](items []T, is func(T) bool) (yes, no []T) {
+	for _, item := range items {
+		if is(item) {
+			yes = append(yes, item)
+		} else {
+			no = append(no, item)
+		}
+	}
+	return yes, no
+}
+
+// successor returns the pod that took the disrupted one's place, or nil.
+func (j *judge) successor(d disruption, old *effective.Pod) *effective.Pod {
+	view := func(pod *timeline.Life) *effective.Pod { return j.view(pod, pod.Doomed-1, pod.Created) }
+	if d.pod.Doomed != d.at {
+		return j.view(d.pod, d.at, d.at)
+	}
+	if lives := j.Named(d.pod.Key); lives[len(lives)-1] != d.pod {
+		return view(lives[slices.Index(lives, d.pod)+1])
+	}
+	// A surge brings the successor before the disruption.
+	const considered = 50
+	since := max(j.LastRest(d.at), d.pod.Created)
+	candidates := slices.DeleteFunc(slices.Clone(j.PodsUnder(d.pod.Root)), func(pod *timeline.Life) bool {
+		return pod.Created <= since || pod.Doomed < d.at
+	})
+	if len(candidates) == 0 {
+		return nil
+	}
+	if slices.ContainsFunc(candidates, everRan) {
+		candidates = slices.DeleteFunc(candidates, func(pod *timeline.Life) bool { return !everRan(pod) })
+	}
+	// A pod made after a rollback may be more like it than the one that replaced it.
+	setting := j.SettingAt(candidates[0].Created)
+	if later := slices.IndexFunc(candidates, func(pod *timeline.Life) bool { return j.SettingAt(pod.Created) != setting }); later >= 0 {
+		candidates = candidates[:later]
+	}
+	return view(effective.Nearest(candidates[:min(len(candidates), considered)], func(pod *timeline.Life) int {
+		return effective.Distance(old, view(pod))
+	}))
+}

@@ -1,0 +1,289 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/history/timeline"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
+)
+
+// service follows which of one top-level object's pods serve.
+type service struct {
+	*judge
+	root kube.Key
+	declare.Declaration
+	pods  map[*timeline.Life]*serving
+	units map[string]*unit
+	// unitsUp counts the units that have a pod up, and failed has the pods with a failedAt.
+	unitsUp int
+	failed  sets.Set[*serving]
+	*budget
+}
+
+// unit is what the budget counts: a group, or a pod.
+type unit struct {
+	name string
+	up   int
+}
+
+type serving struct {
+	unit *unit
+	up   bool
+	// restarting is set from a restart in place until the pod goes unready.
+	restarting bool
+	// failedAt is the write by which it went down through no act of the operator's.
+	failedAt int
+}
+
+// knowledge is how far an actor had heard, by resource, as its reconcile began.
+type knowledge map[string]uint64
+
+func (j *judge) unavailability() (found []Finding) {
+	services := j.services()
+	disruptions := map[int]disruption{}
+	for _, d := range j.disruptions() {
+		disruptions[d.at] = d
+	}
+	heard, known := map[string]knowledge{}, map[string]knowledge{}
+	for at, e := range j.History {
+		switch fact := e.Fact.(type) {
+		case history.Started:
+			heard[fact.Actor] = knowledge{}
+		case history.Delivery:
+			heard[fact.Actor][fact.Resource] = fact.Revision
+		case history.Reconcile:
+			known[fact.Actor] = maps.Clone(heard[fact.Actor])
+		case history.Settled:
+			// On the wall clock no reconcile is seen to begin, but by now it has all sunk in.
+			if !fact.Quiet {
+				break
+			}
+			for actor, revisions := range heard {
+				known[actor] = maps.Clone(revisions)
+			}
+		case history.Write:
+			pod := j.Of(fact.Object().GetUID())
+			if pod == nil || !pod.IsPod() || services[pod.Root] == nil {
+				continue
+			}
+			d, disrupts := disruptions[at]
+			if disrupts {
+				found = append(found, services[pod.Root].judgeDisruption(d, known[fact.Actor])...)
+			}
+			services[pod.Root].follow(pod, at, disrupts && !j.unwanted(d))
+		}
+	}
+	return found
+}
+
+func (j *judge) services() map[kube.Key]*service {
+	services := map[kube.Key]*service{}
+	for _, root := range j.Roots() {
+		s := &service{judge: j, root: root, Declaration: j.declaration(root), pods: map[*timeline.Life]*serving{}, units: map[string]*unit{}, failed: sets.New[*serving]()}
+		s.budget = &budget{edits: map[*timeline.Life][]timeline.Version{}, floors: map[int]floor{}}
+		switch {
+		case j.hasBudget(root):
+			services[root] = s
+		case s.MaxUnavailable == "" && s.MinAvailable == "":
+			j.lacksDeclaration(declare.Unavailable, root, "no budget is declared")
+		default:
+			j.lacksDeclaration(declare.Unavailable, root, "the declared budget is not set in "+root.Name)
+		}
+	}
+	return services
+}
+
+func (s *service) follow(pod *timeline.Life, at int, own bool) {
+	state := s.pods[pod]
+	if state == nil {
+		state = &serving{unit: &unit{}}
+		if name := s.groupOf(pod).name; s.GroupLabel != "" {
+			s.units[name] = cmp.Or(s.units[name], &unit{name: name})
+			state.unit = s.units[name]
+		}
+		s.pods[pod] = state
+	}
+	s.count(state, -1)
+	defer s.count(state, 1)
+	w := s.WriteAt(at)
+	after, _ := w.After.(*corev1.Pod)
+	ready := after != nil && history.Available(after)
+	state.restarting = ready && (own || state.restarting && startedAt(pod, at) != at)
+	switch up := ready && !state.restarting; {
+	case own && state.up:
+		state.up, state.failedAt = false, s.failureBeside(pod)
+	case own || up:
+		state.up, state.failedAt = up, 0
+	case state.up:
+		state.up, state.failedAt = false, at
+	}
+	if after == nil && state.failedAt == 0 {
+		delete(s.pods, pod)
+	}
+}
+
+// count takes a pod into the totals, or out of them.
+func (s *service) count(state *serving, n int) {
+	if s.failed.Delete(state); n > 0 && state.failedAt > 0 {
+		s.failed.Insert(state)
+	}
+	if state.up {
+		s.unitsUp -= min(state.unit.up, 1)
+		state.unit.up += n
+		s.unitsUp += min(state.unit.up, 1)
+	}
+}
+
+// failureBeside returns when a fellow member of a pod's group failed, or 0. To take
+// the rest of that group down is a repair, and costs no more than the failure did.
+func (s *service) failureBeside(pod *timeline.Life) (at int) {
+	for other := range s.failed {
+		if other.unit == s.pods[pod].unit && other.failedAt > pod.Created {
+			at = max(at, other.failedAt)
+		}
+	}
+	return at
+}
+
+// knew tells whether whoever acts at a moment has to answer for a write.
+func (s *service) knew(known knowledge, write, at int) bool {
+	w := s.WriteAt(write)
+	resource, _ := meta.UnsafeGuessKindToResource(w.Key.WithVersion(""))
+	return write < s.LastRest(at) || known[resource.Resource] >= w.Revision
+}
+
+// overdraft is the disruption of a pod that served, which leaves fewer units available
+// than the budget requires. It is a candidate for unavailable.
+type overdraft struct {
+	*service
+	disruption
+	owner  *timeline.Life
+	victim *unit
+	// known is how far whoever disrupted the pod had heard.
+	known knowledge
+}
+
+func (s *service) judgeDisruption(d disruption, known knowledge) []Finding {
+	victim, root := s.pods[d.pod], s.Find(s.root, d.at)
+	if victim == nil || !victim.up || root == nil {
+		return nil
+	}
+	// With a label, the budget counts groups, and a pod without it is in none.
+	if s.GroupLabel != "" && !s.groupOf(d.pod).labeled {
+		return nil
+	}
+	if s.availableBeside(victim.unit, d.at, nil) >= s.floorOf(root.Since(d.at)[0]).least {
+		return nil
+	}
+	o := overdraft{s, d, root, victim.unit, known}
+	if overdraftExcuses.excused(s.judge, s.root, o) {
+		return nil
+	}
+	available, floor := o.asKnown()
+	units := "pods"
+	if s.GroupLabel != "" {
+		units = "groups"
+	}
+	f := s.finding(d.at, d.at, s.root,
+		fmt.Sprintf("a disruption left %d of %d %s available, and the budget requires %d", available, floor.replicas, units, floor.least))
+	f.Pods, f.cause = []string{podName(d.pod)}, fmt.Sprint(f.Step.Number, s.root)
+	f.Notes = s.down(d, victim.unit)
+	return []Finding{f}
+}
+
+// asKnown returns what was available and required, for all that the actor knew.
+func (o overdraft) asKnown() (available int, required floor) {
+	unheardOf := map[*unit]int{}
+	for state := range o.failed {
+		if !o.knew(o.known, state.failedAt, o.at) {
+			unheardOf[state.unit]++
+		}
+	}
+	return o.availableBeside(o.victim, o.at, unheardOf), o.floorAt(o.owner, o.at, o.known)
+}
+
+// availableBeside counts the other units, as if so many of each one's pods had not failed.
+func (s *service) availableBeside(victim *unit, at int, unheardOf map[*unit]int) (available int) {
+	if s.GroupLabel == "" {
+		return s.unitsUp - 1 + len(unheardOf)
+	}
+	for _, u := range s.units {
+		if up := u.up + unheardOf[u]; u != victim && up > 0 {
+			if least, _ := s.sizes(group{s.root, u.name, true}, 0, at); up >= least {
+				available++
+			}
+		}
+	}
+	return available
+}
+
+func (j *judge) noLongerWanted(o overdraft) bool { return j.unwanted(o.disruption) }
+
+// notYetHeard is for a failure, or a tightening of the budget, that the actor could not
+// have known of.
+func (*judge) notYetHeard(o overdraft) bool {
+	available, required := o.asKnown()
+	return available >= required.least
+}
+
+// groupWasDown tells whether the pod's group was out of service already, so that the
+// disruption cost nothing.
+func (j *judge) groupWasDown(o overdraft) bool {
+	if o.GroupLabel == "" {
+		return false
+	}
+	g, members, from, to := o.members()
+	someDown := slices.ContainsFunc(members, func(m *timeline.Life) bool { return !o.pods[m].up })
+	return someDown || len(members) < j.fullSize(g, from, to)
+}
+
+func (j *judge) groupMayLackMembers(o overdraft) bool {
+	if o.GroupLabel == "" {
+		return false
+	}
+	g, members, from, to := o.members()
+	return len(members) < j.suspectedSize(g, from, to)
+}
+
+// members returns the disrupted pod's group, and the moments between which it was built.
+func (o overdraft) members() (g group, members []*timeline.Life, from, to int) {
+	g = o.groupOf(o.pod)
+	members = timeline.Running(o.groups()[g], o.at-1)
+	return g, members, o.LastRest(members[0].Created), members[len(members)-1].Created
+}
+
+// down returns a note of the other pods that were out of service.
+func (s *service) down(d disruption, except *unit) []string {
+	var names []string
+	for pod, state := range s.pods {
+		switch {
+		case state.up || state.unit == except || !pod.Exists(d.at):
+		case pod.Live(d.at):
+			names = append(names, pod.Key.Name+" (not ready)")
+		default:
+			names = append(names, pod.Key.Name+" (terminating)")
+		}
+	}
+	if slices.Sort(names); len(names) == 0 {
+		return nil
+	}
+	return []string{"already down: " + brief(names)}
+}
+
+func brief(names []string) string {
+	const shown = 6
+	if len(names) > shown {
+		names = append(slices.Clip(names[:shown]), fmt.Sprint("and ", len(names)-shown, " more"))
+	}
+	return strings.Join(names, ", ")
+}

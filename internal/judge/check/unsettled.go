@@ -1,0 +1,67 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/history"
+)
+
+// unsettled judges the end of each wait that no fault stood in the way of. The cluster
+// may never have come to rest, or have done so with writes refused or pods stalled.
+func (j *judge) unsettled() (found []Finding) {
+	since := 0
+	for at, e := range j.History {
+		settled, ok := e.Fact.(history.Settled)
+		if !ok {
+			continue
+		}
+		if settled.Clean && !settled.Quiet {
+			found = append(found, j.churn(since, at))
+		}
+		if settled.AtRest() {
+			found = append(found, j.refusedForEver(since, at)...)
+			found = append(found, j.stalls(at)...)
+		}
+		since = at
+	}
+	return found
+}
+
+// churn names what was written most in a wait that never ended.
+func (j *judge) churn(from, to int) Finding {
+	type habit struct {
+		actor, kind string
+		verb        kube.Verb
+	}
+	counts, last := map[habit]int{}, map[habit]int{}
+	for at := from; at < to; at++ {
+		if w, ok := j.History[at].Fact.(history.Write); ok && w.Substantial() {
+			h := habit{w.Actor, w.Key.Kind, w.Verb}
+			counts[h]++
+			last[h] = at
+		}
+	}
+	// The operator's share counts double: the built-ins mostly follow its lead.
+	weight := func(h habit) int {
+		if history.IsOperator(h.actor) {
+			return 2*counts[h] + 2
+		}
+		return counts[h]
+	}
+	habits := slices.SortedFunc(maps.Keys(counts), func(a, b habit) int { return cmp.Or(weight(b)-weight(a), last[a]-last[b]) })
+	f := j.finding(to, to, kube.Key{}, "writes never stop")
+	if len(habits) > 0 {
+		w := j.WriteAt(last[habits[0]])
+		f = j.finding(to, last[habits[0]], j.Of(w.Object().GetUID()).Root, f.Summary)
+		f.Diff = storedDiff(w)
+	}
+	for _, h := range habits[:min(len(habits), 3)] {
+		f.Notes = append(f.Notes, fmt.Sprintf("%s: %s %s, %d times before the wait was given up", h.actor, h.verb, h.kind, counts[h]))
+	}
+	f.cause, f.certain = f.Summary, true
+	return f
+}

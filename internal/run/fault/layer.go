@@ -1,0 +1,139 @@
+// Package fault sits on the wire between an operator and its cluster. It holds
+// each request and each watch event until told to let it pass, so whoever
+// drives it decides the order of things, and which of them go wrong.
+//
+// Being below the operator's client and informers, it can produce only what a
+// real cluster can.
+package fault
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apiserver/pkg/endpoints/request"
+
+	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/history"
+)
+
+// Layer is the wire to one cluster.
+type Layer struct {
+	cluster http.Handler
+	record  *history.Recorder
+	wake    func()
+
+	mu       sync.Mutex
+	arrived  []*Request // in the order that goroutines happened to run
+	parked   []*Request // oldest first
+	streams  []*Stream  // in the order that they were let open
+	rules    []*Rule
+	held     sets.Set[string]
+	delays   map[string]time.Duration
+	everOpen sets.Set[string]
+}
+
+// NewLayer returns a layer in front of cluster. It calls wake, which must not
+// block, whenever there is something new to let pass.
+func NewLayer(cluster http.Handler, record *history.Recorder, wake func()) *Layer {
+	return &Layer{
+		cluster: cluster, record: record, wake: wake,
+		held: sets.New[string](), delays: map[string]time.Duration{}, everOpen: sets.New[string](),
+	}
+}
+
+// Link is one process's connection to the cluster.
+type Link struct {
+	layer   *Layer
+	actor   string
+	severed chan struct{}
+	sever   func()
+	futile  int // requests since it was severed; guarded by layer.mu
+}
+
+// Connect returns a link whose requests are made by actor.
+func (l *Layer) Connect(actor string) *Link {
+	link := &Link{layer: l, actor: actor, severed: make(chan struct{})}
+	link.sever = sync.OnceFunc(func() { close(link.severed); l.wake() })
+	return link
+}
+
+// Sever cuts the link for good, as the death of its process does.
+func (k *Link) Sever() { k.sever() }
+
+// Severed tells whether the link was cut, by Sever or by a Crash.
+func (k *Link) Severed() bool {
+	select {
+	case <-k.severed:
+		return true
+	default:
+		return false
+	}
+}
+
+var requestInfo = request.RequestInfoFactory{
+	APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api"),
+}
+
+func describe(r *http.Request) (*request.RequestInfo, error) {
+	// Decoding a query is slow, and only these two parts of one bear on the result.
+	if query := r.URL.RawQuery; !strings.Contains(query, "watch") && !strings.Contains(query, "fieldSelector") {
+		r = &http.Request{Method: r.Method, URL: &url.URL{Path: r.URL.Path}}
+	}
+	return requestInfo.NewRequestInfo(r)
+}
+
+func (k *Link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if k.Severed() {
+		k.refuse()
+	}
+	r = r.WithContext(kube.WithActor(r.Context(), k.actor))
+	info, err := describe(r)
+	if err != nil || !info.IsResourceRequest {
+		// Clients hold a mutex across discovery, and its order does not matter.
+		k.layer.cluster.ServeHTTP(w, r)
+		return
+	}
+	newRequest(k, r, info).serve(w)
+}
+
+// A goroutine that outlives its process gets this many errors to unwind by.
+// After that it is presumed to be retrying without pause, and is put to rest.
+const futileRequests = 1000
+
+func (k *Link) refuse() {
+	k.layer.mu.Lock()
+	k.futile++
+	spinning := k.futile > futileRequests
+	k.layer.mu.Unlock()
+	if spinning {
+		select {}
+	}
+	panic(http.ErrAbortHandler)
+}
+
+// Faulty tells whether a hold or a rule is in force, so that the operator may
+// be unable to finish its work. A delay only slows it.
+func (l *Layer) Faulty() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.held) > 0 || len(l.rules) > 0
+}
+
+// Heal ends every hold, delay and rule. It returns the rules that never matched.
+func (l *Layer) Heal() (unused []Rule) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, rule := range l.rules {
+		if !rule.used {
+			unused = append(unused, *rule)
+		}
+	}
+	l.rules = nil
+	clear(l.held)
+	clear(l.delays)
+	return unused
+}

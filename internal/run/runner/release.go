@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/operator/host"
+	"github.com/rollcheck/rollcheck/internal/operator/launch"
+	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
+	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
+)
+
+// Release is one build of an operator, ready to install in any number of runs.
+type Release struct {
+	Name string
+	// It is a program in this process, unless command is set.
+	program host.Program
+	command *launch.Program
+	bundle  *apiserver.Bundle
+	// webhooks are the configurations that leave with the release.
+	webhooks []kube.Key
+	// repeats is whether the two installs of its first twin were alike.
+	repeats atomic.Pointer[bool]
+}
+
+// ownPod has the API groups of what runs the operator's own pod, sets it up, gives
+// it certificates, scrapes it and forwards to it. The program stands in for all that.
+var ownPod = []string{appsv1.GroupName, batchv1.GroupName, "cert-manager.io", "monitoring.coreos.com", "apiregistration.k8s.io"}
+
+// NewRelease compiles the install manifests of a release that is Go code.
+func NewRelease(name string, program host.Program, manifests []*unstructured.Unstructured) (*Release, error) {
+	r := &Release{Name: name, program: program}
+	return r, r.compile(manifests)
+}
+
+// NewCommandRelease compiles the install manifests of a release that is a command.
+func NewCommandRelease(name string, command *launch.Program, manifests []*unstructured.Unstructured) (*Release, error) {
+	r := &Release{Name: name, command: command}
+	return r, r.compile(manifests)
+}
+
+// isCommand tells whether the release runs on the wall clock.
+func (r *Release) isCommand() bool { return r.command != nil }
+
+func (r *Release) compile(manifests []*unstructured.Unstructured) (err error) {
+	var installed []*unstructured.Unstructured
+	for _, o := range manifests {
+		switch key := kube.KeyOf(o); {
+		case key.GroupKind == typed.Deployments.GroupKind() && r.isCommand():
+			// Operators look their Deployment up, and users want to know if it cannot
+			// be applied over the last.
+			o = o.DeepCopy()
+			if err := unstructured.SetNestedField(o.Object, int64(0), "spec", "replicas"); err != nil {
+				return fmt.Errorf("install manifests: %s: %w", key, err)
+			}
+		case slices.Contains(ownPod, key.Group) || key.GroupKind == typed.Pods.GroupKind():
+			continue
+		case key.Group == admissionregistrationv1.GroupName:
+			r.webhooks = append(r.webhooks, key)
+		}
+		installed = append(installed, o)
+	}
+	if r.bundle, err = apiserver.NewBundle(installed); err != nil {
+		return fmt.Errorf("install manifests: %w", err)
+	}
+	return nil
+}
+
+func named(releases []*Release, name string) *Release {
+	if i := slices.IndexFunc(releases, func(r *Release) bool { return r.Name == name }); i >= 0 {
+		return releases[i]
+	}
+	return nil
+}

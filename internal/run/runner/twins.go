@@ -1,0 +1,197 @@
+package runner
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/history/timeline"
+	"github.com/rollcheck/rollcheck/internal/judge/twin"
+	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
+	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/scenario/step"
+)
+
+type twinKey struct {
+	release         *Release
+	cluster, inputs [sha256.Size]byte
+	quiet           time.Duration
+	alike           bool
+}
+
+// Twins makes the twins of one run.
+type Twins struct {
+	// Alike says that all inputs are of one shape. If two installs of the first
+	// were the same in every way, the rest are then installed only once.
+	Alike bool
+	// Screen does the same by the release's first twin in any run.
+	Screen bool
+
+	ctx      context.Context
+	cancel   context.CancelFunc
+	scenario *scenario.Scenario
+	config   Config
+
+	ahead sync.WaitGroup
+	// slots bounds the twins of commands that are being made at once.
+	slots  chan struct{}
+	mu     sync.Mutex
+	making map[twinKey]making
+	// first has the first twin under each setting.
+	first map[history.Setting]making
+}
+
+// making returns a twin once it is made.
+type making func() (*twin.Twin, error)
+
+// NewTwins returns the maker of a scenario's twins, which must be closed.
+func NewTwins(ctx context.Context, s *scenario.Scenario, run Config) *Twins {
+	ctx, cancel := context.WithCancel(ctx)
+	return &Twins{
+		ctx: ctx, cancel: cancel, scenario: s, config: Config{Releases: run.Releases, Patience: run.Patience, Quiet: run.Quiet, Secrets: run.Secrets},
+		slots: make(chan struct{}, runtime.NumCPU()+1), making: map[twinKey]making{}, first: map[history.Setting]making{},
+	}
+}
+
+// Close gives up the twins that were begun and not asked for.
+func (t *Twins) Close() {
+	t.cancel()
+	t.ahead.Wait()
+}
+
+// Anticipate begins the twin of a run's present inputs, if it can be made beside
+// the run. A command's takes seconds, most of them spent waiting.
+func (t *Twins) Anticipate(done history.Step, h history.History) {
+	if !t.config.onWall() || !sandbox.Private() {
+		return
+	}
+	line := timeline.New(h)
+	inputs, setting := line.InputsAt(len(h)), line.SettingAt(len(h)-1)
+	if len(inputs.Keys()) == 0 {
+		return
+	}
+	begin := func(under history.Setting) {
+		t.ahead.Go(func() { _, _ = t.Of(under, inputs) }) // Whoever needs it gets the error.
+	}
+	begin(setting)
+	// An upgrade's edits are also judged under each release that comes after them.
+	for _, later := range t.scenario.Steps[min(done.Number, len(t.scenario.Steps)):] {
+		if release, ok := later.Action.(*step.Release); ok && t.Alike {
+			setting.Release = release.Name
+			begin(setting)
+		}
+	}
+}
+
+// Of returns the twin of some inputs under a setting.
+func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
+	made, err := t.findOrMake(setting, inputs)
+	if err == nil && t.config.Secrets != nil {
+		for _, secret := range made.Secrets {
+			t.config.Secrets.Learn(secret)
+		}
+	}
+	return made, err
+}
+
+func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
+	fresh := prepared(t.scenario, setting)
+	cluster, err := json.Marshal(fresh)
+	if err != nil {
+		return nil, err
+	}
+	release := named(t.config.Releases, setting.Release)
+	screened := t.Screen && release != nil && release.repeats.Load() != nil && *release.repeats.Load()
+	key := twinKey{release, sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike || screened}
+	if made := remembered.get(key); made != nil {
+		return made, nil
+	}
+	fresh.Steps = append(fresh.Steps, scenario.Step{Action: step.Install(inputs.Objects()), Settle: true})
+	t.mu.Lock()
+	if t.making[key] == nil {
+		first := t.first[setting]
+		t.making[key] = sync.OnceValues(func() (*twin.Twin, error) {
+			made, err := t.install(fresh, !screened && (!t.Alike || !first.repeats()))
+			if err == nil {
+				remembered.add(key, made)
+			}
+			if err == nil && release != nil && !key.alike && made.HasPods() {
+				release.repeats.CompareAndSwap(nil, new(made.Repeats()))
+			}
+			return made, err
+		})
+		if first == nil {
+			t.first[setting] = t.making[key]
+		}
+	}
+	result := t.making[key]
+	t.mu.Unlock()
+	return result()
+}
+
+func (m making) repeats() bool {
+	if m == nil {
+		return false
+	}
+	made, err := m()
+	return err == nil && made.Repeats()
+}
+
+// prepared returns the steps that bring a scenario's cluster to a setting.
+func prepared(s *scenario.Scenario, setting history.Setting) scenario.Scenario {
+	fresh := scenario.Scenario{Cluster: s.Cluster}
+	fresh.Cluster.Version = setting.Kubernetes
+	for _, next := range s.Steps {
+		if _, injects := next.Action.(*step.Inject); injects && len(fresh.Steps) < setting.Injections {
+			fresh.Steps = append(fresh.Steps, scenario.Step{Action: next.Action})
+		}
+	}
+	if setting.Release != "" {
+		fresh.Steps = append(fresh.Steps, scenario.Step{Action: &step.Release{Name: setting.Release}})
+	}
+	return fresh
+}
+
+// install changes seed, schedule, start time and the order of nodes for a second
+// install: whatever differs then is not decided by the inputs.
+func (t *Twins) install(s scenario.Scenario, twice bool) (*twin.Twin, error) {
+	options, err := s.Cluster.Options()
+	if err != nil {
+		return nil, err
+	}
+	config, other, reordered := t.config, t.config, s
+	config.Choices, other.Choices, other.Seed = choice.FromSeed(0), choice.FromSeed(1), 1
+	reordered.Cluster.Nodes = slices.Clone(options.Nodes)
+	slices.Reverse(reordered.Cluster.Nodes)
+	// Every part of the date and of the time of day differs.
+	other.Start = 400*24*time.Hour + time.Hour + time.Minute + time.Second + time.Millisecond
+	again := sync.OnceValues(func() (history.History, error) { return Run(t.ctx, &reordered, other) })
+	if other.onWall() {
+		t.slots <- struct{}{}
+		defer func() { <-t.slots }()
+		// On the wall clock, at least the second does.
+		if other.Start = 0; twice && sandbox.Private() {
+			other.Start = time.Second + time.Second/10
+			t.ahead.Go(func() { _, _ = again() })
+		}
+	}
+	first, err := Run(t.ctx, &s, config)
+	if err != nil {
+		return nil, err
+	}
+	if last, _ := first[len(first)-1].Fact.(history.Settled); !last.Quiet || !twice {
+		// If it failed or never settled, there is nothing to compare.
+		return twin.New(first, first)
+	}
+	second, err := again()
+	if err != nil {
+		return nil, err
+	}
+	return twin.New(first, second)
+}

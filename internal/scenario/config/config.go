@@ -1,0 +1,163 @@
+// Package config reads rollcheck.yaml, which holds what a project would
+// otherwise say in flags each time.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
+)
+
+// DefaultFile is read if it is in the current folder.
+const DefaultFile = "rollcheck.yaml"
+
+// FormatVersion is the newest version of the file format. Every earlier one
+// must still load.
+const FormatVersion = 1
+
+// Config is the contents of the file. Its paths start from the current folder.
+type Config struct {
+	Version int `json:"version"`
+	// Releases are oldest first.
+	Releases []Release `json:"releases"`
+	// Install, Deployment and LDFlags are for each release that has none of its own.
+	Install    []string `json:"install"`
+	Deployment string   `json:"deployment"`
+	LDFlags    string   `json:"ldflags"`
+
+	Samples    []string `json:"samples"`
+	State      string   `json:"state"`
+	Scenarios  []string `json:"scenarios"`
+	Kubernetes string   `json:"kubernetes"`
+	NoRollback bool     `json:"noRollback"`
+	Quiet      Duration `json:"quietPeriod"`
+
+	Fuzz Fuzz `json:"fuzz"`
+
+	Checks       []string              `json:"checks"`
+	Declarations []declare.Declaration `json:"declare"`
+	Waivers      []declare.Waiver      `json:"waive"`
+}
+
+// Fuzz steers the fuzzer. Its maps are by path.
+type Fuzz struct {
+	Exclude []string         `json:"exclude"`
+	Pin     map[string]any   `json:"pin"`
+	Values  map[string][]any `json:"values"`
+	Without []string         `json:"without"`
+}
+
+// Release is a command, and its install manifests.
+type Release struct {
+	Name       string   `json:"name"`
+	Command    string   `json:"command"`
+	Install    []string `json:"install"`
+	Deployment string   `json:"deployment"`
+	LDFlags    string   `json:"ldflags"`
+	// Dir is where the command is looked for.
+	Dir string `json:"-"`
+}
+
+// ShorthandField lets a release be written as its command alone.
+func (*Release) ShorthandField() string { return "command" }
+
+// Duration is written as "2s".
+type Duration struct{ time.Duration }
+
+// UnmarshalJSON takes a duration above zero.
+func (d *Duration) UnmarshalJSON(data []byte) (err error) {
+	if d.Duration, err = time.ParseDuration(strings.Trim(string(data), `"`)); err != nil || d.Duration <= 0 {
+		return fmt.Errorf("expected a duration such as 2s, not %s", data)
+	}
+	return nil
+}
+
+// LoadDefault reads DefaultFile. If there is none, the configuration is empty, unless a
+// file of nearly that name shows that the user meant there to be one.
+func LoadDefault() (Config, error) {
+	c, err := Load(DefaultFile)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return c, err
+	}
+	entries, _ := os.ReadDir(".")
+	for _, entry := range entries {
+		if misnamed.MatchString(entry.Name()) {
+			return c, fmt.Errorf("there is no %s, but there is %s; rename it, or give --config %[2]s", DefaultFile, entry.Name())
+		}
+	}
+	return c, nil
+}
+
+var misnamed = regexp.MustCompile(`(?i)^\.?rollcheck\.(ya?ml(\.txt)?|json)$`)
+
+// Load reads a file.
+func Load(file string) (Config, error) {
+	var c Config
+	data, err := manifest.Files{}.ReadFile(file)
+	if err != nil {
+		return c, err
+	}
+	if err := c.parse(data); err != nil {
+		return c, strict.InFile(file, err)
+	}
+	c.resolve(file)
+	return c, nil
+}
+
+func (c *Config) parse(data []byte) error {
+	root, err := strict.Parse(data)
+	if err != nil {
+		return err
+	}
+	// The version comes first, since it decides what the rest means.
+	var head struct{ Version int }
+	if _ = root.Decode(&head); head.Version == 0 {
+		return strict.Errorf(root, `start the file with "version: %d"`, FormatVersion)
+	} else if head.Version < 1 || head.Version > FormatVersion {
+		return strict.Errorf(root, "this rollcheck reads configuration of version %d, not %d; a newer one may", FormatVersion, head.Version)
+	}
+	if err := new(strict.Decoder).Decode(root, c); err != nil {
+		return err
+	}
+	var errs []error
+	for i, r := range c.Releases {
+		if r.Command == "" {
+			errs = append(errs, fmt.Errorf("release %d needs a command", i+1))
+		}
+	}
+	for _, d := range c.Declarations {
+		errs = append(errs, d.Validate())
+	}
+	for _, w := range c.Waivers {
+		errs = append(errs, w.Validate())
+	}
+	return errors.Join(errs...)
+}
+
+// resolve makes the file's paths, which start from its folder, start from here.
+func (c *Config) resolve(file string) {
+	beside := func(paths []string) {
+		for i := range paths {
+			paths[i] = manifest.Files{}.Beside(file, paths[i])
+		}
+	}
+	for i := range c.Releases {
+		c.Releases[i].Dir = filepath.Dir(file)
+		beside(c.Releases[i].Install)
+	}
+	beside(c.Install)
+	beside(c.Samples)
+	beside(c.Scenarios)
+	if c.State != "" {
+		c.State = manifest.Files{}.Beside(file, c.State)
+	}
+}

@@ -1,0 +1,133 @@
+package generate
+
+import (
+	"slices"
+
+	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/judge/declare"
+)
+
+// feature is one sort of thing that can happen in a scenario. Each scenario has
+// only some, since features get in each other's way: a restart hides what an
+// operator remembers, and a new image hides an edit that it missed.
+type feature struct {
+	name string
+	// odds is in how many scenarios of twelve it is on.
+	odds int
+	// opens prepares the install, and acts adds steps after it, as often as weight
+	// says. Either may be nil.
+	opens, acts func(*story)
+	weight      int
+	// edits is set if its acts edit the user's objects.
+	edits bool
+	// slow is set if it costs as much as ten runs. It is then much rarer.
+	slow bool
+	// trips has the checks that it is most likely to trip.
+	trips []string
+}
+
+// The features that others ask about.
+const (
+	midRollout    = "mid-rollout"
+	requestFaults = "request-faults"
+	schedules     = "schedules"
+	storage       = "storage"
+)
+
+const (
+	spurious    = declare.SpuriousRollout
+	missed      = declare.MissedRollout
+	unavailable = declare.Unavailable
+	mixed       = declare.MixedRevision
+	unsettled   = declare.Unsettled
+	leak        = declare.RevisionLeak
+	bystander   = declare.Bystander
+	crash       = declare.Crash
+)
+
+// features is a function because acts ask about features in their turn. They
+// open in this order.
+func features() []feature {
+	type checks = []string
+	return []feature{
+		{name: "images", odds: 7, acts: editing((*story).newImages), weight: 5, edits: true, trips: checks{unavailable, mixed, leak, bystander}},
+		{name: "releases", odds: 4, opens: (*story).startOnAnyRelease, acts: (*story).switchRelease, weight: 5, trips: checks{spurious, missed}},
+		{name: "fields", odds: 4, opens: sometimes(editing((*story).editField)), acts: editing((*story).editField), weight: 3, edits: true},
+		{name: "templates", odds: 4, opens: (*story).enrichTemplates, acts: editing((*story).editTemplate), weight: 4, edits: true, trips: checks{missed}},
+		{name: "declared-fields", odds: 5, opens: (*story).setDeclared, acts: editing((*story).editDeclared), weight: 1, edits: true,
+			trips: checks{unavailable, mixed, unsettled, leak, bystander}},
+		{name: "generators", odds: 8, opens: sometimes((*story).editCustom), acts: (*story).editCustom, weight: 3, edits: true},
+		{name: "same-meaning", odds: 3, acts: (*story).sayTheSame, weight: 3, edits: true, trips: checks{spurious}},
+		{name: "reverts", odds: 3, acts: (*story).revert, weight: 3, edits: true},
+		{name: "scaling", odds: 3, acts: (*story).scale, weight: 3, edits: true},
+		{name: "restarts", odds: 2, acts: (*story).restart, weight: 2, edits: true},
+		{name: "bad-images", odds: 2, acts: (*story).breakImage, weight: 3, edits: true, trips: checks{unavailable}},
+		{name: "many-edits", odds: 1, acts: (*story).editManyTimes, weight: 2, edits: true, slow: true, trips: checks{leak, bystander}},
+		{name: "config", odds: 2, opens: editing((*story).useConfig), acts: (*story).editConfig, weight: 3, edits: true},
+		{name: storage, odds: 2, opens: editing((*story).addClaims), trips: checks{unsettled}},
+		{name: "bystanders", odds: 2, opens: (*story).addBystander, acts: (*story).addBystander, weight: 2, trips: checks{bystander}},
+		{name: "large-objects", odds: 1, opens: (*story).inflate, slow: true, trips: checks{unsettled}},
+		{name: "recreation", odds: 2, acts: (*story).recreate, weight: 3, trips: checks{unsettled}},
+		{name: "foreign-owners", odds: 1, acts: (*story).addForeignOwner, weight: 2, trips: checks{crash}},
+		{name: "cluster-upgrades", odds: 1, opens: (*story).startOnOlderCluster, acts: (*story).upgradeCluster, weight: 3},
+		{name: "pod-failures", odds: 4, acts: (*story).breakPod, weight: 4, trips: checks{unavailable, mixed, unsettled}},
+		{name: "finalizers", odds: 2, acts: (*story).holdPod, weight: 3, trips: checks{unavailable}},
+		{name: "node-failures", odds: 2, acts: (*story).breakNode, weight: 2},
+		{name: "operator-restarts", odds: 3, acts: (*story).upsetOperator, weight: 3, trips: checks{unavailable}},
+		{name: "watch-faults", odds: 3, acts: (*story).upsetWatch, weight: 3, trips: checks{spurious}},
+		{name: requestFaults}, // These are aimed at what a run did, by Vary and Sweep.
+		{name: schedules, odds: 4, opens: (*story).schedule},
+		{name: "injections", odds: 2, opens: sometimes((*story).inject), acts: (*story).inject, weight: 2, trips: checks{spurious}},
+		{name: midRollout, odds: 6, acts: (*story).interrupt, weight: 8, edits: true, trips: checks{unavailable, mixed}},
+	}
+}
+
+// Features names them all.
+func Features() (names []string) {
+	for _, f := range features() {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+func (s *Space) permits(name string) bool { return !slices.Contains(s.config.Without, name) }
+
+func (s *Space) aimsAt(f feature) bool {
+	return slices.ContainsFunc(f.trips, func(check string) bool { return slices.Contains(s.config.Checks, check) })
+}
+
+func (s *story) hurries() bool {
+	return slices.ContainsFunc(s.on, func(f feature) bool { return f.name == midRollout })
+}
+
+func (s *story) chooseFeatures() {
+	const outOf, rarer = 12, 20
+	s.noEdits = s.OneIn(10)
+	for _, f := range features() {
+		if s.aimsAt(f) && !f.slow {
+			f.odds += (outOf - f.odds) / 2
+		}
+		if f.edits && s.noEdits {
+			f.weight = 0
+		}
+		if s.Pick(outOf) >= outOf-f.odds && s.permits(f.name) && (!f.slow || s.OneIn(rarer)) {
+			s.on = append(s.on, f)
+		}
+	}
+}
+
+func sometimes(do func(*story)) func(*story) {
+	return func(s *story) {
+		if s.OneIn(2) {
+			do(s)
+		}
+	}
+}
+
+func (s *story) editCustom() {
+	s.withSubject(func(o tree.Map) {
+		after := tree.Clone(o)
+		s.custom(after)
+		s.write(o, after)
+	})
+}

@@ -1,0 +1,179 @@
+package generate
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/search/reach"
+	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
+)
+
+func read(path string) []*unstructured.Unstructured {
+	objects, err := manifest.Files{}.Read("../../../reference/" + path)
+	if err != nil {
+		panic(err)
+	}
+	return objects
+}
+
+var inputs = sync.OnceValue(func() Config {
+	crd := read("config/v3/reference.rollcheck.dev_groupsets.yaml")
+	return Config{Releases: []Release{{"old", crd}, {"new", crd}}, Samples: read("samples")}
+})
+
+var seen = reach.Sighting{
+	Watches: []string{"pods"}, Claims: []reach.Claim{{Name: "data"}},
+	Requests: []reach.Request{{Step: 2, Verb: "create", Resource: "pods", Count: 2}, {Step: 2, Verb: "list", Resource: "pods", Count: 1}},
+}
+
+// stories returns fresh scenarios, each followed by a variation of it.
+func stories(t *testing.T, c Config, n uint64) (all []draft.Draft) {
+	t.Helper()
+	s, err := New(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Learn([]Tried{{Seen: seen}, {Seen: seen}})
+	for seed := range n {
+		stream := choice.FromSeed(seed)
+		d := s.Generate(stream)
+		text := string(d.YAML(""))
+		all = append(all, d, s.Vary(Tried{d, seen}, stream))
+		if string(d.YAML("")) != text || string(s.Generate(choice.FromSeed(seed)).YAML("")) != text {
+			t.Fatalf("seed %d gives another scenario the second time, or Vary changed the first", seed)
+		}
+	}
+	return all
+}
+
+// forms returns every form that the subjects take in some scenarios.
+func forms(t *testing.T, c Config, n uint64) (all []tree.Map) {
+	t.Helper()
+	space, err := New(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range stories(t, c, n) {
+		s := space.newStory(&choice.Stream{})
+		for _, step := range d.Steps {
+			s.add(step)
+			all = append(all, s.subjects()...)
+		}
+	}
+	return all
+}
+
+func TestScenariosLoadAndUseEveryStep(t *testing.T) {
+	var all strings.Builder
+	for _, d := range stories(t, inputs(), 400) {
+		if _, err := scenario.Parse(manifest.Files{}, "generated.yaml", d.YAML("a\x00 comment\nof two lines")); err != nil {
+			t.Fatalf("%v\n%s", err, d.YAML(""))
+		}
+		all.Write(d.YAML(""))
+	}
+	for _, want := range strings.Fields(`release: overlap: scale: delete: kill: evict: crashContainer: unready: drain: lose: restore: cluster: sidecar: default:
+		restart: hold: unhold: delay: expire: lost-reply priorities: faults: operator: advance: ownerReferences finalizers claims secretRef subPath move remove`) {
+		if !strings.Contains(all.String(), want) {
+			t.Errorf("no scenario has %q", want)
+		}
+	}
+}
+
+func TestEditedTemplatesAreValidPods(t *testing.T) {
+	c, err := cluster.New(cluster.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	space, err := New(inputs())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range uint64(150) {
+		s, o := space.newStory(choice.FromSeed(seed)), tree.Clone(space.samples[0][0])
+		for range 30 {
+			choice.Of[edit](s.Stream, (*story).editTemplate, (*story).editTemplate, (*story).useConfig, (*story).writeOutPodDefault, (*story).respell)(s, o)
+		}
+		for _, spec := range podSpecs(o) {
+			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "pod-", Namespace: "default"}}
+			err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(tree.As[tree.Map](o, spec...), &pod.Spec, true)
+			if err == nil {
+				_, err = c.API.Create(t.Context(), pod)
+			}
+			if err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+		}
+	}
+}
+
+func TestTheUsersPathsAreLeftToTheUser(t *testing.T) {
+	c := inputs()
+	c.Exclude, c.Pin = []string{".spec.roles[*].template.spec.containers[0].resources"}, map[string]any{".spec.replicas": 7}
+	c.Generators = map[string]func(*rand.Rand) any{".spec.minAvailable": func(r *rand.Rand) any { return 40 + r.IntN(2) }}
+	generated := map[any]bool{}
+	for _, o := range forms(t, c, 150) {
+		generated[tree.Get(o, "spec", "minAvailable")] = true
+		kept := slices.ContainsFunc(podSpecs(o), func(spec tree.Path) bool {
+			return tree.Get(o, spec.To("containers", "0", "resources", "limits", "memory")...) == "1Gi"
+		})
+		if tree.Get(o, "spec", "replicas") != int64(7) || !kept {
+			t.Fatalf("got %v", o)
+		}
+	}
+	if len(generated) != 3 || !generated[nil] || !generated[int64(40)] || !generated[int64(41)] {
+		t.Errorf("minAvailable was %v", generated)
+	}
+}
+
+func TestWithoutFeaturesOnlyTheSamplesAreInstalled(t *testing.T) {
+	c := inputs()
+	c.Without = Features()
+	for _, d := range stories(t, c, 50) {
+		if len(d.Steps) != 2 {
+			t.Fatalf("got:\n%s", d.YAML(""))
+		}
+	}
+}
+
+func TestTheSweepFailsEachRequestInEachWay(t *testing.T) {
+	s, err := New(inputs())
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules := map[string]bool{}
+	for _, d := range s.Sweep(Tried{s.Surveys()[0], seen}) {
+		rules[string(draft.Draft{Steps: d.Steps[1:2]}.YAML(""))] = true
+	}
+	if want := 2*3 + 1; len(rules) != want {
+		t.Errorf("got %d faults, want %d: %v", len(rules), want, rules)
+	}
+}
+
+func TestBadInput(t *testing.T) {
+	for want, spoil := range map[string]func(*Config){
+		`did you mean "scaling"?`:  func(c *Config) { c.Without = []string{"scalng"} },
+		`did you mean "replicas"?`: func(c *Config) { c.Exclude = []string{".spec.replcas"} },
+		"is not a path":            func(c *Config) { c.Pin = map[string]any{"spec": 1} },
+		"the value pinned at":      func(c *Config) { c.Pin = map[string]any{".spec.replicas": t.Name} },
+		"there is nothing to edit": func(c *Config) { c.Samples = read("config/v3/role.yaml") },
+	} {
+		c := inputs()
+		spoil(&c)
+		if _, err := New(c); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

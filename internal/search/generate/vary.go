@@ -1,0 +1,134 @@
+package generate
+
+import (
+	"slices"
+
+	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/run/fault"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/search/reach"
+)
+
+// longest is how many steps a scenario may have and still be added to.
+const longest = 8
+
+// Tried is a scenario, and what its run showed.
+type Tried struct {
+	Draft draft.Draft    `json:"draft"`
+	Seen  reach.Sighting `json:"seen"`
+}
+
+// Surveys returns the plainest scenario for each release, oldest first: install
+// the samples, and change their images.
+func (s *Space) Surveys() (surveys []draft.Draft) {
+	for _, r := range s.releases {
+		t := s.newStory(&choice.Stream{})
+		for _, alternatives := range s.samples {
+			t.objects = append(t.objects, alternatives[0])
+		}
+		t.release = r
+		t.install()
+		for _, o := range t.subjects() {
+			if s.permits("images") {
+				t.change(o, (*story).newImages)
+			}
+		}
+		surveys = append(surveys, t.Draft)
+	}
+	return surveys
+}
+
+// Learn takes the runs of the Surveys, which tell what there is to upset.
+func (s *Space) Learn(surveys []Tried) {
+	for i, r := range s.releases {
+		r.survey = surveys[i].Seen
+	}
+}
+
+// Lags returns a step to delay each watch by longer than a pod takes to start.
+func (s *Space) Lags() (lags []draft.Step) {
+	for _, watch := range s.newest().survey.Watches {
+		lags = append(lags, draft.Step{Kind: "delay", Value: tree.Map{"watch": watch, "by": s.seconds(10)}})
+	}
+	return lags
+}
+
+// Sweep returns the scenarios that each fail one request of a run, in each way
+// that it can fail. Those of each step's first requests come first.
+func (s *Space) Sweep(t Tried) (sweep []draft.Draft) {
+	if !s.permits(requestFaults) {
+		return nil
+	}
+	const most = 50
+	for skip := range most {
+		for _, r := range t.Seen.Requests {
+			for _, as := range failures(r) {
+				if skip < r.Count && r.Step <= len(t.Draft.Steps) {
+					sweep = append(sweep, aim(t.Draft, r, skip, as))
+				}
+			}
+		}
+	}
+	return sweep
+}
+
+func failures(r reach.Request) []fault.Outcome {
+	if r.Writes() {
+		return []fault.Outcome{fault.Crash, fault.LostReply, fault.Error}
+	}
+	return []fault.Outcome{fault.Error}
+}
+
+// aim fails a request that a run made, just before the step that led to it.
+func aim(d draft.Draft, r reach.Request, skip int, as fault.Outcome) draft.Draft {
+	rule := tree.From(fault.Rule{Verb: r.Verb, Resource: r.Resource, Skip: skip, As: as})
+	return d.Replace(r.Step-1, r.Step-1, draft.Step{Kind: "fail", Value: rule, Hurried: true})
+}
+
+// Vary writes a scenario from one that was tried. With zeros, it is the same.
+func (s *Space) Vary(t Tried, c *choice.Stream) draft.Draft {
+	requests := slices.DeleteFunc(slices.Clone(t.Seen.Requests), func(r reach.Request) bool { return r.Step > len(t.Draft.Steps) })
+	when := func(possible bool, weight int) int {
+		if !possible {
+			return 0
+		}
+		return weight
+	}
+	u := s.newStory(c)
+	switch c.Weighted(
+		6,
+		when(len(requests) > 0 && s.permits(requestFaults), 2),
+		when(s.permits(schedules), 1),
+		when(len(t.Seen.Claims) > 0 && s.permits(storage) && s.permits("recreation"), 6),
+	) {
+	case 1:
+		r := choice.Of(c, requests...)
+		return aim(t.Draft, r, c.Pick(r.Count), choice.Of(c, failures(r)...))
+	case 2:
+		steps := slices.DeleteFunc(slices.Clone(t.Draft.Steps), func(step draft.Step) bool { return step.Kind == "schedule" })
+		return t.Draft.Replace(0, len(t.Draft.Steps), slices.Insert(steps, 0, u.scheduleStep())...)
+	case 3:
+		u.retell(t.Draft, len(t.Draft.Steps))
+		u.claims = t.Seen.Claims
+		u.moveClaim()
+	default:
+		u.retell(t.Draft, min(len(t.Draft.Steps)-c.Pick(3), longest))
+		u.chooseFeatures()
+		if u.hurries() && c.OneIn(2) {
+			u.hurry()
+		}
+		u.act(c.Weighted(1, 8, 6, 3))
+	}
+	return u.Draft
+}
+
+// retell takes up a scenario after so many steps, or else after its install.
+func (s *story) retell(d draft.Draft, steps int) {
+	s.Kubernetes, s.version = d.Kubernetes, d.Kubernetes
+	for i, step := range d.Steps {
+		if i < steps || !s.installed() {
+			s.add(step)
+		}
+	}
+}
