@@ -21,7 +21,7 @@ race: ## Run those under the race detector.
 	go test -race -timeout 0 ./...
 
 bench: ## Measure speed and memory against their goals, on an idle machine (BENCH=regexp).
-	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
+	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
 	go test -tags e2e -timeout 0 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./e2e/bench -programs "$(abspath $(PROGRAMS))"
 
 build: ## Build bin/rollcheck.

@@ -17,7 +17,7 @@ E2E_FLAGS ?=
 
 # Most specs spend their time waiting for real programs, so three run at once.
 conformance: ## Compare the simulator with one real Kubernetes version (KUBERNETES=1.34.3).
-	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES) $(if $(with_upgrade),$(KUBERNETES_UPGRADE))
+	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES) $(if $(with_upgrade),$(KUBERNETES_UPGRADE))
 	go tool ginkgo --tags e2e --procs 3 --fail-on-empty --label-filter '$(LABELS)' ./e2e -- \
 		-programs "$(abspath $(PROGRAMS))" -kubernetes $(KUBERNETES) $(E2E_FLAGS)
 
@@ -28,5 +28,5 @@ conformance-all: ## Compare it with each of 1.29 to 1.34.
 	[ -z "$$failed" ] || { echo "Conformance failed on$$failed" >&2; exit 1; }
 
 conformance-mutants: ## Check that the suite fails when a default or a controller rule is removed.
-	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES_UPGRADE)
+	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES_UPGRADE)
 	go test -tags e2e -count 1 -timeout 60m -parallel 5 -v ./e2e/mutants -programs "$(abspath $(PROGRAMS))"

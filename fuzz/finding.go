@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcheck/rollcheck/internal/base/whole"
+	"github.com/rollcheck/rollcheck/internal/base/atomicfile"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 	"github.com/rollcheck/rollcheck/internal/search/shrink"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -56,7 +56,7 @@ func symptom(f sim.Finding) string {
 		_, summary, _ = strings.Cut(summary, ": ")
 		summary += fmt.Sprint(f.Notes[:min(len(f.Notes), 1)])
 	}
-	return string(f.Check) + ": " + reach.General(summary)
+	return string(f.Check) + ": " + coverage.General(summary)
 }
 
 // signature is the same for findings that are reported as one: those with one
@@ -152,5 +152,5 @@ func writeFile(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	return whole.Write(name, data, 0o600)
+	return atomicfile.Write(name, data, 0o600)
 }

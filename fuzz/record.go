@@ -10,9 +10,9 @@ import (
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -84,7 +84,7 @@ func tallyOf(o outcome) tally {
 	})
 	if o.Verdict == sim.Inconclusive {
 		first := firstLine(o.Doubts[0])
-		t.Inconclusive, t.Doubts = 1, map[string]*doubt{fmt.Sprintf("%.60s", reach.General(first)): {plain.Abridge(first, 300), 1}}
+		t.Inconclusive, t.Doubts = 1, map[string]*doubt{fmt.Sprintf("%.60s", coverage.General(first)): {printable.Abridge(first, 300), 1}}
 		return t
 	}
 	for _, situation := range o.Seen.Situations {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcheck/rollcheck/internal/search/reach"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -95,7 +95,7 @@ func newReport(records []*record, doubts []string) *Report {
 		}
 	}
 	r.Runs, r.NotChecked, r.UnusedWaivers = sum.Runs, sum.NotChecked, sum.Unused
-	for _, situation := range reach.Situations() {
+	for _, situation := range coverage.Situations() {
 		r.Reached[situation] = sum.Reached[situation]
 	}
 	for _, d := range sum.Doubts {
@@ -135,7 +135,7 @@ func doubtsOfRuns(sum tally, standIns bool) (doubts []string) {
 	if sum.Runs > 0 && 2*sum.Inconclusive >= sum.Runs {
 		doubts = append(doubts, fmt.Sprintf("%d of %s were inconclusive", sum.Inconclusive, plural(sum.Runs, "run")))
 	}
-	if sum.Reached[reach.Rollout] == 0 {
+	if sum.Reached[coverage.Rollout] == 0 {
 		doubts = append(doubts, "no edit ever replaced a pod, so no rollout was tested")
 	}
 	if standIns && len(doubts) > 0 {
@@ -192,7 +192,7 @@ func (r *Report) String() string {
 
 func (r *Report) writeEvidence(b *strings.Builder) {
 	var never []string
-	for _, situation := range reach.Situations() {
+	for _, situation := range coverage.Situations() {
 		if n := r.Reached[situation]; n > 0 {
 			fmt.Fprintf(b, "%7d  %s\n", n, situation)
 		} else {

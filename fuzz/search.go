@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 	"github.com/rollcheck/rollcheck/internal/search/workers"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -295,7 +295,7 @@ func (s *search) beat(ctx context.Context, done <-chan struct{}) (err error) {
 			if t := s.record.Tally; time.Since(told) >= min(time.Since(s.start)/10, time.Minute) {
 				told = time.Now()
 				s.say("%s (%.1f/s), %d rolled, %d of %d situations, %d kept, %s", plural(t.Runs, "run"), float64(t.Runs)/s.seconds(),
-					t.Reached[reach.Rollout], len(t.Reached), len(reach.Situations()), len(s.record.Corpus), plural(len(s.record.Leads), "finding"))
+					t.Reached[coverage.Rollout], len(t.Reached), len(coverage.Situations()), len(s.record.Corpus), plural(len(s.record.Leads), "finding"))
 			}
 			err = s.save()
 		})

@@ -17,9 +17,9 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -178,7 +178,7 @@ func (t target) mustRoll(f *testing.F, surveys []outcome) {
 	f.Helper()
 	const tries = 50
 	rolled := func(o outcome) bool {
-		return o.Verdict == sim.Passed && slices.Contains(o.Seen.Situations, reach.Rollout)
+		return o.Verdict == sim.Passed && slices.Contains(o.Seen.Situations, coverage.Rollout)
 	}
 	for seed, found := uint64(1), slices.ContainsFunc(surveys, rolled); !found; seed++ {
 		d, o, err := t.try(f.Context(), t.Generate(choice.FromSeed(seed)), false)

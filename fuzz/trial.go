@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/rollcheck/rollcheck/internal/probe"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 	"github.com/rollcheck/rollcheck/internal/search/workers"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -30,7 +30,7 @@ func trialOf(d draft.Draft, screen bool) trial {
 // outcome is what came of a trial, in a form that can leave a worker process.
 type outcome struct {
 	sim.Result
-	Seen reach.Sighting
+	Seen coverage.Sighting
 	Hung bool
 	// Idle and CannotTell are the probe's.
 	Idle       string
@@ -49,7 +49,7 @@ func (s *subject) perform(ctx context.Context, t trial) outcome {
 	if err != nil {
 		return outcome{Error: err.Error()}
 	}
-	o := outcome{Result: *result, Seen: reach.Read(p.History, s.releases), Hung: p.Hung, Idle: p.Idle, CannotTell: p.CannotTell}
+	o := outcome{Result: *result, Seen: coverage.Read(p.History, s.releases), Hung: p.Hung, Idle: p.Idle, CannotTell: p.CannotTell}
 	if o.Hung {
 		o.Seen.Stopped = 0
 	}

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/operator/launch"
-	"github.com/rollcheck/rollcheck/internal/operator/source"
+	"github.com/rollcheck/rollcheck/internal/operator/build"
+	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/scenario/state"
 )
 
@@ -62,7 +62,7 @@ var ownDigest = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return source.DigestOf(self)
+	return build.DigestOf(self)
 })
 
 // describe reads a command's files anew. The release must have been resolved.
@@ -116,7 +116,7 @@ func (t imageTags) imageFor(b *built) string {
 	if b.Image == "" {
 		return ""
 	}
-	candidates := []string{b.Image, launch.WithTag(b.Image, cmp.Or(b.version, b.identity)), launch.WithTag(b.Image, b.identity)}
+	candidates := []string{b.Image, command.WithTag(b.Image, cmp.Or(b.version, b.identity)), command.WithTag(b.Image, b.identity)}
 	for _, image := range candidates {
 		if program, taken := t.taken[image]; !taken || program == b.identity {
 			t.taken[image] = b.identity

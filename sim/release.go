@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
-	"github.com/rollcheck/rollcheck/internal/operator/host"
-	"github.com/rollcheck/rollcheck/internal/operator/launch"
-	"github.com/rollcheck/rollcheck/internal/operator/source"
+	"github.com/rollcheck/rollcheck/internal/operator/build"
+	"github.com/rollcheck/rollcheck/internal/operator/command"
+	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/run/runner"
 )
 
@@ -72,7 +72,7 @@ type Release struct {
 	Description string
 
 	mu        sync.Mutex
-	command   *source.Command
+	command   *build.Command
 	manifests []*unstructured.Unstructured
 	built     *built
 	// compiled is by the image that it runs as.
@@ -131,7 +131,7 @@ func (r *Release) read(ctx context.Context, progress io.Writer) (*built, error) 
 	if r.command == nil {
 		return b, nil
 	}
-	program, err := launch.NewProgram(*r.command, manifests, r.Deployment)
+	program, err := command.NewProgram(*r.command, manifests, r.Deployment)
 	if err != nil {
 		return nil, err
 	}
@@ -163,12 +163,12 @@ func (r *Release) compile(image string) (_ *runner.Release, err error) {
 func (r *Release) compileAs(image string) (*runner.Release, error) {
 	manifests := r.manifests
 	if r.Setup != nil {
-		return runner.NewRelease(r.Name, host.Program{Scheme: r.Scheme, Options: r.Options, Setup: r.Setup}, manifests)
+		return runner.NewRelease(r.Name, inprocess.Program{Scheme: r.Scheme, Options: r.Options, Setup: r.Setup}, manifests)
 	}
 	if image != r.built.Image {
-		manifests = launch.Retag(manifests, r.built.Image, image)
+		manifests = command.Retag(manifests, r.built.Image, image)
 	}
-	program, err := launch.NewProgram(*r.command, manifests, r.Deployment)
+	program, err := command.NewProgram(*r.command, manifests, r.Deployment)
 	if err != nil {
 		return nil, err
 	}
@@ -207,7 +207,7 @@ func (r *Release) resolve(ctx context.Context, progress io.Writer) error {
 	if progress == nil {
 		progress = io.Discard
 	}
-	command, err := source.Resolve(ctx, r.Dir, r.Command, r.LDFlags, progress)
+	command, err := build.Resolve(ctx, r.Dir, r.Command, r.LDFlags, progress)
 	if err == nil {
 		r.command = &command
 	}

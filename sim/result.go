@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/redact"
 	"github.com/rollcheck/rollcheck/internal/judge/check"
@@ -182,7 +182,7 @@ func (r *Result) shown(text string) string {
 	const longest = 800
 	lines := strings.Split(r.secrets.Hide(text), "\n")
 	for i, line := range lines {
-		lines[i] = plain.Abridge(line, longest)
+		lines[i] = printable.Abridge(line, longest)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -206,7 +206,7 @@ func (r *Result) WriteTrace(w io.Writer) error {
 		case history.Complaint, history.Panic, history.Exited, history.Doubt, history.Remark, history.Unmet, history.Unwritable:
 			line = r.secrets.Hide(line)
 		}
-		if _, err := fmt.Fprintln(w, plain.Line(line)); err != nil {
+		if _, err := fmt.Fprintln(w, printable.Line(line)); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
@@ -26,7 +26,7 @@ const (
 // String reports the run: its verdict, then each finding as a review comment.
 func (r *Result) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %s (seed %d; %d pods, %d disruptions, %d faults)\n", plain.Line(r.Scenario), r.Verdict, r.Seed, r.Pods, r.Disruptions, r.Faults)
+	fmt.Fprintf(&b, "%s: %s (seed %d; %d pods, %d disruptions, %d faults)\n", printable.Line(r.Scenario), r.Verdict, r.Seed, r.Pods, r.Disruptions, r.Faults)
 	if len(r.Switches) > 0 {
 		fmt.Fprintf(&b, "\n%s\n", indent(table(r.Switches), "  "))
 	}
@@ -66,7 +66,7 @@ func (r *Result) String() string {
 	for _, note := range notes {
 		fmt.Fprintln(&b, indent(note, "  "))
 	}
-	return plain.Text(strings.TrimSuffix(b.String(), "\n"))
+	return printable.Text(strings.TrimSuffix(b.String(), "\n"))
 }
 
 // proofWords say what a release did, for each sort of proof but the plainest.
@@ -159,7 +159,7 @@ func (f Finding) String() string {
 	row("along", first(f.Along, changesShown, Change.String)...)
 	row("moved", first(f.Moved, movementsShown, Movement.String)...)
 	row("note", f.Notes...)
-	return plain.Text(strings.Join(lines, "\n"))
+	return printable.Text(strings.Join(lines, "\n"))
 }
 
 // underHeading starts a line of the fields under a write or an object.

@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/kindconfigs"
 )
 
 // clusterFlags put a real cluster in the simulator's place.
 type clusterFlags struct {
-	site.Options
+	provision.Options
 	yes bool
 	set *pflag.FlagSet
 }
@@ -49,7 +49,7 @@ func (f *clusterFlags) on(cmd *cobra.Command, run func() error) (err error) {
 	}
 	answers := bufio.NewReader(cmd.InOrStdin())
 	f.Progress, f.Guest.Ask = cmd.ErrOrStderr(), func(changes []string) error { return f.ask(cmd, answers, changes) }
-	provider, err := site.Open(f.Options)
+	provider, err := provision.Open(f.Options)
 	if err != nil {
 		return err
 	}

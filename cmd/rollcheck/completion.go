@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
 	"github.com/rollcheck/rollcheck/kindconfigs"
 	"github.com/rollcheck/rollcheck/reference/flawed"
@@ -20,7 +20,7 @@ func completeValues(root *cobra.Command) {
 	}
 	for flag, names := range map[string][]string{
 		"flaw": flaws, "check": declare.Checks, "output": outputFormats, "without": generate.Features(),
-		"cluster": {site.Kind, site.Local}, "kind-config": kindconfigs.Names(),
+		"cluster": {provision.Kind, provision.Local}, "kind-config": kindconfigs.Names(),
 	} {
 		for _, cmd := range root.Commands() {
 			// It fails for a command that has no such flag.

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/rollcheck/rollcheck/fuzz"
-	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/report"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
@@ -170,7 +170,7 @@ func withSearch(cmd *cobra.Command, output *outputFlags, search func() (*fuzz.Re
 	if status != nil {
 		printed.Report, printed.Error = &fuzz.Report{Version: 1, Verdict: sim.Inconclusive, Findings: []fuzz.Finding{}}, status.Error()
 	} else {
-		fmt.Fprintln(text, plain.Text(found.String()))
+		fmt.Fprintln(text, printable.Text(found.String()))
 		cases = append(cases, report.OfSearch(found))
 		status = map[sim.Verdict]error{sim.Findings: exitFindings, sim.Inconclusive: exitInconclusive}[found.Verdict]
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 )
 
 // exit is an error that a command has already reported, as its exit status.
@@ -64,7 +64,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
-	fmt.Fprintln(stderr, "rollcheck:", plain.Text(err.Error()))
+	fmt.Fprintln(stderr, "rollcheck:", printable.Text(err.Error()))
 	return int(exitInconclusive)
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rollcheck/rollcheck/internal/operator/source"
+	"github.com/rollcheck/rollcheck/internal/operator/build"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
@@ -82,7 +82,7 @@ func (f *operatorFlags) orWorkingTree(c *config.Config) error {
 	if len(c.Releases) > 0 || f.ofReference() {
 		return nil
 	}
-	if err := source.HasOperator(workingTree); err != nil {
+	if err := build.HasOperator(workingTree); err != nil {
 		return fmt.Errorf("no operator is named, and %w; name yours, or give --reference to try the reference operator", err)
 	}
 	c.Releases, f.defaulted = []config.Release{{Command: workingTree}}, true
@@ -199,7 +199,7 @@ func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o sim.Opti
 // If those do not tell them apart, it goes by their order.
 func releaseNames(releases []config.Release) (names []string) {
 	for _, r := range releases {
-		names = append(names, cmp.Or(r.Name, source.Label(r.Command)))
+		names = append(names, cmp.Or(r.Name, build.Label(r.Command)))
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names) {
 		return names

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/report"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -80,12 +80,12 @@ func (r *outcome) add(last *sim.Result, runs int, rerun string) {
 	case last.Seed != 0:
 		what += fmt.Sprintf(", %d faults, seed %d", last.Faults, last.Seed)
 	}
-	fmt.Fprintln(r.text, strings.TrimSpace(fmt.Sprintf("%-4s  %-34s %s", label, plain.Line(last.Scenario), what)))
+	fmt.Fprintln(r.text, strings.TrimSpace(fmt.Sprintf("%-4s  %-34s %s", label, printable.Line(last.Scenario), what)))
 	if details != "" {
 		fmt.Fprintln(r.text, details)
 	}
 	if last.Verdict != sim.Passed && rerun != "" {
-		fmt.Fprintf(r.text, "\n  rerun: %s\n\n", plain.Line(rerun))
+		fmt.Fprintf(r.text, "\n  rerun: %s\n\n", printable.Line(rerun))
 	}
 }
 

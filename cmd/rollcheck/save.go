@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/base/whole"
+	"github.com/rollcheck/rollcheck/internal/base/atomicfile"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -72,7 +72,7 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *outcome) erro
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
 	}
-	if err := whole.Write(file, state.Bytes(), 0o600); err != nil {
+	if err := atomicfile.Write(file, state.Bytes(), 0o600); err != nil {
 		return err
 	}
 	fmt.Fprintln(outcome.text, "saved", file)

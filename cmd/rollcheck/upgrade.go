@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcheck/rollcheck/internal/base/strict"
-	"github.com/rollcheck/rollcheck/internal/operator/source"
+	"github.com/rollcheck/rollcheck/internal/operator/build"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/reference"
 	"github.com/rollcheck/rollcheck/sim"
@@ -152,7 +152,7 @@ func (f *upgradeFlags) defaultReleases(cmd *cobra.Command, c *config.Config) err
 	if err := f.orWorkingTree(c); err != nil || f.stateFile(*c) != "" {
 		return err
 	}
-	tag, err := source.NewestTag(cmd.Context(), workingTree)
+	tag, err := build.NewestTag(cmd.Context(), workingTree)
 	if err != nil {
 		return fmt.Errorf("there is no release to upgrade from: %w; name one with --from", err)
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -49,7 +49,7 @@ func BenchmarkAgainstARealControlPlane(b *testing.B) {
 	simulated := timed(200, func() { s.run(ctx) })
 	afresh := timed(50, func() { s.runAfresh(ctx) })
 
-	local := must(site.Open(site.Options{Cluster: site.Local, Programs: *programs, Progress: io.Discard}))
+	local := must(provision.Open(provision.Options{Cluster: provision.Local, Programs: *programs, Progress: io.Discard}))
 	defer local.Close()
 	ctx = live.With(ctx, local)
 	starting := timed(1, func() { s.run(ctx) })

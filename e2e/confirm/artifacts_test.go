@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 )
 
 // artifact returns a path in the current spec's folder.
@@ -38,10 +38,10 @@ func onFailure(save func(SpecContext)) {
 }
 
 // saveOnFailure keeps a cluster's objects, Secrets apart, and its nodes' logs.
-func saveOnFailure(provider site.Provider, real *live.Site) {
+func saveOnFailure(provider provision.Provider, real *live.Site) {
 	onFailure(func(ctx SpecContext) {
 		GinkgoWriter.Println("logs and objects are in", artifact(""))
-		if kind, ok := provider.(*site.KindCluster); ok {
+		if kind, ok := provider.(*provision.KindCluster); ok {
 			if err := kind.CollectLogs(artifact("nodes")); err != nil {
 				GinkgoWriter.Println("some logs are missing:", err)
 			}
@@ -70,7 +70,7 @@ func saveOnFailure(provider site.Provider, real *live.Site) {
 }
 
 // keeping leaves a run's objects until the next run, for a failed spec to save.
-type keeping struct{ site.Provider }
+type keeping struct{ provision.Provider }
 
 func (k keeping) Provide(ctx context.Context, version string) (*live.Site, error) {
 	real, err := k.Provider.Provide(ctx, version)

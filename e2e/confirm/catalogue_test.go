@@ -12,7 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/reference/flawed"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/scenarios"
@@ -56,7 +56,7 @@ var _ = Describe("The catalogue", Label("catalogue"), func() {
 		switch name := path.Base(file); name {
 		case "upgrade-rolls-statefulsets.yaml":
 			It(name+" passes on a control plane that can change its version", func(ctx SpecContext) {
-				trial{scenario: load(file), verdict: sim.Passed}.agrees(ctx, open(site.Local))
+				trial{scenario: load(file), verdict: sim.Passed}.agrees(ctx, open(provision.Local))
 			})
 		case "new-default-rolls-daemonset.yaml":
 			It(name+" is inconclusive, and names its injection", func(ctx SpecContext) {

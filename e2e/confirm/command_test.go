@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 )
 
 // start runs rollcheck as a shell does, in a process group of its own.
@@ -50,10 +50,10 @@ var _ = DescribeTable("A run that is cut short leaves no container, process or f
 	func(ctx SpecContext, cluster, moment string, signal syscall.Signal) {
 		args := []string{"run", "deep-equal", "--cluster", cluster, "--programs", *programs}
 		containers := func() []string { return nil }
-		if cluster == site.Kind {
+		if cluster == provision.Kind {
 			args = append(args, "--kind-config", "single", "--kind-image", *nodeImage)
 			containers = func() []string {
-				ids, err := exec.Command(shared.(*site.KindCluster).Engine(), "ps", "--all", "--quiet").Output()
+				ids, err := exec.Command(shared.(*provision.KindCluster).Engine(), "ps", "--all", "--quiet").Output()
 				Expect(err).NotTo(HaveOccurred())
 				return strings.Fields(string(ids))
 			}
@@ -61,7 +61,7 @@ var _ = DescribeTable("A run that is cut short leaves no container, process or f
 		before, folder := containers(), GinkgoT().TempDir()
 		session := start("", []string{"TMPDIR=" + folder}, args...)
 		Eventually(ctx, session.Err, slowly).Should(gbytes.Say(moment))
-		if cluster == site.Kind {
+		if cluster == provision.Kind {
 			Eventually(ctx, containers, slowly, time.Second).Should(HaveLen(len(before) + 1))
 		}
 		Expect(processesWith("TMPDIR=" + folder)).NotTo(BeEmpty())
@@ -75,12 +75,12 @@ var _ = DescribeTable("A run that is cut short leaves no container, process or f
 			g.Expect(os.ReadDir(folder)).To(BeEmpty())
 		}, time.Minute, time.Second).Should(Succeed())
 	},
-	Entry("Ctrl-C while kind makes its cluster", site.Kind, "making the kind cluster", syscall.SIGINT),
-	Entry("Ctrl-C during a step on kind", site.Kind, "step 2 ", syscall.SIGINT),
-	Entry("SIGKILL during a step on kind", site.Kind, "step 2 ", syscall.SIGKILL),
-	Entry("Ctrl-C while a local control plane starts", site.Local, "starting a control plane", syscall.SIGINT),
-	Entry("Ctrl-C during a step on local", site.Local, "step 2 ", syscall.SIGINT),
-	Entry("SIGKILL during a step on local", site.Local, "step 2 ", syscall.SIGKILL),
+	Entry("Ctrl-C while kind makes its cluster", provision.Kind, "making the kind cluster", syscall.SIGINT),
+	Entry("Ctrl-C during a step on kind", provision.Kind, "step 2 ", syscall.SIGINT),
+	Entry("SIGKILL during a step on kind", provision.Kind, "step 2 ", syscall.SIGKILL),
+	Entry("Ctrl-C while a local control plane starts", provision.Local, "starting a control plane", syscall.SIGINT),
+	Entry("Ctrl-C during a step on local", provision.Local, "step 2 ", syscall.SIGINT),
+	Entry("SIGKILL during a step on local", provision.Local, "step 2 ", syscall.SIGKILL),
 )
 
 var _ = Describe("In somebody else's cluster, rollcheck", Label("guest"), func() {

@@ -15,7 +15,7 @@ OFFLINE_PACKAGES := podman netavark aardvark-dns runc iptables iproute2 debootst
 
 # The suite is compiled first, since an offline engine's namespace has no network.
 e2e: $(if $(OFFLINE),node-image,engine) build ## Run the scenarios on kind, and compare with the simulator (OFFLINE=1).
-	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES_UPGRADE)
+	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES_UPGRADE)
 	CGO_ENABLED=0 GOOS=linux go build -o $(E2E)/groupset-operator ./reference/cmd/groupset-operator
 	go test -tags e2e -c -o $(E2E)/confirm.test ./e2e/confirm
 	cd e2e/confirm && $(if $(OFFLINE),$(CURDIR)/kindconfigs/offline/with-engine.sh $(E2E)/engine $(NODE_IMAGE)) \
@@ -26,7 +26,7 @@ e2e: $(if $(OFFLINE),node-image,engine) build ## Run the scenarios on kind, and 
 # Each process has a control plane of its own, and mostly waits for it. Runs are on the wall
 # clock, so a spec that fails gets a second attempt, which Ginkgo reports as flaked.
 e2e-local: ## Run the founding cases on a local control plane, and compare with the simulator.
-	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
+	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
 	go tool ginkgo --tags e2e --procs 3 --flake-attempts 2 --fail-on-empty --label-filter '$(or $(E2E_LABELS),founding)' ./e2e/confirm -- \
 		-cluster local -artifacts $(E2E)/artifacts $(CONFIRM_FLAGS)
 
@@ -41,6 +41,6 @@ INSTALL_OFFLINE_PACKAGES = { apt-get update && apt-get install --yes --no-instal
 
 $(NODE_IMAGE): $(shell find kindconfigs/offline/node -type f) kindconfigs/offline/build-node-image.sh
 	$(INSTALL_OFFLINE_PACKAGES)
-	e2e/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
+	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
 	kindconfigs/offline/build-node-image.sh "$(PROGRAMS)/$(KUBERNETES)/bin" $(E2E)
 	mv $(E2E)/node.tar $@

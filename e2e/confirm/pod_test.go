@@ -26,7 +26,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/base/pki"
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/reference"
 	"github.com/rollcheck/rollcheck/reference/api/v1alpha1"
 )
@@ -73,7 +73,7 @@ var _ = It("The reference operator, as a pod, is upgraded and rolled back withou
 	Expect(after).NotTo(ContainElement(BeElementOf(pods)))
 })
 
-func loadImage(ctx context.Context, kind *site.KindCluster) {
+func loadImage(ctx context.Context, kind *provision.KindCluster) {
 	GinkgoHelper()
 	folder := GinkgoT().TempDir()
 	archive := filepath.Join(folder, "image.tar")
@@ -102,7 +102,7 @@ type deployment struct {
 	serving pki.Serving
 }
 
-func newDeployment(kind *site.KindCluster) (d deployment) {
+func newDeployment(kind *provision.KindCluster) (d deployment) {
 	GinkgoHelper()
 	config, err := clientcmd.BuildConfigFromFlags("", kind.Kubeconfig())
 	Expect(err).NotTo(HaveOccurred())

@@ -9,11 +9,11 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 )
 
 var (
-	clusterName = flag.String("cluster", site.Kind, "kind or local")
+	clusterName = flag.String("cluster", provision.Kind, "kind or local")
 	nodeImage   = flag.String("image", "", "the image of kind's nodes")
 	programs    = flag.String("programs", "", "a folder with VERSION/bin/kube-apiserver and the rest")
 	operator    = flag.String("operator", "", "the reference operator's program, built for the nodes")
@@ -22,7 +22,7 @@ var (
 )
 
 // shared is the cluster of -cluster. It is made when a spec first needs it.
-var shared site.Provider
+var shared provision.Provider
 
 func TestConfirm(t *testing.T) {
 	RegisterFailHandler(Fail)
@@ -34,22 +34,22 @@ var _ = BeforeSuite(func() {
 	shared = open(*clusterName)
 })
 
-func open(name string) site.Provider {
+func open(name string) provision.Provider {
 	GinkgoHelper()
-	options := site.Options{Cluster: name, Programs: *programs, Progress: GinkgoWriter}
-	if name == site.Kind {
+	options := provision.Options{Cluster: name, Programs: *programs, Progress: GinkgoWriter}
+	if name == provision.Kind {
 		options.KindImage = *nodeImage
 	}
-	provider, err := site.Open(options)
+	provider, err := provision.Open(options)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(provider.Close)
 	return provider
 }
 
 // sharedKind is for the specs that only kind can run.
-func sharedKind(ctx SpecContext) *site.KindCluster {
+func sharedKind(ctx SpecContext) *provision.KindCluster {
 	GinkgoHelper()
-	kind, ok := shared.(*site.KindCluster)
+	kind, ok := shared.(*provision.KindCluster)
 	Expect(ok).To(BeTrue(), "this spec needs -cluster kind")
 	real, err := kind.Provide(ctx, "")
 	Expect(err).NotTo(HaveOccurred())

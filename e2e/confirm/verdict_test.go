@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
-	"github.com/rollcheck/rollcheck/internal/realcluster/site"
+	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
 )
@@ -30,7 +30,7 @@ type trial struct {
 }
 
 // agrees runs a trial in the simulator and then on a real cluster.
-func (t trial) agrees(ctx SpecContext, provider site.Provider) {
+func (t trial) agrees(ctx SpecContext, provider provision.Provider) {
 	GinkgoHelper()
 	options, err := harness.Options(t.flaw)
 	Expect(err).NotTo(HaveOccurred())

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -56,7 +56,7 @@ func (r *Report) programs() (all []sim.Program) {
 // CommonMark lets a backslash escape any ASCII punctuation.
 var punctuation = regexp.MustCompile(`[[:punct:]]`)
 
-func inline(text string) string { return punctuation.ReplaceAllString(plain.Line(text), `\$0`) }
+func inline(text string) string { return punctuation.ReplaceAllString(printable.Line(text), `\$0`) }
 
 // block has a fence that the text cannot close.
 func block(text string) string {
@@ -64,5 +64,5 @@ func block(text string) string {
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
-	return fmt.Sprintf("%stext\n%s\n%s\n", fence, plain.Text(text), fence)
+	return fmt.Sprintf("%stext\n%s\n%s\n", fence, printable.Text(text), fence)
 }

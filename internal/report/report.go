@@ -15,10 +15,10 @@ import (
 	"strings"
 
 	"github.com/rollcheck/rollcheck/fuzz"
-	"github.com/rollcheck/rollcheck/internal/base/whole"
+	"github.com/rollcheck/rollcheck/internal/base/atomicfile"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/probe"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -79,7 +79,7 @@ func OfSearch(r *fuzz.Report) Case {
 	for _, f := range r.Findings {
 		c.Findings = append(c.Findings, Finding{Finding: f.Finding, Rerun: cmp.Or(f.Rerun, f.Scenario)})
 	}
-	for _, name := range reach.Situations() {
+	for _, name := range coverage.Situations() {
 		c.Reached = append(c.Reached, Situation{name, r.Reached[name]})
 	}
 	return c
@@ -111,7 +111,7 @@ func (r *Report) Write(files []string) error {
 		var text bytes.Buffer
 		err := formats[strings.ToLower(filepath.Ext(file))](r, &text)
 		if err == nil {
-			err = whole.Write(file, text.Bytes(), 0o644)
+			err = atomicfile.Write(file, text.Bytes(), 0o644)
 		}
 		errs = append(errs, err)
 	}

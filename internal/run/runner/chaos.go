@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/operator/host"
+	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor"
 )
@@ -48,7 +48,7 @@ func (s *scheduler) strikes(odds int) bool {
 // have made, which goroutines that race to their end can change.
 func (s *scheduler) reseed() {
 	s.reseeds++
-	host.Seed(int64(s.Seed)<<20 + s.reseeds)
+	inprocess.Seed(int64(s.Seed)<<20 + s.reseeds)
 }
 
 // lag is between a tenth of a second and a quarter of a minute.

@@ -9,8 +9,8 @@ import (
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/rollcheck/rollcheck/internal/base/memwire"
-	"github.com/rollcheck/rollcheck/internal/operator/host"
-	"github.com/rollcheck/rollcheck/internal/operator/launch"
+	"github.com/rollcheck/rollcheck/internal/operator/command"
+	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
 )
 
@@ -39,13 +39,13 @@ type instance interface {
 	Resync()
 	Webhook(admissionregistrationv1.WebhookClientConfig) (http.RoundTripper, error)
 	// Work and Reconciling are for the scheduler, and known only of a manager.
-	Work() ([]host.Work, time.Time)
+	Work() ([]inprocess.Work, time.Time)
 	Reconciling() []time.Time
 }
 
 var errNoWebhooks = errors.New("connection refused: no process of the operator serves webhooks")
 
-type manager struct{ *host.Process }
+type manager struct{ *inprocess.Process }
 
 func (m manager) Kill()       { m.Stop() }
 func (manager) Stalled() bool { return false }
@@ -66,21 +66,21 @@ func (m manager) Webhook(admissionregistrationv1.WebhookClientConfig) (http.Roun
 	return nil, errNoWebhooks
 }
 
-type command struct {
-	*launch.Process
+type executable struct {
+	*command.Process
 	wire  *fault.Layer
 	quiet time.Duration
 }
 
-func (command) Work() ([]host.Work, time.Time) { return nil, time.Time{} }
-func (command) Reconciling() []time.Time       { return nil }
+func (executable) Work() ([]inprocess.Work, time.Time) { return nil, time.Time{} }
+func (executable) Reconciling() []time.Time            { return nil }
 
-func (c command) Stalled() bool { return time.Since(c.BusyAt()) > patience*c.quiet }
+func (c executable) Stalled() bool { return time.Since(c.BusyAt()) > patience*c.quiet }
 
-func (c command) Busy() bool { return time.Since(c.BusyAt()) < c.quiet/2 }
+func (c executable) Busy() bool { return time.Since(c.BusyAt()) < c.quiet/2 }
 
 // Resync has it list everything again, which is the nearest that the wire offers.
-func (c command) Resync() {
+func (c executable) Resync() {
 	for _, stream := range c.wire.Streams(fault.All) {
 		stream.Expire()
 	}

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
-	"github.com/rollcheck/rollcheck/internal/operator/host"
-	"github.com/rollcheck/rollcheck/internal/operator/launch"
+	"github.com/rollcheck/rollcheck/internal/operator/command"
+	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
 )
@@ -21,8 +21,8 @@ import (
 type Release struct {
 	Name string
 	// It is a program in this process, unless command is set.
-	program host.Program
-	command *launch.Program
+	program inprocess.Program
+	command *command.Program
 	bundle  *apiserver.Bundle
 	// webhooks are the configurations that leave with the release.
 	webhooks []kube.Key
@@ -35,14 +35,14 @@ type Release struct {
 var ownPod = []string{appsv1.GroupName, batchv1.GroupName, "cert-manager.io", "monitoring.coreos.com", "apiregistration.k8s.io"}
 
 // NewRelease compiles the install manifests of a release that is Go code.
-func NewRelease(name string, program host.Program, manifests []*unstructured.Unstructured) (*Release, error) {
+func NewRelease(name string, program inprocess.Program, manifests []*unstructured.Unstructured) (*Release, error) {
 	r := &Release{Name: name, program: program}
 	return r, r.compile(manifests)
 }
 
 // NewCommandRelease compiles the install manifests of a release that is a command.
-func NewCommandRelease(name string, command *launch.Program, manifests []*unstructured.Unstructured) (*Release, error) {
-	r := &Release{Name: name, command: command}
+func NewCommandRelease(name string, program *command.Program, manifests []*unstructured.Unstructured) (*Release, error) {
+	r := &Release{Name: name, command: program}
 	return r, r.compile(manifests)
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/redact"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
-	"github.com/rollcheck/rollcheck/internal/operator/host"
+	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/run/bubble"
@@ -76,7 +76,7 @@ func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.Hist
 	if config.onWall() {
 		return runOnWall(ctx, s, config)
 	}
-	host.Prepare()
+	inprocess.Prepare()
 	recorder := make(chan *history.Recorder, 1)
 	failure := make(chan error, 1)
 	err := bubble.Run(ctx, config.Patience, func(b *bubble.Bubble) {
@@ -84,7 +84,7 @@ func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.Hist
 			time.Sleep(time.Until(s.State.Latest().Add(time.Hour)))
 		}
 		time.Sleep(config.Start)
-		host.Seed(int64(config.Seed))
+		inprocess.Seed(int64(config.Seed))
 		r := &run{Config: config, tempo: virtualTempo, clock: b, record: config.newRecorder()}
 		recorder <- r.record
 		// The run's contexts must be made in the bubble for waits on them to count.
@@ -117,7 +117,7 @@ func runOnWall(ctx context.Context, s *scenario.Scenario, config Config) (histor
 		err = r.perform(ctx, s)
 		return r.record.History(), cmp.Or(ctx.Err(), err)
 	}
-	host.Prepare()
+	inprocess.Prepare()
 	r.tempo = realTempo
 	err = r.perform(ctx, s)
 	return judgeable(r.record.History()), cmp.Or(ctx.Err(), err)

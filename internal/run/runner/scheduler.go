@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/rollcheck/rollcheck/internal/operator/host"
+	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor"
 )
@@ -199,7 +199,7 @@ func (s *scheduler) moves() (moves []move, next time.Time) {
 // reconciles lists the reconciles that could start. Controllers take turns, so
 // that one that is always busy starves no other.
 func (s *scheduler) reconciles() (moves []move, next time.Time) {
-	var all []host.Work
+	var all []inprocess.Work
 	for _, p := range s.supervisor.processes {
 		work, due := p.Work()
 		if starts := p.Reconciling(); len(starts) > 0 {
@@ -209,7 +209,7 @@ func (s *scheduler) reconciles() (moves []move, next time.Time) {
 		}
 		all, next = append(all, work...), earliest(next, due)
 	}
-	slices.SortStableFunc(all, func(a, b host.Work) int { return a.LastStart().Compare(b.LastStart()) })
+	slices.SortStableFunc(all, func(a, b inprocess.Work) int { return a.LastStart().Compare(b.LastStart()) })
 	for _, work := range all {
 		moves = append(moves, move{"reconciles", func() { s.reconcile(work) }})
 	}
@@ -241,7 +241,7 @@ func (s *scheduler) stepActor(a *actorState) {
 	})
 }
 
-func (s *scheduler) reconcile(work host.Work) {
+func (s *scheduler) reconcile(work inprocess.Work) {
 	if s.strikeProcess() {
 		return
 	}

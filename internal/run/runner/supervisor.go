@@ -17,8 +17,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/memwire"
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/operator/host"
-	"github.com/rollcheck/rollcheck/internal/operator/launch"
+	"github.com/rollcheck/rollcheck/internal/operator/command"
+	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 )
 
 // supervisor stands in for the operator's Deployment: it keeps one process of
@@ -185,11 +185,11 @@ func (s *supervisor) start() {
 	p := &process{actor: history.Operator(s.release.Name, s.started[s.release.Name])}
 	s.record.Record(history.Started{Actor: p.actor, Release: s.release.Name})
 	p.link = s.wire.Connect(p.actor)
-	in := host.Surroundings{Actor: p.actor, Cluster: memwire.Transport(p.link), Record: s.record, Wake: s.scheduler.wake, Log: s.Log}
+	in := inprocess.Surroundings{Actor: p.actor, Cluster: memwire.Transport(p.link), Record: s.record, Wake: s.scheduler.wake, Log: s.Log}
 	if s.release.isCommand() {
-		p.instance = command{launch.Start(s.release.command, in), s.wire, s.Quiet}
+		p.instance = executable{command.Start(s.release.command, in), s.wire, s.Quiet}
 	} else {
-		p.instance = manager{host.Start(s.release.program, in)}
+		p.instance = manager{inprocess.Start(s.release.program, in)}
 	}
 	s.current = p
 	s.setProcesses(append(s.processes, p))
@@ -246,7 +246,7 @@ func (s *supervisor) shutDown() {
 	}
 	if !s.onWall() {
 		time.Sleep(2 * s.gracePeriod)
-		host.Forget()
+		inprocess.Forget()
 	}
 }
 
@@ -254,7 +254,7 @@ func (s *supervisor) shutDown() {
 func (s *supervisor) dialWebhook(config admissionregistrationv1.WebhookClientConfig) (http.RoundTripper, error) {
 	for _, p := range slices.Backward(*cmp.Or(s.serving.Load(), new([]*process))) {
 		transport, err := p.Webhook(config)
-		if elsewhere, ok := errors.AsType[launch.Elsewhere](err); ok {
+		if elsewhere, ok := errors.AsType[command.Elsewhere](err); ok {
 			s.record.Unmodelled("the API server", elsewhere.Error())
 		}
 		if err == nil && !p.link.Severed() {

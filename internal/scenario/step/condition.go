@@ -14,7 +14,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/base/kube"
-	"github.com/rollcheck/rollcheck/internal/base/plain"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/redact"
 )
@@ -153,7 +153,7 @@ func (w *World) shown(o kube.Object, value string) string {
 	if _, isSecret := o.(*corev1.Secret); isSecret && value != "null" {
 		return redact.Mark
 	}
-	return plain.Abridge(w.Record.Hide(value), 200)
+	return printable.Abridge(w.Record.Hide(value), 200)
 }
 
 func (c *Condition) wrongOrder(w *World, chosen []kube.Object) []string {

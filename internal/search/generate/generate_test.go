@@ -16,8 +16,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
 	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
 )
 
@@ -34,9 +34,9 @@ var inputs = sync.OnceValue(func() Config {
 	return Config{Releases: []Release{{"old", crd}, {"new", crd}}, Samples: read("samples")}
 })
 
-var seen = reach.Sighting{
-	Watches: []string{"pods"}, Claims: []reach.Claim{{Name: "data"}},
-	Requests: []reach.Request{{Step: 2, Verb: "create", Resource: "pods", Count: 2}, {Step: 2, Verb: "list", Resource: "pods", Count: 1}},
+var seen = coverage.Sighting{
+	Watches: []string{"pods"}, Claims: []coverage.Claim{{Name: "data"}},
+	Requests: []coverage.Request{{Step: 2, Verb: "create", Resource: "pods", Count: 2}, {Step: 2, Verb: "list", Resource: "pods", Count: 1}},
 }
 
 // stories returns fresh scenarios, each followed by a variation of it.

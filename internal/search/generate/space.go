@@ -18,8 +18,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 )
 
 // Config is what scenarios are made from.
@@ -63,7 +63,7 @@ type release struct {
 	// kinds has the custom resources.
 	kinds map[typeName]customKind
 	// survey is what the release did in its Survey.
-	survey reach.Sighting
+	survey coverage.Sighting
 }
 
 type typeName struct{ apiVersion, kind string }

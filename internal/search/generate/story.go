@@ -10,8 +10,8 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 )
 
 // story is a scenario being written, and what its steps have done so far.
@@ -32,7 +32,7 @@ type story struct {
 	// mends would end the faults that are in force.
 	mends []draft.Step
 	// claims are known only from a run of the steps so far.
-	claims []reach.Claim
+	claims []coverage.Claim
 }
 
 func (s *Space) newStory(c *choice.Stream) *story {

@@ -6,8 +6,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
+	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
-	"github.com/rollcheck/rollcheck/internal/search/reach"
 )
 
 // longest is how many steps a scenario may have and still be added to.
@@ -15,8 +15,8 @@ const longest = 8
 
 // Tried is a scenario, and what its run showed.
 type Tried struct {
-	Draft draft.Draft    `json:"draft"`
-	Seen  reach.Sighting `json:"seen"`
+	Draft draft.Draft       `json:"draft"`
+	Seen  coverage.Sighting `json:"seen"`
 }
 
 // Surveys returns the plainest scenario for each release, oldest first: install
@@ -73,7 +73,7 @@ func (s *Space) Sweep(t Tried) (sweep []draft.Draft) {
 	return sweep
 }
 
-func failures(r reach.Request) []fault.Outcome {
+func failures(r coverage.Request) []fault.Outcome {
 	if r.Writes() {
 		return []fault.Outcome{fault.Crash, fault.LostReply, fault.Error}
 	}
@@ -81,14 +81,14 @@ func failures(r reach.Request) []fault.Outcome {
 }
 
 // aim fails a request that a run made, just before the step that led to it.
-func aim(d draft.Draft, r reach.Request, skip int, as fault.Outcome) draft.Draft {
+func aim(d draft.Draft, r coverage.Request, skip int, as fault.Outcome) draft.Draft {
 	rule := tree.From(fault.Rule{Verb: r.Verb, Resource: r.Resource, Skip: skip, As: as})
 	return d.Replace(r.Step-1, r.Step-1, draft.Step{Kind: "fail", Value: rule, Hurried: true})
 }
 
 // Vary writes a scenario from one that was tried. With zeros, it is the same.
 func (s *Space) Vary(t Tried, c *choice.Stream) draft.Draft {
-	requests := slices.DeleteFunc(slices.Clone(t.Seen.Requests), func(r reach.Request) bool { return r.Step > len(t.Draft.Steps) })
+	requests := slices.DeleteFunc(slices.Clone(t.Seen.Requests), func(r coverage.Request) bool { return r.Step > len(t.Draft.Steps) })
 	when := func(possible bool, weight int) int {
 		if !possible {
 			return 0
