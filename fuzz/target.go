@@ -1,34 +1,21 @@
 package fuzz
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
-	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
-	kjson "k8s.io/apimachinery/pkg/util/json"
-
-	"github.com/rollcheck/rollcheck/internal/run/choice"
-	"github.com/rollcheck/rollcheck/internal/search/coverage"
-	"github.com/rollcheck/rollcheck/internal/search/draft"
-	"github.com/rollcheck/rollcheck/internal/search/generate"
-	"github.com/rollcheck/rollcheck/sim"
+	"github.com/rollcheck/rollcheck/internal/search"
 )
 
 const (
 	// A scenario takes a couple of hundred choices, of a byte each.
 	seedInputs, inputLength = 4, 256
-	// An input of up to shortInput bytes is a seed instead. A mutation changes little
-	// of a long input's scenario, and all of a short one's.
-	shortInput = 32
 
 	// go test kills a fuzzing process whose input takes ten seconds. So an input is
 	// given up before that, and its process leaves the shrinking to the one that
@@ -45,31 +32,26 @@ const (
 // Target fails at once if no edit replaces a pod, since it would test nothing.
 func Target(f *testing.F, o Options) {
 	f.Helper()
-	subject, err := newSubject(f.Context(), o)
-	if err != nil {
-		f.Fatal(err)
-	}
-	t := target{newPool(subject, 1, nil), filepath.Join("testdata", "rollcheck")}
-	// This also compiles the manifests, which is too slow to do in an input.
-	surveys, outcomes, err := t.survey(f.Context())
+	explorer, err := search.NewExplorer(f.Context(), o.search(), filepath.Join("testdata", "rollcheck"))
 	if err != nil {
 		f.Fatal(err)
 	}
 	if !inFuzzWorker() {
-		for i, s := range surveys {
-			t.failOn(f, s.Draft, outcomes[i])
-		}
-		t.mustRoll(f, outcomes)
+		lead, err := explorer.Begin(f.Context())
+		failOn(f, explorer, lead, err)
 		leads := f.TempDir()
 		f.Setenv(leadsVariable, leads)
-		defer t.collect(f, leads)
+		defer func() {
+			lead, err := search.LeftIn(leads)
+			failOn(f, explorer, lead, err)
+		}()
 		spareMinimizing()
 	}
 	addSeeds(f, seedInputs, inputLength)
 	for n := range seedInputs {
 		f.Add(make([]byte, 8+n))
 	}
-	f.Fuzz(t.test)
+	f.Fuzz(func(t *testing.T, input []byte) { testInput(t, explorer, input) })
 }
 
 func addSeeds(f *testing.F, n, length int) {
@@ -97,97 +79,39 @@ func spareMinimizing() {
 	}
 }
 
-type target struct {
-	*pool
-	dir string
-}
-
-func (t target) test(test *testing.T, input []byte) {
-	ctx := test.Context()
-	if inFuzzWorker() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, inputLimit)
-		defer cancel()
-	}
-	stream := choice.FromBytes(input)
-	if len(input) <= shortInput {
-		stream = choice.FromSeed(uint64(crc32.ChecksumIEEE(bytes.Trim(input, "\x00"))))
-	}
-	again := stream.OneIn(3)
-	d, o, err := t.try(ctx, t.Generate(stream), false)
-	if again && err == nil && o.Verdict == sim.Passed {
-		d, o, err = t.try(ctx, t.Vary(generate.Tried{Draft: d, Seen: o.Seen}, stream), false)
-	}
-	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
-		test.Fatal(err)
-	}
-	t.failOn(test, d, o)
-}
-
-func (t target) failOn(tb testing.TB, d draft.Draft, o outcome) {
-	tb.Helper()
-	if len(o.Findings) == 0 {
-		return
-	}
-	l := newLead(o.Findings[0], d, o, t.dir, nil)
+func testInput(t *testing.T, explorer *search.Explorer, input []byte) {
 	if !inFuzzWorker() {
-		t.report(tb, *l)
-		tb.FailNow()
-	}
-	text, err := json.Marshal(l)
-	if err == nil {
-		err = writeFile(filepath.Join(os.Getenv(leadsVariable), digest(l)+".json"), text)
-	}
-	if err != nil {
-		tb.Error(err)
-	}
-	tb.Fatalf("%s: %s", l.Check, l.Summary)
-}
-
-// collect reports the first lead that a fuzzing process left.
-func (t target) collect(f *testing.F, dir string) {
-	f.Helper()
-	files, _ := filepath.Glob(filepath.Join(dir, "*.json")) // The pattern is valid.
-	if len(files) == 0 {
+		lead, err := explorer.Try(t.Context(), input)
+		failOn(t, explorer, lead, err)
 		return
 	}
-	var l lead
-	text, err := os.ReadFile(files[0])
-	if err == nil {
-		err = kjson.Unmarshal(text, &l)
+	ctx, cancel := context.WithTimeout(t.Context(), inputLimit)
+	defer cancel()
+	lead, err := explorer.Try(ctx, input)
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatal(err)
 	}
-	if err != nil {
-		f.Fatal(err)
+	if lead == nil {
+		return
 	}
-	t.report(f, l)
+	if err := lead.Leave(os.Getenv(leadsVariable)); err != nil {
+		t.Error(err)
+	}
+	t.Fatalf("%s: %s", lead.Check, lead.Summary)
 }
 
-func (t target) report(tb testing.TB, l lead) {
+// failOn fails for an error, or for a lead once it is shrunk.
+func failOn(tb testing.TB, explorer *search.Explorer, lead *search.Lead, err error) {
 	tb.Helper()
-	err := l.save()
-	if err == nil {
-		l = t.refine(tb.Context(), l, 2*time.Minute)
-		err = l.save()
+	if err != nil {
+		tb.Fatal(err)
 	}
-	if tb.Errorf("\n%s", l.Finding); err != nil {
+	if lead == nil {
+		return
+	}
+	found, err := explorer.Pursue(tb.Context(), lead)
+	if err != nil {
 		tb.Error(err)
 	}
-}
-
-func (t target) mustRoll(f *testing.F, surveys []outcome) {
-	f.Helper()
-	const tries = 50
-	rolled := func(o outcome) bool {
-		return o.Verdict == sim.Passed && slices.Contains(o.Seen.Situations, coverage.Rollout)
-	}
-	for seed, found := uint64(1), slices.ContainsFunc(surveys, rolled); !found; seed++ {
-		d, o, err := t.try(f.Context(), t.Generate(choice.FromSeed(seed)), false)
-		if err != nil {
-			f.Fatal(err)
-		}
-		t.failOn(f, d, o)
-		if found = rolled(o); !found && seed == tries {
-			f.Fatalf("inconclusive: in %d scenarios no edit replaced a pod, so no rollout would be tested\n%s", tries, &surveys[len(surveys)-1].Result)
-		}
-	}
+	tb.Fatalf("\n%s", found)
 }

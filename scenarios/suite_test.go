@@ -38,20 +38,22 @@ func run(ctx SpecContext, s *sim.Scenario, options sim.Options) *sim.Result {
 // passes runs a scenario on the correct operator, as written and under every seed.
 func passes(ctx SpecContext, s *sim.Scenario) {
 	GinkgoHelper()
-	options, struck := correct, 0
-	pass := func() {
+	options := correct
+	// faults counts those that struck, without random faults and with them.
+	faults := map[bool]int{}
+	pass := func() int {
 		GinkgoHelper()
 		result := run(ctx, s, options)
 		if result.Verdict != sim.Passed {
 			Fail(fmt.Sprintf("with seed %d and faults %v: %s", options.Seed, options.Faults, result))
 		}
-		struck += result.Faults
+		return result.Faults
 	}
 	pass()
 	for options.Seed = 1; options.Seed <= *seeds; options.Seed++ {
 		for _, options.Faults = range []bool{false, true} {
-			pass()
+			faults[options.Faults] += pass()
 		}
 	}
-	AddReportEntry("faults", struck, ReportEntryVisibilityFailureOrVerbose)
+	Expect(faults[true]).To(BeNumerically(">", faults[false]), "no random fault was injected, beyond those that the scenario has itself")
 }

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
@@ -64,7 +65,7 @@ func file(title string, version int, s *schema) *schema {
 	s.Schema, s.Title, s.Required = "https://json-schema.org/draft/2020-12/schema", title, append(s.Required, "version")
 	s.Properties["version"] = &schema{Const: new(any(version))}
 	checks := &schema{}
-	for _, name := range declare.Checks {
+	for _, name := range check.Names() {
 		checks.Enum = append(checks.Enum, name)
 	}
 	s.Properties["waive"].Items.Properties["check"] = checks
@@ -82,7 +83,7 @@ func scenarioSchema() *schema {
 	steps.If, steps.Else = &schema{Required: []string{"settle"}}, &schema{MaxProperties: new(1)}
 	s := closed(map[string]*schema{
 		"name": {Type: "string"}, "cluster": of(reflect.TypeFor[scenario.Cluster]()),
-		"declare": of(reflect.TypeFor[[]declare.Declaration]()), "waive": of(reflect.TypeFor[[]declare.Waiver]()),
+		"declare": of(reflect.TypeFor[[]declare.Declaration]()), "waive": of(reflect.TypeFor[[]check.Waiver]()),
 		"steps": {Type: "array", Items: steps, MinItems: new(1)},
 	})
 	s.Required = []string{"steps"}

@@ -4,7 +4,11 @@ import (
 	"io"
 	"time"
 
+	"github.com/rollcheck/rollcheck/internal/engine"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
+	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 )
 
 // Options say what runs, and how it is judged. With the zero Options, only
@@ -29,6 +33,10 @@ type Options struct {
 	// and the operator resyncs, restarts and crashes.
 	Faults bool
 
+	// Cluster, if set, is a real cluster to run on in the simulator's place. Get one from
+	// package sim/realcluster.
+	Cluster Cluster
+
 	// Log receives the operator's log. If it is nil, the log is dropped.
 	Log io.Writer
 	// Patience is how much real time a run may spend stuck before it is given up
@@ -46,20 +54,45 @@ type Options struct {
 	Repeat int
 }
 
+// Cluster provides a real cluster for each run.
+type Cluster = live.Provider
+
+// Engine returns the options in the form that rollcheck's other packages take. A test has
+// no use for it.
+func (o Options) Engine() engine.Options {
+	e := engine.Options{
+		Waivers: o.Waivers, Seed: o.Seed, Choices: o.Choices, Faults: o.Faults, Cluster: o.Cluster,
+		Log: o.Log, Progress: o.Progress, Patience: o.Patience, Quiet: o.Quiet, Repeat: o.Repeat,
+	}
+	for _, r := range o.Releases {
+		e.Releases = append(e.Releases, r.engine())
+	}
+	for _, d := range o.Declarations {
+		e.Declarations = append(e.Declarations, d.engine())
+	}
+	for _, name := range o.Checks {
+		e.Checks = append(e.Checks, string(name))
+	}
+	return e
+}
+
 // Check is the name of a check. docs/checks.md defines them.
-type Check string
+type Check = finding.Check
 
 // The checks.
 const (
-	SpuriousRollout Check = declare.SpuriousRollout
-	MissedRollout   Check = declare.MissedRollout
-	Unavailable     Check = declare.Unavailable
-	MixedRevision   Check = declare.MixedRevision
-	Unsettled       Check = declare.Unsettled
-	RevisionLeak    Check = declare.RevisionLeak
-	Bystander       Check = declare.Bystander
-	Crash           Check = declare.Crash
-	Stranded        Check = declare.Stranded
+	SpuriousRollout Check = check.SpuriousRollout
+	MissedRollout   Check = check.MissedRollout
+	Unavailable     Check = check.Unavailable
+	MixedRevision   Check = check.MixedRevision
+	Unsettled       Check = check.Unsettled
+	RevisionLeak    Check = check.RevisionLeak
+	Bystander       Check = check.Bystander
+	Crash           Check = check.Crash
+	Stranded        Check = check.Stranded
+
+	// Expect stands in a Finding for an expect or await step that did not hold.
+	Expect Check = check.Expect
 )
 
 // Declaration is what an operator promises for one kind. A check that lacks its
@@ -93,7 +126,7 @@ type Declaration struct {
 	RestartsOnConfig bool
 }
 
-func (d Declaration) internal() declare.Declaration {
+func (d Declaration) engine() declare.Declaration {
 	return declare.Declaration{
 		Kind: d.Kind, GroupLabel: d.GroupLabel, Atomic: d.Atomic, Replicas: declare.Value(d.Replicas),
 		MaxUnavailable: declare.Value(d.MaxUnavailable), MinAvailable: declare.Value(d.MinAvailable),
@@ -102,25 +135,7 @@ func (d Declaration) internal() declare.Declaration {
 	}
 }
 
-// Waiver accepts findings that are a design choice.
-type Waiver struct {
-	Check Check `json:"check"`
-	// Path, if set, covers the fields under it. The waivers that match a finding must
-	// between them cover every field in its diff.
-	Path string `json:"path,omitempty"`
-	// From and To, if set, are the releases of the last switch before it.
-	From string `json:"from,omitempty"`
-	To   string `json:"to,omitempty"`
-	// Kind and Object, if set, are the top-level object's kind, and its NAME or
-	// NAMESPACE/NAME.
-	Kind   string `json:"kind,omitempty"`
-	Object string `json:"object,omitempty"`
-	// Step, if set, is the step's number, or the words that its description begins with.
-	Step string `json:"step,omitempty"`
-	// Reason is required.
-	Reason string `json:"reason"`
-}
-
-func (w Waiver) internal() declare.Waiver {
-	return declare.Waiver{Check: string(w.Check), Path: w.Path, From: w.From, To: w.To, Kind: w.Kind, Object: w.Object, Step: w.Step, Reason: w.Reason}
-}
+// Waiver accepts the findings of a Check that are a design choice, for a Reason. Each of
+// its other fields, if set, narrows it: Path to the fields under it, From and To to a
+// switch of release, Kind and Object to a top-level object, and Step to a step.
+type Waiver = check.Waiver

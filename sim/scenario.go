@@ -9,8 +9,7 @@ import (
 
 // Scenario is a story in steps, which any number of runs can perform.
 type Scenario struct {
-	story   *scenario.Scenario
-	upgrade bool
+	story *scenario.Scenario
 }
 
 // Load reads a scenario file.
@@ -18,23 +17,19 @@ func Load(path string) (*Scenario, error) { return LoadFS(nil, path) }
 
 // LoadFS reads a scenario file, and the manifests that it names, from fsys.
 func LoadFS(fsys fs.FS, path string) (*Scenario, error) {
-	files := manifest.Files{FS: fsys}
-	data, err := files.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return parse(files, path, data)
+	return scenarioOf(scenario.Load(manifest.Files{FS: fsys}, path))
 }
 
 // Parse reads a scenario as if it were the contents of a file of that name.
-func Parse(name string, data []byte) (*Scenario, error) { return parse(manifest.Files{}, name, data) }
+func Parse(name string, data []byte) (*Scenario, error) {
+	return scenarioOf(scenario.Parse(manifest.Files{}, name, data))
+}
 
-func parse(files manifest.Files, name string, data []byte) (*Scenario, error) {
-	story, err := scenario.Parse(files, name, data)
+func scenarioOf(story *scenario.Scenario, err error) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Scenario{story: story}, nil
+	return &Scenario{story}, nil
 }
 
 // Name is the scenario's name field, or else its file's name without the ending.

@@ -1,16 +1,11 @@
 package sim
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"io"
 	"io/fs"
 
-	"github.com/rollcheck/rollcheck/internal/base/manifest"
-	"github.com/rollcheck/rollcheck/internal/history/redact"
-	"github.com/rollcheck/rollcheck/internal/scenario/state"
-	"github.com/rollcheck/rollcheck/internal/scenario/upgrade"
+	"github.com/rollcheck/rollcheck/internal/engine"
 )
 
 // Upgrade asks whether going through Options.Releases in order, and back again,
@@ -34,69 +29,26 @@ type Upgrade struct {
 	Kubernetes string
 }
 
-// Switch is a change of release in an [Upgrade], and what it did to pods.
-type Switch struct {
-	// From equals To for the restart that serves as a control, and is empty for
-	// stored state.
-	From    string  `json:"from"`
-	To      string  `json:"to"`
-	Objects []Tally `json:"objects"`
-}
-
-// Tally counts the pods that a top-level object had before a [Switch], and how
-// many of them were then restarted though nothing asked for it.
-type Tally struct {
-	Object    string `json:"object"`
-	Pods      int    `json:"pods"`
-	Restarted int    `json:"restarted"`
-	// NotTested is set if a count of none shows nothing. [Result.Evidence] says why.
-	NotTested bool `json:"notTested,omitempty"`
-}
-
 // Scenarios returns the scenarios to [Run] with o: one, or more if samples share
 // a name. With one release and no State, they install the samples and restart it.
 func (u Upgrade) Scenarios(ctx context.Context, o Options) ([]*Scenario, error) {
-	return u.scenarios(ctx, o, false)
+	stories, err := engine.Upgrade(u).Scenarios(ctx, o.Engine())
+	var scenarios []*Scenario
+	for _, story := range stories {
+		scenarios = append(scenarios, &Scenario{story})
+	}
+	return scenarios, err
 }
 
-// scenarios gives the samples' Secrets stand-in values, if standIns is set.
-func (u Upgrade) scenarios(ctx context.Context, o Options, standIns bool) ([]*Scenario, error) {
-	if err := checkNames(o.Releases); err != nil {
-		return nil, err
-	}
-	plan := upgrade.Plan{Rollback: !u.NoRollback, Kubernetes: u.Kubernetes, Index: manifest.Index{}}
-	for _, r := range o.Releases {
-		plan.Releases = append(plan.Releases, r.Name)
-	}
-	var err error
-	switch files := (manifest.Files{FS: u.FS, Index: plan.Index}); {
-	case len(o.Releases) == 0:
-		err = errors.New("there is no release to check")
-	case u.State != "" && len(u.Samples) > 0:
-		err = errors.New("start from samples or from stored state, not both")
-	case u.State != "":
-		if plan.State, err = state.Read(files, u.State); err == nil {
-			plan.Kubernetes = cmp.Or(plan.Kubernetes, plan.State.Kubernetes)
-		}
-	default:
-		plan.Samples, err = o.Releases[0].samples(ctx, files, u.Samples, o.Progress)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if standIns {
-		plan.Samples, _ = redact.Samples(plan.Samples)
-	}
-	var scenarios []*Scenario
-	stories := plan.Scenarios()
-	for i, story := range stories {
-		if len(stories) > 1 {
-			story.Name += fmt.Sprintf(" %d of %d", i+1, len(stories))
-		}
-		if err := story.Cluster.Validate(); err != nil {
-			return nil, err
-		}
-		scenarios = append(scenarios, &Scenario{story: story, upgrade: true})
-	}
-	return scenarios, nil
+// Save makes the samples under the last of o's releases, and writes the objects that
+// result, for later releases to be checked against as [Upgrade.State]. It writes nothing
+// unless the result is Passed.
+//
+// Unless withSecrets is set, no Secret of the samples or of the install manifests reaches
+// w: the release is given stand-ins for the former, and the latter are replaced. So are
+// the Secrets that it generates, unless it then takes the state for changed. Those are
+// kept in that case, since they were made up in a simulation, and open nothing.
+func (u Upgrade) Save(ctx context.Context, w io.Writer, o Options, withSecrets bool) (*Result, error) {
+	result, err := engine.Upgrade(u).Save(ctx, w, o.Engine(), withSecrets)
+	return resultOf(result), err
 }

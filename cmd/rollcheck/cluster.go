@@ -34,8 +34,8 @@ func (f *clusterFlags) add(cmd *cobra.Command) {
 	cmd.Flags().AddFlagSet(f.set)
 }
 
-// on calls run with the cluster in the command's context, and then removes it.
-func (f *clusterFlags) on(cmd *cobra.Command, run func() error) (err error) {
+// on calls run with the cluster, which is nil for the simulator, and then removes it.
+func (f *clusterFlags) on(cmd *cobra.Command, run func(live.Provider) error) (err error) {
 	if f.Cluster == "" {
 		f.set.VisitAll(func(flag *pflag.Flag) {
 			if flag.Changed {
@@ -45,7 +45,7 @@ func (f *clusterFlags) on(cmd *cobra.Command, run func() error) (err error) {
 		if err != nil {
 			return err
 		}
-		return run()
+		return run(nil)
 	}
 	answers := bufio.NewReader(cmd.InOrStdin())
 	f.Progress, f.Guest.Ask = cmd.ErrOrStderr(), func(changes []string) error { return f.ask(cmd, answers, changes) }
@@ -54,8 +54,7 @@ func (f *clusterFlags) on(cmd *cobra.Command, run func() error) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, provider.Close()) }()
-	cmd.SetContext(live.With(cmd.Context(), provider))
-	return run()
+	return run(provider)
 }
 
 func (f *clusterFlags) ask(cmd *cobra.Command, answers *bufio.Reader, changes []string) error {

@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
+	"github.com/rollcheck/rollcheck/internal/report"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
 	"github.com/rollcheck/rollcheck/kindconfigs"
 	"github.com/rollcheck/rollcheck/reference/flawed"
@@ -19,7 +20,7 @@ func completeValues(root *cobra.Command) {
 		flaws = append(flaws, flaw.Name)
 	}
 	for flag, names := range map[string][]string{
-		"flaw": flaws, "check": declare.Checks, "output": outputFormats, "without": generate.Features(),
+		"flaw": flaws, "check": check.Names(), "output": report.Formats, "without": generate.Features(),
 		"cluster": {provision.Kind, provision.Local}, "kind-config": kindconfigs.Names(),
 	} {
 		for _, cmd := range root.Commands() {

@@ -13,18 +13,15 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
-	"github.com/rollcheck/rollcheck/fuzz"
-	"github.com/rollcheck/rollcheck/internal/base/printable"
-	"github.com/rollcheck/rollcheck/internal/report"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
+	"github.com/rollcheck/rollcheck/internal/search"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
 	"github.com/rollcheck/rollcheck/reference"
-	"github.com/rollcheck/rollcheck/sim"
 )
 
 type fuzzFlags struct {
 	operatorFlags
-	plan                                   fuzz.Plan
+	plan                                   search.Plan
 	output                                 outputFlags
 	shard                                  string
 	secrets                                bool
@@ -47,7 +44,7 @@ With no operator named, it is the one in the working tree.`,
   rollcheck fuzz --duration 1h --keep-going --shard 2/8`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withSearch(cmd, &f.output, func() (*fuzz.Report, error) { return f.search(cmd, args) })
+			return f.output.reportSearch(cmd, func() (*search.Report, error) { return f.search(cmd, args) })
 		},
 	}
 	f.add(cmd)
@@ -70,7 +67,7 @@ With no operator named, it is the one in the working tree.`,
 	return cmd
 }
 
-func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, error) {
+func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*search.Report, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -79,7 +76,9 @@ func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, err
 	if p.Shard, p.Shards, err = parseShard(f.shard); err != nil {
 		return nil, err
 	}
-	if flags := cmd.Flags(); flags.Changed("runs") && p.Runs == 0 || flags.Changed("duration") && p.Duration == 0 {
+	noRuns := cmd.Flags().Changed("runs") && p.Runs == 0
+	noTime := cmd.Flags().Changed("duration") && p.Duration == 0
+	if noRuns || noTime {
 		return nil, errors.New("--runs and --duration must be above zero")
 	}
 	c, err := f.load()
@@ -93,10 +92,11 @@ func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, err
 	if err != nil {
 		return nil, err
 	}
-	if o.Sim, err = f.options(cmd, c); err != nil {
+	if o.Engine, err = f.options(cmd, c); err != nil {
 		return nil, err
 	}
-	if o.Samples = either(f.samples, c.Samples); len(o.Samples) == 0 && len(c.Releases) == 0 {
+	o.Samples = either(f.samples, c.Samples)
+	if len(o.Samples) == 0 && len(c.Releases) == 0 {
 		o.Samples, o.FS = []string{"samples"}, reference.Manifests
 	}
 	o.WithSecrets = f.secrets
@@ -109,11 +109,11 @@ func (f *fuzzFlags) search(cmd *cobra.Command, args []string) (*fuzz.Report, err
 		p.Worker = append([]string{self}, args...)
 	}
 	p.Rerun = func(scenario string) string { return commandLine(append([]string{"run", scenario}, f.words()...)...) }
-	return fuzz.Search(cmd.Context(), o, p)
+	return search.Search(cmd.Context(), o, p)
 }
 
 // steering adds the flags to the configuration file's settings.
-func (f *fuzzFlags) steering(c config.Fuzz) (o fuzz.Options, err error) {
+func (f *fuzzFlags) steering(c config.Fuzz) (o search.Options, err error) {
 	o.Exclude, o.Without = slices.Concat(c.Exclude, f.exclude), slices.Concat(c.Without, f.without)
 	if o.Pin, err = byPath("--pin PATH=VALUE", f.pin, c.Pin); err != nil {
 		return o, err
@@ -153,26 +153,4 @@ func parseShard(text string) (shard, shards int, err error) {
 		return 0, 0, fmt.Errorf("--shard takes I/N, such as 2/8, not %q", text)
 	}
 	return shard, shards, nil
-}
-
-// withSearch reports a search, and returns the command's error.
-func withSearch(cmd *cobra.Command, output *outputFlags, search func() (*fuzz.Report, error)) error {
-	text, err := output.open(cmd)
-	if err != nil {
-		return err
-	}
-	found, status := search()
-	printed := struct {
-		*fuzz.Report
-		Error string `json:"error,omitempty"`
-	}{Report: found}
-	var cases []report.Case
-	if status != nil {
-		printed.Report, printed.Error = &fuzz.Report{Version: 1, Verdict: sim.Inconclusive, Findings: []fuzz.Finding{}}, status.Error()
-	} else {
-		fmt.Fprintln(text, printable.Text(found.String()))
-		cases = append(cases, report.OfSearch(found))
-		status = map[sim.Verdict]error{sim.Findings: exitFindings, sim.Inconclusive: exitInconclusive}[found.Verdict]
-	}
-	return output.finish(cmd, printed, &report.Report{Verdict: printed.Verdict, Error: printed.Error, Cases: cases}, status)
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/fuzz"
+	"github.com/rollcheck/rollcheck/internal/search"
 )
 
 func newMergeCommand() *cobra.Command {
@@ -16,7 +16,7 @@ several made are reported once. A shard that is missing or unfinished makes the
 result inconclusive.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, folders []string) error {
-			return withSearch(cmd, &output, func() (*fuzz.Report, error) { return fuzz.Merge(folders...) })
+			return output.reportSearch(cmd, func() (*search.Report, error) { return search.Merge(folders...) })
 		},
 	}
 	output.add(cmd)

@@ -11,10 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rollcheck/rollcheck/internal/operator/build"
+	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/reference/harness"
-	"github.com/rollcheck/rollcheck/sim"
 )
 
 // operatorFlags say which operator runs, and how it is judged. Each flag that is
@@ -66,13 +65,10 @@ func (f *operatorFlags) words() []string {
 	}
 	// run, which repeats a search's scenario, does not take the working tree unasked.
 	if f.defaulted {
-		words = append(words, "--operator", workingTree)
+		words = append(words, "--operator", engine.WorkingTree)
 	}
 	return words
 }
-
-// workingTree is the command for the operator in the current folder, as it is now.
-const workingTree = "."
 
 // ofReference tells whether the reference operator is asked for.
 func (f *operatorFlags) ofReference() bool { return f.reference || f.flaw != "" }
@@ -82,11 +78,9 @@ func (f *operatorFlags) orWorkingTree(c *config.Config) error {
 	if len(c.Releases) > 0 || f.ofReference() {
 		return nil
 	}
-	if err := build.HasOperator(workingTree); err != nil {
-		return fmt.Errorf("no operator is named, and %w; name yours, or give --reference to try the reference operator", err)
-	}
-	c.Releases, f.defaulted = []config.Release{{Command: workingTree}}, true
-	return nil
+	release, err := engine.WorkingTreeRelease()
+	c.Releases, f.defaulted = []config.Release{release}, true
+	return err
 }
 
 // wordsOf leaves out the flags that are only on or off, which are not for repeating.
@@ -158,56 +152,23 @@ func either(first, otherwise []string) []string {
 }
 
 // options has the releases of c, or the reference operator's if it has none.
-func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o sim.Options, err error) {
+func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o engine.Options, err error) {
 	switch {
 	case len(c.Releases) == 0 && len(f.install) > 0:
 		return o, errors.New("--install needs an operator to install; name one too")
 	case len(c.Releases) == 0:
-		o, err = harness.Options(f.flaw)
+		reference, err := harness.Options(f.flaw)
+		if err != nil {
+			return o, err
+		}
+		o = reference.Engine()
 	case f.ofReference():
 		return o, errors.New("--flaw and --reference run the reference operator; name no other beside them")
 	}
-	for i, name := range releaseNames(c.Releases) {
-		r := c.Releases[i]
-		o.Releases = append(o.Releases, &sim.Release{
-			Name: name, Command: r.Command, Dir: r.Dir, Install: either(r.Install, c.Install), Deployment: cmp.Or(r.Deployment, c.Deployment),
-			LDFlags: cmp.Or(r.LDFlags, c.LDFlags),
-		})
-	}
-	for _, check := range c.Checks {
-		o.Checks = append(o.Checks, sim.Check(check))
-	}
-	for _, d := range c.Declarations {
-		o.Declarations = append(o.Declarations, sim.Declaration{
-			Kind: d.Kind, GroupLabel: d.GroupLabel, Atomic: d.Atomic, Replicas: string(d.Replicas),
-			MaxUnavailable: string(d.MaxUnavailable), MinAvailable: string(d.MinAvailable), Hold: string(d.Hold),
-			Suspended: string(d.Suspended), RevisionLimit: string(d.RevisionLimit), RestartsOnConfig: d.RestartsOnConfig,
-		})
-	}
-	for _, w := range c.Waivers {
-		o.Waivers = append(o.Waivers, sim.Waiver{
-			Check: sim.Check(w.Check), Path: w.Path, From: w.From, To: w.To, Kind: w.Kind, Object: w.Object, Step: w.Step, Reason: w.Reason,
-		})
-	}
-	if o.Quiet, o.Progress = c.Quiet.Duration, cmd.ErrOrStderr(); f.log {
+	o = o.With(c)
+	o.Progress = cmd.ErrOrStderr()
+	if f.log {
 		o.Log = cmd.ErrOrStderr()
 	}
-	return o, err
-}
-
-// releaseNames calls a release that has no name after its version or its program.
-// If those do not tell them apart, it goes by their order.
-func releaseNames(releases []config.Release) (names []string) {
-	for _, r := range releases {
-		names = append(names, cmp.Or(r.Name, build.Label(r.Command)))
-	}
-	if len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names) {
-		return names
-	}
-	for i, r := range releases {
-		if names[i] = cmp.Or(r.Name, fmt.Sprint("release-", i+1)); len(names) == 2 {
-			names[i] = cmp.Or(r.Name, []string{"old", "new"}[i])
-		}
-	}
-	return names
+	return o, nil
 }

@@ -3,13 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/sim"
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/rollcheck/rollcheck/internal/engine"
+	"github.com/rollcheck/rollcheck/internal/realcluster/live"
+	"github.com/rollcheck/rollcheck/internal/report"
 )
 
 type runFlags struct {
@@ -36,8 +38,8 @@ built-in catalogue. With no operator named, the reference operator runs.`,
   rollcheck run my.yaml --release old=v1.4.0 --release new=.`,
 		ValidArgsFunction: completeScenarios,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withOutcome(cmd, &f.output, func(outcome *outcome) error {
-				return f.cluster.on(cmd, func() error { return f.run(cmd, args, outcome) })
+			return f.output.reportRuns(cmd, func(outcome *report.Runs) error {
+				return f.cluster.on(cmd, func(cluster live.Provider) error { return f.run(cmd, args, cluster, outcome) })
 			})
 		},
 	}
@@ -54,7 +56,7 @@ built-in catalogue. With no operator named, the reference operator runs.`,
 	return cmd
 }
 
-func (f *runFlags) run(cmd *cobra.Command, args []string, outcome *outcome) error {
+func (f *runFlags) run(cmd *cobra.Command, args []string, cluster live.Provider, outcome *report.Runs) error {
 	switch {
 	case f.seeds < 1:
 		return errors.New("--seeds must be 1 or more")
@@ -69,52 +71,39 @@ func (f *runFlags) run(cmd *cobra.Command, args []string, outcome *outcome) erro
 	if err != nil {
 		return err
 	}
-	if args = either(args, c.Scenarios); len(args) == 0 && len(c.Releases) > 0 {
+	args = either(args, c.Scenarios)
+	if len(args) == 0 && len(c.Releases) > 0 {
 		return errors.New("name a scenario for your operator; the built-in catalogue is written for the reference operator")
 	}
 	scenarios, err := findScenarios(args)
 	if err != nil {
 		return err
 	}
-	options.Faults, options.Repeat = f.faults, f.repeat
+	options.Seed, options.Faults, options.Repeat, options.Cluster = f.seed, f.faults, f.repeat, cluster
 	for _, s := range scenarios {
-		var result *sim.Result
-		o, runs := options, 0
+		o := options
 		if len(c.Releases) > 0 {
-			if o.Releases, err = castFor(s, o.Releases); err != nil {
+			if o.Releases, err = engine.ReleasesFor(s.Scenario, s.argument, options.Releases); err != nil {
 				return err
 			}
 		}
-		for o.Seed = f.seed; runs < f.seeds && (result == nil || result.Verdict == sim.Passed); o.Seed++ {
-			if result, err = runOnce(cmd, s.Scenario, o, f.trace); err != nil {
-				return err
-			}
-			runs++
+		last, runs, err := engine.RunSeeds(cmd.Context(), s.Scenario, o, f.seeds, tracer(cmd, f.trace))
+		if err != nil {
+			return err
 		}
-		outcome.add(result, runs, f.rerun(s.argument, result.Seed))
+		outcome.Add(last, runs, f.rerun(s.argument, last.Seed))
 	}
 	return nil
 }
 
-// castFor lets a lone command play a scenario's lone release, whatever that is called.
-func castFor(s found, releases []*sim.Release) ([]*sim.Release, error) {
-	switch names, r := s.Releases(), releases[0]; {
-	case len(names) == 0:
-		return nil, fmt.Errorf(`%s would not run your operator; start it with the step "release: %s"`, s.argument, r.Name)
-	case len(names) > 1 && len(releases) == 1:
-		return nil, fmt.Errorf("%s switches between %s; give --release NAME=CMD for each", s.argument, strings.Join(names, " and "))
-	case len(releases) == 1 && names[0] != r.Name:
-		return []*sim.Release{{Name: names[0], Command: r.Command, Dir: r.Dir, Install: r.Install, Deployment: r.Deployment, LDFlags: r.LDFlags}}, nil
+// tracer returns what writes a run's history, if --trace asks for it.
+func tracer(cmd *cobra.Command, trace bool) func(*engine.Result) error {
+	return func(result *engine.Result) error {
+		if !trace {
+			return nil
+		}
+		return result.WriteTrace(cmd.ErrOrStderr())
 	}
-	return releases, nil
-}
-
-func runOnce(cmd *cobra.Command, s *sim.Scenario, o sim.Options, trace bool) (*sim.Result, error) {
-	result, err := sim.Run(cmd.Context(), s, o)
-	if err == nil && trace {
-		err = result.WriteTrace(cmd.ErrOrStderr())
-	}
-	return result, err
 }
 
 // rerun is the command that repeats one run.
@@ -129,16 +118,7 @@ func (f *runFlags) rerun(scenario string, seed uint64) string {
 	return commandLine(words...)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./@:+=,-]+$`)
-
 // commandLine is what a shell would need to give rollcheck those arguments.
 func commandLine(args ...string) string {
-	line := "rollcheck"
-	for _, word := range args {
-		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		line += " " + word
-	}
-	return line
+	return shellescape.QuoteCommand(slices.Concat([]string{"rollcheck"}, args))
 }

@@ -8,8 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcheck/rollcheck/internal/base/atomicfile"
-	"github.com/rollcheck/rollcheck/sim"
+	"github.com/moby/sys/atomicwriter"
+
+	"github.com/rollcheck/rollcheck/internal/engine"
+	"github.com/rollcheck/rollcheck/internal/report"
 )
 
 type saveFlags struct {
@@ -32,7 +34,7 @@ The file has stand-ins for the values of your Secrets.`,
 		Example: "  rollcheck save testdata/v1.4.0.yaml --operator v1.4.0",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withOutcome(cmd, &outputFlags{format: "text"}, func(outcome *outcome) error { return f.save(cmd, args[0], outcome) })
+			return (&outputFlags{format: "text"}).reportRuns(cmd, func(outcome *report.Runs) error { return f.save(cmd, args[0], outcome) })
 		},
 	}
 	f.operatorFlags.add(cmd)
@@ -42,7 +44,7 @@ The file has stand-ins for the values of your Secrets.`,
 	return cmd
 }
 
-func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *outcome) error {
+func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *report.Runs) error {
 	c, err := f.load()
 	if err != nil {
 		return err
@@ -64,17 +66,17 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *outcome) erro
 		return err
 	}
 	result.Scenario = "release " + options.Releases[len(options.Releases)-1].Name
-	outcome.add(result, 1, "")
-	if result.Verdict != sim.Passed {
-		fmt.Fprintln(outcome.text, file, "was not written")
+	outcome.Add(result, 1, "")
+	if result.Verdict != engine.Passed {
+		fmt.Fprintln(outcome, file, "was not written")
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
 	}
-	if err := atomicfile.Write(file, state.Bytes(), 0o600); err != nil {
+	if err := atomicwriter.WriteFile(file, state.Bytes(), 0o600); err != nil {
 		return err
 	}
-	fmt.Fprintln(outcome.text, "saved", file)
+	fmt.Fprintln(outcome, "saved", file)
 	return nil
 }

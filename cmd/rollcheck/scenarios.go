@@ -8,16 +8,16 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rollcheck/rollcheck/fuzz"
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/search"
 	"github.com/rollcheck/rollcheck/scenarios"
-	"github.com/rollcheck/rollcheck/sim"
 )
 
 // found is a scenario, and the argument that names it alone.
 type found struct {
-	*sim.Scenario
+	*scenario.Scenario
 	argument string
 }
 
@@ -52,7 +52,7 @@ func find(arg string) (all []found, err error) {
 		}
 	}
 	for _, file := range files {
-		s, err := sim.Load(file)
+		s, err := scenario.Load(manifest.Files{}, file)
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func scenarioFiles(folder fs.FS) (files []string, err error) {
 		switch {
 		case err == nil && entry.IsDir() && entry.Name() == "testdata":
 			return fs.SkipDir
-		case err == nil && !entry.IsDir() && manifest.IsData(name) && !fuzz.IsRecord(name):
+		case err == nil && !entry.IsDir() && manifest.IsData(name) && !search.IsRecord(name):
 			files = append(files, name)
 		}
 		return err
@@ -80,11 +80,11 @@ func scenarioFiles(folder fs.FS) (files []string, err error) {
 func catalogue() (all []found, err error) {
 	files, err := scenarioFiles(scenarios.FS)
 	for _, file := range files {
-		s, err := sim.LoadFS(scenarios.FS, file)
+		s, err := scenario.Load(manifest.Files{FS: scenarios.FS}, file)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, found{s, s.Name()})
+		all = append(all, found{s, s.Name})
 	}
 	return all, err
 }

@@ -7,14 +7,12 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"testing"
 
-	"github.com/rollcheck/rollcheck/internal/realcluster/live"
-	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
+	"github.com/rollcheck/rollcheck/sim/realcluster"
 )
 
 var programs = flag.String("programs", "", "a folder with VERSION/bin/kube-apiserver and the rest")
@@ -49,9 +47,9 @@ func BenchmarkAgainstARealControlPlane(b *testing.B) {
 	simulated := timed(200, func() { s.run(ctx) })
 	afresh := timed(50, func() { s.runAfresh(ctx) })
 
-	local := must(provision.Open(provision.Options{Cluster: provision.Local, Programs: *programs, Progress: io.Discard}))
+	local := must(realcluster.Open(realcluster.Local, realcluster.Options{Programs: *programs}))
 	defer local.Close()
-	ctx = live.With(ctx, local)
+	s.Cluster = local
 	starting := timed(1, func() { s.run(ctx) })
 	started := timed(2, func() { s.run(ctx) })
 

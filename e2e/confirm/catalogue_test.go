@@ -11,7 +11,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/reference/flawed"
 	"github.com/rollcheck/rollcheck/reference/harness"
@@ -62,7 +61,8 @@ var _ = Describe("The catalogue", Label("catalogue"), func() {
 			It(name+" is inconclusive, and names its injection", func(ctx SpecContext) {
 				options, err := harness.Options("")
 				Expect(err).NotTo(HaveOccurred())
-				result, err := sim.Run(live.With(ctx, keeping{shared}), load(file), options)
+				options.Cluster = keeping{shared}
+				result, err := sim.Run(ctx, load(file), options)
 				Expect(err).NotTo(HaveOccurred())
 				Expect(result.Verdict).To(Equal(sim.Inconclusive), "%s", result)
 				Expect(result.Doubts).To(ContainElement(And(ContainSubstring("inject"), ContainSubstring("cannot be given a new default"))))

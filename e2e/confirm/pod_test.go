@@ -121,7 +121,7 @@ func (d deployment) manifests(release string) []*unstructured.Unstructured {
 	for _, o := range objects {
 		hooks, _ := o.Object["webhooks"].([]any)
 		for _, hook := range hooks {
-			Expect(unstructured.SetNestedField(hook.(map[string]any), encoded(d.serving.Authority), "clientConfig", "caBundle")).To(Succeed())
+			Expect(unstructured.SetNestedField(hook.(map[string]any), encoded(d.serving.Certificate), "clientConfig", "caBundle")).To(Succeed())
 		}
 		containers, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "template", "spec", "containers")
 		if containers, ok := containers.([]any); ok {

@@ -14,7 +14,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/realcluster/provision"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
@@ -39,7 +38,8 @@ func (t trial) agrees(ctx SpecContext, provider provision.Provider) {
 
 	var log bytes.Buffer
 	options.Log, options.Progress = &log, GinkgoWriter
-	real, err := sim.Run(live.With(ctx, keeping{provider}), t.scenario, options)
+	options.Cluster = keeping{provider}
+	real, err := sim.Run(ctx, t.scenario, options)
 	onFailure(func(SpecContext) {
 		var trace bytes.Buffer
 		if real != nil {

@@ -38,8 +38,14 @@ func IsProcessOf(actor, release string) bool {
 type Step struct {
 	// Number counts from 1. Line is in the scenario's file.
 	Number, Line int
-	Text         string
+	// Kind is the step's key in a scenario file, such as "patch", or HealStep. It is empty
+	// for the other steps that rollcheck makes up.
+	Kind string
+	Text string
 }
+
+// HealStep is the Kind of the step that ends all faults, after the scenario's own.
+const HealStep = "heal"
 
 func (s Step) String() string { return fmt.Sprintf("step %d: %s", s.Number, s.Text) }
 
@@ -112,7 +118,29 @@ type Panic struct {
 func (p Panic) String() string { return p.Actor + ": panic: " + p.Value }
 
 // Fault is a fault on the wire, or a crash, restart or resync of the operator.
-type Fault struct{ Text string }
+type Fault struct {
+	Kind FaultKind
+	// Verb is that of the request, if it struck one.
+	Verb string
+	Text string
+}
+
+// FaultKind says what sort of thing went wrong.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	WatchHeld        FaultKind = "watch held"
+	WatchLagged      FaultKind = "watch lagged"
+	WatchExpired     FaultKind = "watch expired"
+	ControllerLagged FaultKind = "controller lagged"
+	// OperatorUpset is a crash, a restart or a resync.
+	OperatorUpset FaultKind = "operator upset"
+	RequestFailed FaultKind = "request failed"
+	// ReplyLost and CrashedBeforeReply leave the request carried out.
+	ReplyLost          FaultKind = "reply lost"
+	CrashedBeforeReply FaultKind = "crashed before reply"
+)
 
 func (f Fault) String() string { return "fault: " + f.Text }
 

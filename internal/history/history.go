@@ -1,5 +1,3 @@
-// Package history records what happened in a run: every step, write and
-// delivery, with its actor. The checks read nothing else.
 package history
 
 import (

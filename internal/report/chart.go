@@ -15,7 +15,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/podstatus"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
-	"github.com/rollcheck/rollcheck/sim"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
 )
 
 // Chart has a lane for each pod's name. Its axis is the order of events, since
@@ -48,7 +48,7 @@ type Span struct {
 	from, to int
 }
 
-func newChart(line *timeline.Timeline, findings []sim.Finding, hide func(string) string) *Chart {
+func newChart(line *timeline.Timeline, findings []finding.Finding, hide func(string) string) *Chart {
 	c := &Chart{}
 	c.mark(line)
 	blamed := sets.New[string]()

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rollcheck/rollcheck/sim"
+	"github.com/rollcheck/rollcheck/internal/engine"
 )
 
 type junitSuite struct {
@@ -37,10 +37,10 @@ func (r *Report) junit(w io.Writer) error {
 	for _, c := range r.Cases {
 		test := junitCase{Name: c.Name, Class: name}
 		switch c.Verdict {
-		case sim.Findings:
+		case engine.Findings:
 			suite.Failures++
 			test.Failure = &junitProblem{c.Findings[0].Summary, string(c.Findings[0].Check), c.details()}
-		case sim.Inconclusive:
+		case engine.Inconclusive:
 			suite.Errors++
 			test.Error = &junitProblem{strings.Join(c.Doubts, "; "), string(c.Verdict), c.details()}
 		default:
@@ -50,7 +50,7 @@ func (r *Report) junit(w io.Writer) error {
 	}
 	if r.Error != "" {
 		suite.Errors++
-		suite.Cases = append(suite.Cases, junitCase{Name: name, Class: name, Error: &junitProblem{r.Error, string(sim.Inconclusive), r.Error}})
+		suite.Cases = append(suite.Cases, junitCase{Name: name, Class: name, Error: &junitProblem{r.Error, string(engine.Inconclusive), r.Error}})
 	}
 	suite.Tests = len(suite.Cases)
 	if _, err := io.WriteString(w, xml.Header); err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
-	"github.com/rollcheck/rollcheck/sim"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
 )
 
 // Line is an event on the way to a finding.
@@ -20,7 +20,7 @@ const linesBefore, linesAfter = 20, 5
 
 // leadTo returns the faults of a finding's step, and its writes under the
 // finding's objects.
-func leadTo(line *timeline.Timeline, f sim.Finding) (lines []Line) {
+func leadTo(line *timeline.Timeline, f finding.Finding) (lines []Line) {
 	var step int
 	for at, e := range line.History {
 		blamed := false
@@ -30,7 +30,7 @@ func leadTo(line *timeline.Timeline, f sim.Finding) (lines []Line) {
 		case history.Fault, history.Broken, history.Started, history.Refusal:
 		case history.Write:
 			life, w := line.Of(fact.Object().GetUID()), f.Write
-			blamed = w != nil && *w == sim.Write{
+			blamed = w != nil && *w == finding.Write{
 				Actor: fact.Actor, Verb: string(fact.Verb), Subresource: fact.Subresource, Object: fact.Key.String(), At: when(line, at).String(),
 			}
 			if !blamed && (!fact.Substantial() || life == nil || len(f.Objects) > 0 && !slices.Contains(f.Objects, life.Root.String())) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rollcheck/rollcheck/internal/base/printable"
-	"github.com/rollcheck/rollcheck/sim"
+	"github.com/rollcheck/rollcheck/internal/engine"
 )
 
 // markdown has a row for each case, and the text of those that did not pass.
@@ -32,7 +32,7 @@ func (r *Report) markdown(w io.Writer) error {
 		}
 	}
 	for _, c := range r.Cases {
-		if c.Verdict != sim.Passed || len(r.Cases) == 1 {
+		if c.Verdict != engine.Passed || len(r.Cases) == 1 {
 			fmt.Fprintf(&b, "\n### %s\n\n%s", inline(c.Name), block(c.details()))
 		}
 	}
@@ -41,7 +41,7 @@ func (r *Report) markdown(w io.Writer) error {
 }
 
 // programs returns each that ran in any case.
-func (r *Report) programs() (all []sim.Program) {
+func (r *Report) programs() (all []engine.Program) {
 	for _, c := range r.Cases {
 		for _, program := range c.Programs {
 			program.Watched = ""

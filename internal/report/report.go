@@ -1,5 +1,3 @@
-// Package report writes what a command found as a page, as JUnit XML or as
-// Markdown. In each, whatever came from the user or the operator stays text.
 package report
 
 import (
@@ -14,17 +12,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcheck/rollcheck/fuzz"
-	"github.com/rollcheck/rollcheck/internal/base/atomicfile"
+	"github.com/moby/sys/atomicwriter"
+
+	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
-	"github.com/rollcheck/rollcheck/internal/probe"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
+	"github.com/rollcheck/rollcheck/internal/search"
 	"github.com/rollcheck/rollcheck/internal/search/coverage"
-	"github.com/rollcheck/rollcheck/sim"
 )
 
 // Report is the outcome of one command.
 type Report struct {
-	Verdict sim.Verdict
+	Verdict engine.Verdict
 	// Error is why the command stopped early, if it did.
 	Error string
 	Cases []Case
@@ -33,13 +32,13 @@ type Report struct {
 // Case is a scenario's last run, or a search.
 type Case struct {
 	Name    string
-	Verdict sim.Verdict
+	Verdict engine.Verdict
 	// Summary is a line, and Text all that the terminal shows.
 	Summary, Text string
 	Rerun         string
 	Findings      []Finding
 	Doubts        []string
-	Programs      []sim.Program
+	Programs      []engine.Program
 	// Chart is a run's, and Reached a search's.
 	Chart   *Chart
 	Reached []Situation
@@ -47,7 +46,7 @@ type Case struct {
 
 // Finding is one of a case's, with what led to it.
 type Finding struct {
-	sim.Finding
+	finding.Finding
 	Lead []Line
 	// Rerun is set if it has a scenario of its own.
 	Rerun string
@@ -59,12 +58,11 @@ type Situation struct {
 	Runs int
 }
 
-// OfRun keeps nothing of a result's history but what is shown.
-func OfRun(r *sim.Result, rerun string) Case {
-	h, hide := probe.Inside(r)
-	line := timeline.New(h)
+// ofRun keeps nothing of a result's history but what is shown.
+func ofRun(r *engine.Result, rerun string) Case {
+	line := timeline.New(r.History)
 	c := Case{
-		Name: r.Scenario, Verdict: r.Verdict, Text: r.String(), Rerun: rerun, Doubts: r.Doubts, Programs: r.Programs, Chart: newChart(line, r.Findings, hide),
+		Name: r.Scenario, Verdict: r.Verdict, Text: r.String(), Rerun: rerun, Doubts: r.Doubts, Programs: r.Programs, Chart: newChart(line, r.Findings, r.Hide),
 		Summary: fmt.Sprintf("%d pods, %d disruptions, %d faults, seed %d", r.Pods, r.Disruptions, r.Faults, r.Seed),
 	}
 	for _, f := range r.Findings {
@@ -73,8 +71,8 @@ func OfRun(r *sim.Result, rerun string) Case {
 	return c
 }
 
-// OfSearch is the one case of `fuzz` or `merge`.
-func OfSearch(r *fuzz.Report) Case {
+// ofSearch is the one case of `fuzz` or `merge`.
+func ofSearch(r *search.Report) Case {
 	c := Case{Name: "search", Verdict: r.Verdict, Text: r.String(), Doubts: r.Doubts, Programs: r.Programs, Summary: fmt.Sprintf("%d runs in %.0f s", r.Runs, r.Seconds)}
 	for _, f := range r.Findings {
 		c.Findings = append(c.Findings, Finding{Finding: f.Finding, Rerun: cmp.Or(f.Rerun, f.Scenario)})
@@ -111,7 +109,7 @@ func (r *Report) Write(files []string) error {
 		var text bytes.Buffer
 		err := formats[strings.ToLower(filepath.Ext(file))](r, &text)
 		if err == nil {
-			err = atomicfile.Write(file, text.Bytes(), 0o644)
+			err = atomicwriter.WriteFile(file, text.Bytes(), 0o644)
 		}
 		errs = append(errs, err)
 	}

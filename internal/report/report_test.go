@@ -15,9 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
-	"github.com/rollcheck/rollcheck/sim"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
 )
 
 // markup would be more than text in each format. No API server takes it as a name.
@@ -51,22 +53,22 @@ func rollout(pods int) *Report {
 		record(write(kube.Create, nil, pod(i, 1)))
 	}
 	record(history.Step{Number: 2, Text: "release v2"}, history.Setting{Release: "v2"}, history.Fault{Text: markup})
-	f := sim.Finding{
-		Check: sim.SpuriousRollout, Summary: markup, Pods: []string{"default/" + pod(0, 1).Name}, Step: sim.Step{Number: 2},
-		Diff:  []sim.Change{{Path: ".metadata.labels.revision", New: new(markup)}},
-		Write: &sim.Write{Actor: "operator v2", Verb: "delete", Object: kube.KeyOf(pod(0, 1)).String(), At: fmt.Sprint(time.Duration(len(h)) * time.Second)},
+	f := finding.Finding{
+		Check: check.SpuriousRollout, Summary: markup, Pods: []string{"default/" + pod(0, 1).Name}, Step: finding.Step{Number: 2},
+		Diff:  []finding.Change{{Path: ".metadata.labels.revision", New: new(markup)}},
+		Write: &finding.Write{Actor: "operator v2", Verb: "delete", Object: kube.KeyOf(pod(0, 1)).String(), At: fmt.Sprint(time.Duration(len(h)) * time.Second)},
 	}
 	for i := range pods {
 		record(write(kube.Delete, pod(i, 1), nil), write(kube.Create, nil, pod(i, 2)))
 	}
 	line := timeline.New(h)
-	return &Report{Verdict: sim.Findings, Cases: []Case{
+	return &Report{Verdict: engine.Findings, Cases: []Case{
 		{
-			Name: markup, Verdict: sim.Findings, Text: markup, Rerun: markup, Findings: []Finding{{Finding: f, Lead: leadTo(line, f)}},
-			Chart: newChart(line, []sim.Finding{f}, func(text string) string { return text }),
+			Name: markup, Verdict: engine.Findings, Text: markup, Rerun: markup, Findings: []Finding{{Finding: f, Lead: leadTo(line, f)}},
+			Chart: newChart(line, []finding.Finding{f}, func(text string) string { return text }),
 		},
-		{Name: "idle", Verdict: sim.Inconclusive, Doubts: []string{"no pod was created"}},
-		{Name: "search", Verdict: sim.Passed, Reached: []Situation{{"a rollout", 7}, {"a rollback", 0}}},
+		{Name: "idle", Verdict: engine.Inconclusive, Doubts: []string{"no pod was created"}},
+		{Name: "search", Verdict: engine.Passed, Reached: []Situation{{"a rollout", 7}, {"a rollback", 0}}},
 	}}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
@@ -77,7 +78,7 @@ func (p *parser) field(e strict.Entry) (err error) {
 	case "declare":
 		p.Declarations, err = list(e.Value, decodeItem[declare.Declaration](p))
 	case "waive":
-		p.Waivers, err = list(e.Value, decodeItem[declare.Waiver](p))
+		p.Waivers, err = list(e.Value, decodeItem[check.Waiver](p))
 	case "steps":
 		if len(e.Value.Content) > maxSteps {
 			return strict.Errorf(e.Key, "%d steps are over the limit of %d", len(e.Value.Content), maxSteps)
@@ -191,4 +192,13 @@ func (p *parser) action(e strict.Entry) (step.Action, error) {
 		mistake.Err = fmt.Errorf("%s: %w", e.Key.Value, mistake.Err)
 	}
 	return action, err
+}
+
+// Load reads a scenario file, and the manifests that it names.
+func Load(files manifest.Files, path string) (*Scenario, error) {
+	data, err := files.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(files, path, data)
 }

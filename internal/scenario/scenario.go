@@ -1,4 +1,3 @@
-// Package scenario reads scenario files.
 package scenario
 
 import (
@@ -7,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/scenario/state"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
@@ -31,10 +31,12 @@ type Scenario struct {
 	File         string
 	Cluster      Cluster
 	Declarations []declare.Declaration
-	Waivers      []declare.Waiver
+	Waivers      []check.Waiver
 	Steps        []Step
 	// State, if set, is what the cluster holds before the first release starts.
 	State *state.State
+	// Upgrade is set if rollcheck wrote it, to ask what a change of release does to pods.
+	Upgrade bool
 }
 
 // Step is an action, and whether the cluster settles after it.

@@ -5,10 +5,11 @@ package fieldpath
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/jsonpath"
+
+	"github.com/rollcheck/rollcheck/internal/base/tree"
 )
 
 // Content returns an object as JSON would have it. The caller must not change
@@ -21,36 +22,58 @@ func Content(o runtime.Object) map[string]any {
 	return content
 }
 
-// Validate checks a path: a kubectl JSONPath without its braces.
+// Validate checks a path that a user wrote. tree.Pattern has the syntax.
 func Validate(path string) error {
-	_, err := parse(path)
+	_, err := tree.ParsePattern(path)
 	return err
 }
 
-func parse(path string) (*jsonpath.JSONPath, error) {
-	if !strings.HasPrefix(path, ".") {
-		return nil, fmt.Errorf("the path %q must start with a dot, as .spec.replicas does", path)
+// ValidateCover checks a path for Covers, which has no object to apply a filter to.
+func ValidateCover(path string) error {
+	pattern, err := tree.ParsePattern(path)
+	if err == nil && slices.ContainsFunc(pattern, tree.IsSelector) {
+		return fmt.Errorf("the path %q selects items by what a finding does not show; name them, as in [app], or write [*]", path)
 	}
-	p := jsonpath.New(path).AllowMissingKeys(true)
-	if err := p.Parse("{" + path + "}"); err != nil {
-		return nil, fmt.Errorf("the path %q is not a JSONPath: %w", path, err)
+	return err
+}
+
+// Covers tells whether a path that a user wrote leads to a field of a diff, or to
+// something that the field is in.
+func Covers(written, field string) bool {
+	pattern, err := tree.ParsePattern(written)
+	keys, fieldErr := tree.ParsePattern(field)
+	if err != nil || fieldErr != nil {
+		// A key may have characters that no path can.
+		return Under(field, written)
 	}
-	return p, nil
+	return leadsTo(pattern, keys)
+}
+
+func leadsTo(pattern, keys tree.Pattern) bool {
+	switch {
+	case len(pattern) == 0:
+		return true
+	case len(keys) == 0:
+		return false
+	case pattern[0] == tree.Descent:
+		return leadsTo(pattern[1:], keys) || leadsTo(pattern, keys[1:])
+	case pattern[0] == tree.Wildcard, pattern[0] == keys[0]:
+		return leadsTo(pattern[1:], keys[1:])
+	}
+	return false
 }
 
 // Get returns the value at a path: nil if there is none, and a list if there
 // are several.
 func Get(content map[string]any, path string) any {
-	p, err := parse(path)
+	pattern, err := tree.ParsePattern(path)
 	if err != nil {
 		return nil
 	}
-	// An index past the end, or into what is no list, is an error: no value.
-	results, _ := p.FindResults(content)
 	var values []any
-	for _, result := range results {
-		for _, v := range result {
-			values = append(values, v.Interface())
+	for _, at := range pattern.Expand(content) {
+		if value := tree.Get(content, at...); value != nil {
+			values = append(values, value)
 		}
 	}
 	switch len(values) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/base/tree"
 )
 
 // Index knows where objects were written. It may be nil.
@@ -90,34 +90,34 @@ func unknownField(value any, s shape) (path []string, err error) {
 	return nil, nil
 }
 
-// UnknownPath returns an error if a JSONPath leads to a field that a kind lacks, with the
+// UnknownPath returns an error if a path leads to a field that a kind lacks, with the
 // near miss. A custom kind needs its schema.
 func UnknownPath(kind schema.GroupVersionKind, custom *apiextensionsv1.JSONSchemaProps, path string) error {
+	pattern, err := tree.ParsePattern(path)
+	if err != nil {
+		return err
+	}
 	at := shapeOf(kind, custom)
-	for _, key := range pathKey.FindAllString(path, -1) {
+	for _, key := range pattern {
 		if at == nil {
 			return nil
 		}
-		name, isField := strings.CutPrefix(key, ".")
 		fields, closed := at.fields()
-		field, known := fields[name]
+		field, known := fields[key]
 		switch {
-		case isField && known:
+		case known:
 			at = field
-		case name == "" || name == "*" || !isField && len(fields) > 0:
-			// A wildcard, a descent or a quoted name may lead anywhere.
+		case key == tree.Descent, key == tree.Wildcard && len(fields) > 0:
+			// It may lead anywhere.
 			return nil
-		case isField && closed:
-			return strict.Unknown("field", name, slices.Collect(maps.Keys(fields)))
+		case closed:
+			return strict.Unknown("field", key, slices.Collect(maps.Keys(fields)))
 		default:
 			at = at.item()
 		}
 	}
 	return nil
 }
-
-// pathKey matches a field, or an index or filter in brackets.
-var pathKey = regexp.MustCompile(`\.(?:\\.|[^.\[])*|\[[^\]]*\]`)
 
 func shapeOf(kind schema.GroupVersionKind, custom *apiextensionsv1.JSONSchemaProps) shape {
 	if custom != nil {

@@ -2,38 +2,21 @@
 package pki
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"net"
-	"time"
+	"strings"
+	"sync"
 
 	"k8s.io/client-go/util/cert"
-	"k8s.io/client-go/util/keyutil"
 )
 
-// Serving is a server's certificate and key, and the authority to trust it by,
-// in PEM. The authority's key is thrown away, so it vouches for nothing else.
-type Serving struct{ Certificate, Key, Authority []byte }
+// Serving is a server's certificate and key, in PEM. The certificate is followed by its
+// authority, whose key is thrown away, so a client can be given it to trust.
+type Serving struct{ Certificate, Key []byte }
 
 // New returns a certificate for this machine and for any further hosts.
 func New(hosts ...string) (Serving, error) {
-	authorityKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return Serving{}, err
-	}
-	authority, err := cert.NewSelfSignedCACert(cert.Config{CommonName: "rollcheck", NotBefore: time.Now().Add(-time.Hour)}, authorityKey)
-	if err != nil {
-		return Serving{}, err
-	}
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return Serving{}, err
-	}
-	names, addresses := []string{"localhost"}, []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback}
+	var names []string
+	addresses := []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback}
 	for _, host := range hosts {
 		if address := net.ParseIP(host); address != nil {
 			addresses = append(addresses, address)
@@ -41,21 +24,32 @@ func New(hosts ...string) (Serving, error) {
 			names = append(names, host)
 		}
 	}
-	leaf, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
-		Subject:     pkix.Name{CommonName: "localhost"},
-		DNSNames:    names,
-		IPAddresses: addresses,
-		NotBefore:   authority.NotBefore, NotAfter: authority.NotAfter,
-		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
-	}, authority, key.Public(), authorityKey)
+	certificate, key, err := cert.GenerateSelfSignedCertKey("localhost", addresses, names)
+	return Serving{certificate, key}, err
+}
+
+// Cache makes one certificate for each list of hosts. Making one takes a tenth of a
+// second or more, and a search starts thousands of servers.
+type Cache struct {
+	mu   sync.Mutex
+	made map[string]Serving
+}
+
+// For is New, the first time.
+func (c *Cache) For(hosts ...string) (Serving, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := strings.Join(hosts, " ")
+	if serving, ok := c.made[key]; ok {
+		return serving, nil
+	}
+	serving, err := New(hosts...)
 	if err != nil {
 		return Serving{}, err
 	}
-	s := Serving{Certificate: encode(leaf), Authority: encode(authority.Raw)}
-	s.Key, err = keyutil.MarshalPrivateKeyToPEM(key)
-	return s, err
-}
-
-func encode(certificate []byte) []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: certificate})
+	if c.made == nil {
+		c.made = map[string]Serving{}
+	}
+	c.made[key] = serving
+	return serving, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ErrEmpty is the error for text that holds no value.
@@ -43,12 +44,9 @@ func Parse(data []byte) (root *yaml.Node, err error) {
 
 // UTF8 strips a byte-order mark, and converts the UTF-16 that one announces.
 func UTF8(data []byte) []byte {
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		if text, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
-			return text
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff"))
+	// What is not valid in the announced encoding is replaced, and is no error.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text
 }
 
 var escapes = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)

@@ -20,7 +20,7 @@ import (
 // traceToOperator blames the operator's write in place of a built-in controller's. It is
 // the first since the last rest that deleted an owner of the pod, or changed its
 // template; or else the last that changed such an owner at all.
-func (j *judge) traceToOperator(f *Finding, d disruption) {
+func (j *judge) traceToOperator(f *violation, d disruption) {
 	if history.IsOperator(j.WriteAt(d.at).Actor) {
 		return
 	}
@@ -88,7 +88,7 @@ func (changes workloadChanges) mayCause(c fieldpath.Change) bool {
 // movements returns what changed in stored objects since the last rest: in the
 // top-level object and what it owns, and from one revision to the next. It leaves out
 // other pods' workloads, and the object of a write that is shown already.
-func (j *judge) movements(d disruption, shown *history.Event) (moved []Movement) {
+func (j *judge) movements(d disruption, shown *history.Event) (moved []movement) {
 	since := j.LastRest(d.at)
 	written, _ := shown.Fact.(history.Write)
 	leftOut := sets.New(written.Key)
@@ -102,7 +102,7 @@ func (j *judge) movements(d disruption, shown *history.Event) (moved []Movement)
 		if life.Root != d.pod.Root || life.IsPod() || life.Key.Kind == "Secret" || life.Created > d.at || leftOut.Has(life.Key) {
 			continue
 		}
-		m, before := Movement{Object: life.Key}, life
+		m, before := movement{Object: life.Key}, life
 		if owner := j.Owner(life.At(life.Created)); owner != nil && isRevision(life.Key) {
 			// A workload's revisions only repeat its template.
 			if leftOut.Has(owner.Key) {
@@ -120,7 +120,7 @@ func (j *judge) movements(d disruption, shown *history.Event) (moved []Movement)
 		}
 	}
 	// Revisions hold what was hashed, so they explain most.
-	slices.SortStableFunc(moved, func(a, b Movement) int { return len(b.Against.Kind) - len(a.Against.Kind) })
+	slices.SortStableFunc(moved, func(a, b movement) int { return len(b.Against.Kind) - len(a.Against.Kind) })
 	return moved
 }
 

@@ -13,7 +13,7 @@ import (
 
 func spuriousStory() *story {
 	s := newStory()
-	s.Only, s.Sampling = []string{declare.SpuriousRollout}, true
+	s.Only, s.Sampling = []string{SpuriousRollout}, true
 	return s
 }
 
@@ -79,26 +79,26 @@ func TestAGroupThatTheOperatorBrokeDoesNotExcuseItself(t *testing.T) {
 func TestWaivers(t *testing.T) {
 	const image, variable = ".spec.containers[app].image", ".spec.containers[app].env"
 	for name, c := range map[string]struct {
-		waivers []declare.Waiver
+		waivers []Waiver
 		waived  bool
 	}{
-		"two cover the diff together": {[]declare.Waiver{{Path: image}, {Path: variable}}, true},
-		"one covers half":             {[]declare.Waiver{{Path: image}}, false},
-		"one is for another release":  {[]declare.Waiver{{Path: image}, {Path: variable, To: "v3"}}, false},
-		"by kind":                     {[]declare.Waiver{{Kind: "App"}}, true},
-		"another kind":                {[]declare.Waiver{{Kind: "StatefulSet"}}, false},
-		"by name":                     {[]declare.Waiver{{Object: "demo"}}, true},
-		"by namespace and name":       {[]declare.Waiver{{Object: "default/demo"}}, true},
-		"another object":              {[]declare.Waiver{{Object: "shop/demo"}}, false},
-		"by the step's words":         {[]declare.Waiver{{Step: "release"}}, true},
-		"by the step's number":        {[]declare.Waiver{{Step: "3"}}, true},
-		"part of a word":              {[]declare.Waiver{{Step: "rel"}}, false},
-		"another step":                {[]declare.Waiver{{Step: "2"}}, false},
+		"two cover the diff together": {[]Waiver{{Path: image}, {Path: variable}}, true},
+		"one covers half":             {[]Waiver{{Path: image}}, false},
+		"one is for another release":  {[]Waiver{{Path: image}, {Path: variable, To: "v3"}}, false},
+		"by kind":                     {[]Waiver{{Kind: "App"}}, true},
+		"another kind":                {[]Waiver{{Kind: "StatefulSet"}}, false},
+		"by name":                     {[]Waiver{{Object: "demo"}}, true},
+		"by namespace and name":       {[]Waiver{{Object: "default/demo"}}, true},
+		"another object":              {[]Waiver{{Object: "shop/demo"}}, false},
+		"by the step's words":         {[]Waiver{{Step: "release"}}, true},
+		"by the step's number":        {[]Waiver{{Step: "3"}}, true},
+		"part of a word":              {[]Waiver{{Step: "rel"}}, false},
+		"another step":                {[]Waiver{{Step: "2"}}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := spuriousStory()
 			for _, w := range c.waivers {
-				w.Check, w.Reason = declare.SpuriousRollout, "announced"
+				w.Check, w.Reason = SpuriousRollout, "announced"
 				s.Waivers = append(s.Waivers, w)
 			}
 			s.install()

@@ -22,7 +22,7 @@ type intrusion struct {
 	touched []kube.Key
 }
 
-func (j *judge) bystanders() (found []Finding) {
+func (j *judge) bystanders() (found []violation) {
 	untouched := sets.New[kube.Key]()
 	var touched []kube.Key
 	touch := func(key kube.Key, at int) {
@@ -61,8 +61,8 @@ func (j *judge) bystanders() (found []Finding) {
 	return found
 }
 
-func (j *judge) intruded(written *timeline.Life, at int) Finding {
-	f := j.finding(at, at, written.Root, "the operator wrote to what an untouched object owns")
+func (j *judge) intruded(written *timeline.Life, at int) violation {
+	f := j.violation(at, at, written.Root, "the operator wrote to what an untouched object owns")
 	f.Diff, f.cause, f.certain = storedDiff(j.WriteAt(at)), fmt.Sprint(f.Step.Number), true
 	if written.IsPod() {
 		f.Pods = []string{podName(written)}

@@ -10,19 +10,35 @@ package check
 import (
 	"slices"
 
-	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
 
+// The names of the checks that other code refers to.
+const (
+	SpuriousRollout = "spurious-rollout"
+	MissedRollout   = "missed-rollout"
+	Unavailable     = "unavailable"
+	MixedRevision   = "mixed-revision"
+	Unsettled       = "unsettled"
+	RevisionLeak    = "revision-leak"
+	Bystander       = "bystander"
+	Crash           = "crash"
+	Stranded        = "stranded"
+)
+
 // Expect is the name under which a scenario's unmet expectations are reported.
 const Expect = "expect"
 
+// check is one row of the table below. A new check is a file with its run, and a row.
 type check struct {
+	// name is what users call it.
 	name string
-	run  func(*judge) []Finding
+	// run makes each violation with judge.violation; crash.go is a short example.
+	run func(*judge) []violation
 	// idle, if set, says why the check cannot fire in a run, or returns "".
 	idle func(*judge) string
 }
@@ -30,23 +46,36 @@ type check struct {
 // checks are run in this order. stranded comes before the others that use twins,
 // since it learns from a twin that fails, after which no more are made.
 var checks = []check{
-	{declare.Crash, (*judge).crashes, nil},
-	{declare.Stranded, (*judge).strandedObjects, (*judge).withoutSwitch},
-	{declare.SpuriousRollout, (*judge).spuriousRollouts, nil},
-	{declare.MissedRollout, (*judge).missedRollouts, (*judge).withoutEdits},
-	{declare.Unavailable, (*judge).unavailability, (*judge).withoutBudgets},
-	{declare.MixedRevision, (*judge).mixedRevisions, (*judge).withoutAtomicGroups},
-	{declare.Unsettled, (*judge).unsettled, nil},
-	{declare.RevisionLeak, (*judge).revisionLeaks, (*judge).withoutRevisions},
-	{declare.Bystander, (*judge).bystanders, (*judge).withoutNeighbours},
+	{Crash, (*judge).crashes, nil},
+	{Stranded, (*judge).strandedObjects, (*judge).withoutSwitch},
+	{SpuriousRollout, (*judge).spuriousRollouts, nil},
+	{MissedRollout, (*judge).missedRollouts, (*judge).withoutEdits},
+	{Unavailable, (*judge).unavailability, (*judge).withoutBudgets},
+	{MixedRevision, (*judge).mixedRevisions, (*judge).withoutAtomicGroups},
+	{Unsettled, (*judge).unsettled, nil},
+	{RevisionLeak, (*judge).revisionLeaks, (*judge).withoutRevisions},
+	{Bystander, (*judge).bystanders, (*judge).withoutNeighbours},
 }
+
+// Names returns those of all the checks.
+func Names() (names []string) {
+	for _, c := range checks {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// ValidateName fails unless name is that of a check.
+func ValidateName(name string) error { return strict.OneOf("check", name, Names()...) }
 
 // Config says how to judge.
 type Config struct {
 	Declarations []declare.Declaration
-	Waivers      []declare.Waiver
+	Waivers      []Waiver
 	// Only narrows the checks, if it is not empty.
 	Only []string
+	// File is the scenario's, for findings to point into.
+	File string
 
 	// Twins returns the twin of some inputs under a setting. If it is nil, only
 	// findings that need no twin are made.
@@ -70,39 +99,21 @@ type Config struct {
 	Sampling bool
 }
 
-// Report is the judgement of one run.
-type Report struct {
-	// Findings fail the run. Expected and Waived do not, and nor do Habits, which are
-	// what the old release does without any upgrade.
-	Findings, Expected, Waived, Habits []Finding
-	UnusedWaivers                      []declare.Waiver
-	// Doubts keep a run without findings from passing.
-	Doubts []string
-	// NotChecked says which checks lacked a declaration or could not tell, and for what.
-	NotChecked []string
-	// CannotTell has those of NotChecked that come from an excuse.
-	CannotTell []string
-	// Excused names the excuses that applied.
-	Excused []string
-	// Idle says why, if only some checks were asked for and none of them could fire.
-	Idle string
-	// Pods and Disruptions count what there was to judge.
-	Pods, Disruptions int
-	Legs              []Leg
-	// Podless has the user's custom objects that had no pod under any release.
-	Podless []kube.Key
-}
-
 // Judge runs the checks over a history, which may end with probing.
 func Judge(h history.History, config Config) Report {
 	j := newJudge(h, config)
-	r := j.sort(j.find())
+	found := j.sort(j.find())
+	r := Report{
+		Findings: j.findings(found.open), Expected: j.findings(found.expected), Waived: j.findings(found.waived), Habits: j.findings(found.habits),
+		UnusedWaivers: found.unusedWaivers,
+	}
 	// Evidence costs further runs, and cannot change a verdict that is settled already.
 	if j.Upgrade || len(r.Findings)+len(r.Expected) == 0 {
 		r.Legs = j.weighEvidence()
 	}
 	j.doubtEmptyPass(r.Legs)
-	if r.Idle = j.idleChecks(); r.Idle != "" && !j.Sampling {
+	r.Idle = j.idleChecks()
+	if r.Idle != "" && !j.Sampling {
 		j.doubt("%s", r.Idle)
 	}
 	if len(j.doubts) > 0 {
@@ -110,13 +121,14 @@ func Judge(h history.History, config Config) Report {
 		r.UnusedWaivers = nil
 	}
 	r.Doubts, r.Excused, r.Podless = j.doubts, j.excused, j.podless()
-	r.NotChecked, r.CannotTell = slices.Concat(j.undeclared, j.cannotTell), j.cannotTell
+	r.NotChecked = slices.Concat(j.undeclared, j.notSet, j.cannotTell)
+	r.NotSet, r.CannotTell = j.notSet, j.cannotTell
 	r.Pods, r.Disruptions = len(j.Pods), len(j.disruptions())
 	return r
 }
 
 // find returns every finding, before waivers.
-func (j *judge) find() (found []Finding) {
+func (j *judge) find() (found []violation) {
 	for _, c := range checks {
 		if !j.runs(c.name) {
 			continue
@@ -128,7 +140,7 @@ func (j *judge) find() (found []Finding) {
 	}
 	if j.twinFailed {
 		// With a twin missing, the checks that compare cannot tell right from wrong.
-		found = slices.DeleteFunc(found, func(f Finding) bool { return !f.certain })
+		found = slices.DeleteFunc(found, func(f violation) bool { return !f.certain })
 	}
 	return found
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
-	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
 )
 
@@ -142,7 +141,7 @@ func (t trial) verdicts() (verdicts []Verdict) {
 		pods := t.Running(root, t.began())
 		v.Pods = len(pods)
 		for _, pod := range pods {
-			if slices.ContainsFunc(t.restarts, func(f Finding) bool { return f.pod == pod && f.At > t.began() && f.At < t.To }) {
+			if slices.ContainsFunc(t.restarts, func(f violation) bool { return f.pod == pod && f.At > t.began() && f.At < t.To }) {
 				v.Restarted++
 			}
 		}
@@ -189,7 +188,7 @@ func (t trial) weigh(v *Verdict, moments []int) {
 		v.Remedy = "give it what it lacks, or turn off what fails"
 		return
 	}
-	if t.Previous != "" && slices.ContainsFunc(t.habits, func(f Finding) bool { return t.masks(f, v.Root) }) {
+	if t.Previous != "" && slices.ContainsFunc(t.habits, func(f violation) bool { return t.masks(f, v.Root) }) {
 		v.NotTested = "the old release restarts these pods whenever it is restarted itself, which hides what the upgrade does"
 		v.Remedy = "mend that first; rollcheck fuzz shows it as a finding"
 		return
@@ -233,8 +232,8 @@ func (t trial) leftFailing(root kube.Key) string {
 
 // masks tells whether a habit of the old release restarted an object's pods at this
 // leg's switch.
-func (t trial) masks(habit Finding, root kube.Key) bool {
-	return habit.Check == declare.SpuriousRollout && habit.root() == root && t.followsSwitch(habit) && t.legAt(habit.At) == t.Leg
+func (t trial) masks(habit violation, root kube.Key) bool {
+	return habit.Check == SpuriousRollout && habit.root() == root && t.followsSwitch(habit) && t.legAt(habit.At) == t.Leg
 }
 
 // proofIn returns the first proof in a leg that holds up, or else why there is none. An

@@ -11,7 +11,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
-	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
 )
 
@@ -78,7 +77,7 @@ func TestEvidenceUnderANewRelease(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStory()
-			s.Only, s.Upgrade = []string{declare.SpuriousRollout}, true
+			s.Only, s.Upgrade = []string{SpuriousRollout}, true
 			s.install()
 			if c.before != nil {
 				c.before(s)
@@ -144,7 +143,7 @@ func TestOnlyAnInventedObjectMayGoWithoutRoom(t *testing.T) {
 		"a sample has none":   {false, unschedulableFor(clusterIsFull), false},
 	} {
 		s := newStory()
-		s.Only, s.Upgrade = []string{declare.SpuriousRollout}, true
+		s.Only, s.Upgrade = []string{SpuriousRollout}, true
 		s.create()
 		second := &story{Builder: s.Builder, app: newApp("second", s.spec())}
 		second.shape = func(_ tree.Map, pod *corev1.Pod) { c.stuck(pod) }
@@ -178,10 +177,14 @@ func TestAReleaseThatKeepsFailing(t *testing.T) {
 	for name, c := range map[string]struct {
 		old, new            int
 		stranded, notTested bool
+		// fault comes after the old release's complaints.
+		fault bool
 	}{
-		"where the last one worked": {0, backOffOfARest, true, true},
-		"as the last one did":       {backOffOfARest, backOffOfARest, false, true},
-		"and then recovers":         {0, 6, false, false},
+		"where the last one worked":       {0, backOffOfARest, true, true, false},
+		"where the last one stumbled":     {2, backOffOfARest, true, true, true},
+		"as the last one did":             {backOffOfARest, backOffOfARest, false, true, false},
+		"as the last one did, till a lag": {backOffOfARest, backOffOfARest, false, true, true},
+		"and then recovers":               {0, 6, false, false, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStory()
@@ -190,6 +193,10 @@ func TestAReleaseThatKeepsFailing(t *testing.T) {
 			s.create()
 			s.complain(c.old)
 			s.Rest()
+			if c.fault {
+				s.Record(history.Fault{Kind: history.WatchLagged})
+				s.Rest()
+			}
 			s.Release("v2")
 			s.complain(c.new)
 			s.Rest()
@@ -226,7 +233,7 @@ func TestChecksThatCannotFireDoNotPass(t *testing.T) {
 		if r := s.judge(); mentions(r.Doubts, c.name+" cannot fire") != (c.idle != nil) {
 			t.Errorf("with only %s, got %q", c.name, r.Doubts)
 		}
-		s.Only = append(s.Only, declare.Crash)
+		s.Only = append(s.Only, Crash)
 		if r := s.judge(); len(r.Doubts) > 0 {
 			t.Errorf("with crash beside %s, got %q", c.name, r.Doubts)
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
-	"github.com/rollcheck/rollcheck/internal/judge/declare"
 )
 
 // excuse is a reason why a candidate is no finding. Each is listed in docs/checks.md,
@@ -24,7 +23,7 @@ type table[Candidate any] struct {
 	excuses []excuse[Candidate]
 }
 
-var disruptionExcuses = table[disruption]{declare.SpuriousRollout, []excuse[disruption]{
+var disruptionExcuses = table[disruption]{SpuriousRollout, []excuse[disruption]{
 	{name: "owner-deleted", applies: (*judge).ownerDeleted},
 	{name: "suspended", applies: (*judge).suspended},
 	{name: "scaled-down", applies: (*judge).scaledDown},
@@ -40,7 +39,7 @@ var disruptionExcuses = table[disruption]{declare.SpuriousRollout, []excuse[disr
 		cannotTell: "all its workloads restarted when one pod failed; if they are meant to, declare a groupLabel"},
 }}
 
-var staleExcuses = table[staleField]{declare.MissedRollout, []excuse[staleField]{
+var staleExcuses = table[staleField]{MissedRollout, []excuse[staleField]{
 	{name: "follows-count", applies: (*judge).followsCount},
 	{name: "placed-already", applies: (*judge).placedAlready},
 	{name: "workload-held", applies: (*judge).staleUnderHold},
@@ -54,7 +53,7 @@ var staleExcuses = table[staleField]{declare.MissedRollout, []excuse[staleField]
 		cannotTell: "one of its pods waits for room or for a volume, and the rollout may be waiting for that pod"},
 }}
 
-var overdraftExcuses = table[overdraft]{declare.Unavailable, []excuse[overdraft]{
+var overdraftExcuses = table[overdraft]{Unavailable, []excuse[overdraft]{
 	{name: "no-longer-wanted", applies: (*judge).noLongerWanted},
 	{name: "group-down", applies: (*judge).groupWasDown},
 	{name: "not-yet-heard", applies: (*judge).notYetHeard},
@@ -62,14 +61,14 @@ var overdraftExcuses = table[overdraft]{declare.Unavailable, []excuse[overdraft]
 		cannotTell: "a fresh install gets stuck, so it is not known how many pods make a group whole"},
 }}
 
-var mixtureExcuses = table[mixture]{declare.MixedRevision, []excuse[mixture]{
+var mixtureExcuses = table[mixture]{MixedRevision, []excuse[mixture]{
 	{name: "member-fits-no-install", applies: (*judge).agreeButForUnknown,
 		cannotTell: "a pod is like none that a fresh install of any of the inputs has"},
 	{name: "member-never-installed", applies: (*judge).agreeButForStuck,
 		cannotTell: "a fresh install gets stuck before it makes one of the group's pods"},
 }}
 
-var stallExcuses = table[stall]{declare.Unsettled, []excuse[stall]{
+var stallExcuses = table[stall]{Unsettled, []excuse[stall]{
 	{name: "bad-image", applies: stalledBy(badImage)},
 	{name: "impossible-placement", applies: stalledBy(impossiblePlacement)},
 	{name: "absent-reference", applies: stalledBy(absentReference)},
@@ -84,7 +83,7 @@ var stallExcuses = table[stall]{declare.Unsettled, []excuse[stall]{
 		cannotTell: "a fresh install never settles, so it is not known how many pods there should be"},
 }}
 
-var refusalExcuses = table[retriedRefusal]{declare.Unsettled, []excuse[retriedRefusal]{
+var refusalExcuses = table[retriedRefusal]{Unsettled, []excuse[retriedRefusal]{
 	{name: "invalid-value", applies: (*judge).refusedForUsersValue},
 	{name: "incomplete-value", applies: (*judge).refusedAroundUsersValue,
 		cannotTell: "a write is refused for a field beside ones that you wrote, and the refusal does not quote a value"},
@@ -92,12 +91,12 @@ var refusalExcuses = table[retriedRefusal]{declare.Unsettled, []excuse[retriedRe
 		cannotTell: "a write keeps getting 404, 409 or 429, as those of correct operators may"},
 }}
 
-var leakExcuses = table[leak]{declare.RevisionLeak, []excuse[leak]{
+var leakExcuses = table[leak]{RevisionLeak, []excuse[leak]{
 	{name: "rollout-unfinished", applies: (*judge).deploymentUnfinished,
 		cannotTell: "a Deployment removes old ReplicaSets only once its rollout is complete"},
 }}
 
-var intrusionExcuses = table[intrusion]{declare.Bystander, []excuse[intrusion]{
+var intrusionExcuses = table[intrusion]{Bystander, []excuse[intrusion]{
 	{name: "shared-input", applies: (*judge).sharedInputTouched},
 	{name: "related-object", applies: (*judge).relatedObjectTouched},
 	{name: "shared-object", applies: (*judge).coOwnerTouched},

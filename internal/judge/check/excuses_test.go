@@ -26,7 +26,7 @@ type excuseCase func(s *story, miss bool)
 const clusterIsFull = "0/2 nodes are available: 2 Insufficient cpu."
 
 var excuseCases = map[string]map[string]excuseCase{
-	declare.SpuriousRollout: {
+	SpuriousRollout: {
 		"owner-deleted": func(s *story, miss bool) {
 			s.install()
 			s.Delete(either(miss, history.User, s.Operator()), s.workload("db"))
@@ -118,7 +118,7 @@ var excuseCases = map[string]map[string]excuseCase{
 		},
 	},
 
-	declare.MissedRollout: {
+	MissedRollout: {
 		"follows-count": func(s *story, miss bool) {
 			field := either(miss, "replicas", "port")
 			s.shape = copiesField(field)
@@ -172,7 +172,7 @@ var excuseCases = map[string]map[string]excuseCase{
 		},
 	},
 
-	declare.Unavailable: {
+	Unavailable: {
 		"no-longer-wanted": func(s *story, miss bool) {
 			s.declare(declare.Declaration{MaxUnavailable: "0"})
 			s.install()
@@ -210,7 +210,7 @@ var excuseCases = map[string]map[string]excuseCase{
 		},
 	},
 
-	declare.MixedRevision: {
+	MixedRevision: {
 		"member-fits-no-install": func(s *story, miss bool) {
 			s.paired = true
 			s.declare(declare.Declaration{GroupLabel: "group", Atomic: true})
@@ -235,7 +235,7 @@ var excuseCases = map[string]map[string]excuseCase{
 		},
 	},
 
-	declare.Unsettled: {
+	Unsettled: {
 		"bad-image": func(s *story, miss bool) {
 			s.spec()["registry"] = either(miss, "registry.invalid", "example.com")
 			s.shape = func(_ tree.Map, pod *corev1.Pod) { pod.Spec.Containers[0].Image = "registry.invalid/db:1" }
@@ -318,7 +318,7 @@ var excuseCases = map[string]map[string]excuseCase{
 		},
 	},
 
-	declare.RevisionLeak: {
+	RevisionLeak: {
 		"rollout-unfinished": func(s *story, miss bool) {
 			s.install()
 			deployment := s.Put(s.Operator(), &appsv1.Deployment{
@@ -331,7 +331,7 @@ var excuseCases = map[string]map[string]excuseCase{
 		},
 	},
 
-	declare.Bystander: {
+	Bystander: {
 		"shared-input": func(s *story, miss bool) {
 			neighbour := s.withNeighbour(nil)
 			if miss {

@@ -9,13 +9,16 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
 )
+
+// persistent is how many complaints are more than a passing trouble.
+const persistent = 5
 
 // failing returns the release's last complaint about an object, if it was still retrying
 // in vain at a quiet moment. An operator logs no success, so this goes by when the
 // complaints came.
 func (j *judge) failing(root kube.Key, leg evidence.Leg, quiet int) string {
-	const persistent = 5
 	complaints := 0
 	// recent has those since anything was last written for the object.
 	var recent []time.Duration
@@ -44,6 +47,18 @@ func (j *judge) failing(root kube.Key, leg evidence.Leg, quiet int) string {
 		return ""
 	}
 	return last
+}
+
+// keptComplaining tells whether a release made one complaint about an object again and again,
+// whatever faults came between.
+func (j *judge) keptComplaining(root kube.Key, leg evidence.Leg, complaint string) bool {
+	times := 0
+	for _, e := range j.History[leg.From:leg.To] {
+		if c, ok := e.Fact.(history.Complaint); ok && isAbout(c, root) && finding.General(c.Text) == finding.General(complaint) {
+			times++
+		}
+	}
+	return times >= persistent
 }
 
 // inLogs matches a name as structured logs and Kubernetes' errors give it: in quotes, after

@@ -12,14 +12,14 @@ import (
 
 // separateHabits splits the findings of an upgrade into its doing and the old release's.
 // all has the waived findings too.
-func (j *judge) separateHabits(found, all []Finding) (news, habits []Finding) {
+func (j *judge) separateHabits(found, all []violation) (news, habits []violation) {
 	if !j.Upgrade || j.Control == nil {
 		return found, nil
 	}
-	first := func(f Finding) bool { return !j.inherits(j.legAt(f.At)) }
+	first := func(f violation) bool { return !j.inherits(j.legAt(f.At)) }
 	// A switch is also a restart of the operator, and the first leg has the control for
 	// that. Any other step needs the old release to perform it.
-	restart, _ := partition(all, func(f Finding) bool { return first(f) && f.Step.Number == j.lastStepBeforeSwitch() })
+	restart, _ := partition(all, func(f violation) bool { return first(f) && f.Step.Number == j.lastStepBeforeSwitch() })
 	lastStep := 0
 	for _, f := range found {
 		if !first(f) && !j.followsSwitch(f) {
@@ -27,14 +27,14 @@ func (j *judge) separateHabits(found, all []Finding) (news, habits []Finding) {
 		}
 	}
 	control := j.controlFindings(lastStep)
-	habits, news = partition(found, func(f Finding) bool {
+	habits, news = partition(found, func(f violation) bool {
 		switch {
 		case j.legAt(f.At).Previous == "":
 			return first(f)
 		case j.followsSwitch(f):
-			return slices.ContainsFunc(restart, func(o Finding) bool { return f.repeats(o) && f.root().GroupKind == o.root().GroupKind })
+			return slices.ContainsFunc(restart, func(o violation) bool { return f.repeats(o) && f.root().GroupKind == o.root().GroupKind })
 		}
-		return slices.ContainsFunc(control, func(o Finding) bool { return f.repeats(o) && f.root() == o.root() && f.Step == o.Step })
+		return slices.ContainsFunc(control, func(o violation) bool { return f.repeats(o) && f.root() == o.root() && f.Step == o.Step })
 	})
 	if len(habits) > 0 {
 		j.excused = appendNew(j.excused, ownHabit)
@@ -43,7 +43,7 @@ func (j *judge) separateHabits(found, all []Finding) (news, habits []Finding) {
 }
 
 // followsSwitch tells whether a finding came of the step that changed the release.
-func (j *judge) followsSwitch(f Finding) bool {
+func (j *judge) followsSwitch(f violation) bool {
 	leg := j.legAt(f.At)
 	return j.inherits(leg) && f.Step.Number == j.StepAt(leg.From).Number
 }
@@ -59,7 +59,7 @@ func (j *judge) lastStepBeforeSwitch() int {
 
 // controlFindings returns what the old release does in the steps up to one. If that
 // cannot be learned, nothing is excused.
-func (j *judge) controlFindings(lastStep int) []Finding {
+func (j *judge) controlFindings(lastStep int) []violation {
 	if lastStep == 0 {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (j *judge) controlFindings(lastStep int) []Finding {
 }
 
 // repeats tells whether a finding says no more than another does.
-func (f Finding) repeats(o Finding) bool {
+func (f violation) repeats(o violation) bool {
 	if f.Check != o.Check || f.Summary != o.Summary && f.pod == nil && f.root().Kind != "" {
 		return false
 	}
@@ -93,7 +93,7 @@ func (f Finding) repeats(o Finding) bool {
 }
 
 // root is the top-level object of a finding that has not been merged with others.
-func (f Finding) root() kube.Key {
+func (f violation) root() kube.Key {
 	if len(f.Objects) == 0 {
 		return kube.Key{}
 	}

@@ -27,7 +27,8 @@ type judge struct {
 	Config
 	legs []evidence.Leg
 
-	doubts, undeclared, cannotTell, excused []string
+	// These go to the Report.
+	doubts, undeclared, notSet, cannotTell, excused []string
 
 	twinFailed bool
 	twins      map[twinKey]*twin.Twin
@@ -43,7 +44,7 @@ type judge struct {
 	spent        spending
 	// restarts and habits are findings as they were before any were merged: the
 	// spurious restarts that count against a release, and the old release's habits.
-	restarts, habits []Finding
+	restarts, habits []violation
 
 	disruptions func() []disruption
 	groups      func() map[group][]*timeline.Life

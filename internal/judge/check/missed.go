@@ -27,7 +27,7 @@ type staleField struct {
 	counted bool
 }
 
-func (j *judge) missedRollouts() (found []Finding) {
+func (j *judge) missedRollouts() (found []violation) {
 	for _, rest := range j.Rests {
 		if len(j.EditsUpTo(rest)) < 2 {
 			continue
@@ -46,7 +46,7 @@ func (j *judge) missedRollouts() (found []Finding) {
 }
 
 // missedBy returns a finding for each edit that has not reached a pod.
-func (j *judge) missedBy(pod *timeline.Life, rest int) (found []Finding) {
+func (j *judge) missedBy(pod *timeline.Life, rest int) (found []violation) {
 	unexcused := func(s staleField) bool { return !staleExcuses.excused(j, pod.Root, s) }
 	started := startedAt(pod, rest)
 	view := j.view(pod, rest, started)
@@ -89,8 +89,8 @@ func (j *judge) missedBy(pod *timeline.Life, rest int) (found []Finding) {
 	return found
 }
 
-func (j *judge) missed(pod *timeline.Life, rest int, e *timeline.Edit, summary string) Finding {
-	f := j.finding(rest, e.At, pod.Root, summary)
+func (j *judge) missed(pod *timeline.Life, rest int, e *timeline.Edit, summary string) violation {
+	f := j.violation(rest, e.At, pod.Root, summary)
 	f.Pods, f.Notes, f.cause = []string{podName(pod)}, j.lastComplaint(rest), fmt.Sprint(e.At)
 	return f
 }

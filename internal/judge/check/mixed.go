@@ -10,15 +10,14 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
-	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/judge/effective"
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
 
-func (j *judge) mixedRevisions() (found []Finding) {
+func (j *judge) mixedRevisions() (found []violation) {
 	for _, root := range j.Roots() {
 		if !j.declaration(root).Atomic {
-			j.lacksDeclaration(declare.MixedRevision, root, "its groups are not declared atomic")
+			j.lacksDeclaration(MixedRevision, root, "its groups are not declared atomic")
 		}
 	}
 	for at, e := range j.History {
@@ -46,7 +45,7 @@ type mixture struct {
 }
 
 // mixedIn judges a group, one of whose pods has just become ready.
-func (j *judge) mixedIn(g group, at int) []Finding {
+func (j *judge) mixedIn(g group, at int) []violation {
 	members := timeline.Running(j.groups()[g], at)
 	if len(members) < 2 || !allAvailable(members, at) {
 		return nil
@@ -64,7 +63,7 @@ func (j *judge) mixedIn(g group, at int) []Finding {
 		return nil
 	}
 	one, other := j.atOdds(m, true)
-	return []Finding{j.explainMixed(g, members, one, other, at)}
+	return []violation{j.explainMixed(g, members, one, other, at)}
 }
 
 // agreeButForUnknown leaves out the members that fit no inputs. Those were built some
@@ -162,14 +161,14 @@ func (j *judge) fits(pod *timeline.Life, at int) sets.Set[*timeline.Edit] {
 	return fits
 }
 
-func (j *judge) explainMixed(g group, members []*timeline.Life, one, other *timeline.Life, at int) Finding {
+func (j *judge) explainMixed(g group, members []*timeline.Life, one, other *timeline.Life, at int) violation {
 	latest := func(pod *timeline.Life) *timeline.Edit {
 		return slices.MaxFunc(j.fits(pod, at).UnsortedList(), func(a, b *timeline.Edit) int { return a.At - b.At })
 	}
 	if latest(one).At > latest(other).At {
 		one, other = other, one
 	}
-	f := j.finding(at, max(one.Created, other.Created), g.root, "a group is ready with members of different revisions")
+	f := j.violation(at, max(one.Created, other.Created), g.root, "a group is ready with members of different revisions")
 	f.Pods, f.cause = podNames(members), fmt.Sprint(g.root, latest(one).At, latest(other).At)
 	for _, pod := range []*timeline.Life{one, other} {
 		f.Notes = append(f.Notes, fmt.Sprintf("%s is as step %d left the inputs", pod.Key.Name, j.StepAt(latest(pod).At).Number))

@@ -21,7 +21,7 @@ type retriedRefusal struct {
 }
 
 // refusedForEver judges the wait between two moments.
-func (j *judge) refusedForEver(from, to int) (found []Finding) {
+func (j *judge) refusedForEver(from, to int) (found []violation) {
 	const persistent = 3
 	tries, last := map[kube.Request]int{}, map[kube.Request]int{}
 	for at := from; at < to; at++ {
@@ -52,7 +52,7 @@ func (j *judge) refusedForEver(from, to int) (found []Finding) {
 		if !history.IsOperator(request.Actor) {
 			summary = "the operator's workload makes objects that are refused for ever"
 		}
-		f := j.finding(to, last[request], kube.Key{}, summary)
+		f := j.violation(to, last[request], kube.Key{}, summary)
 		f.Notes = []string{"the API server says: " + refusal.Status.Message}
 		f.cause = fmt.Sprint(request.Verb, request.Key.GroupKind, refusal.Status.Code)
 		found = append(found, f)

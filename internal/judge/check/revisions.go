@@ -21,7 +21,7 @@ func isRevision(key kube.Key) bool {
 	return key.Group == appsv1.GroupName && (key.Kind == "ControllerRevision" || key.Kind == "ReplicaSet")
 }
 
-func (j *judge) revisionLeaks() (found []Finding) {
+func (j *judge) revisionLeaks() (found []violation) {
 	for _, rest := range j.Rests {
 		var owners []*timeline.Life
 		revisions := map[*timeline.Life][]*timeline.Life{}
@@ -43,7 +43,7 @@ func (j *judge) revisionLeaks() (found []Finding) {
 	return found
 }
 
-func (j *judge) leakOf(owner *timeline.Life, revisions []*timeline.Life, at int) []Finding {
+func (j *judge) leakOf(owner *timeline.Life, revisions []*timeline.Life, at int) []violation {
 	limit := defaultRevisionLimit
 	if n, set := j.declaration(owner.Key).RevisionLimit.Number(owner.At(at), 0); set {
 		limit = int(n)
@@ -63,10 +63,10 @@ func (j *judge) leakOf(owner *timeline.Life, revisions []*timeline.Life, at int)
 	if len(revisions) <= limit+inUse || leakExcuses.excused(j, owner.Root, leak{owner, at}) {
 		return nil
 	}
-	f := j.finding(at, revisions[len(revisions)-1].Created, owner.Key, fmt.Sprintf(
+	f := j.violation(at, revisions[len(revisions)-1].Created, owner.Key, fmt.Sprintf(
 		"%d %ss are kept, with a limit of %d and %d in use", len(revisions), target.Key.Kind, limit, inUse))
 	f.cause, f.certain = owner.Key.String(), true
-	return []Finding{f}
+	return []violation{f}
 }
 
 // leak is an owner with more revisions at a rest than its limit and those in use. It is

@@ -10,7 +10,7 @@ import (
 )
 
 // spuriousRollouts takes the disruptions in order, since edits are spent on them.
-func (j *judge) spuriousRollouts() (found []Finding) {
+func (j *judge) spuriousRollouts() (found []violation) {
 	// An operator that replaces pods without end needs explaining only once a pod.
 	explained := map[string]bool{}
 	for _, d := range j.disruptions() {
@@ -23,8 +23,8 @@ func (j *judge) spuriousRollouts() (found []Finding) {
 	return found
 }
 
-func (j *judge) explainSpurious(d disruption) Finding {
-	f := j.finding(d.at, d.at, d.pod.Root, "pods were deleted though nothing asked for it")
+func (j *judge) explainSpurious(d disruption) violation {
+	f := j.violation(d.at, d.at, d.pod.Root, "pods were deleted though nothing asked for it")
 	f.Pods, f.pod, f.cause = []string{podName(d.pod)}, d.pod, fmt.Sprint(f.Step.Number, d.pod.Root.GroupKind)
 	f.Late = j.late(d)
 	j.traceToOperator(&f, d)

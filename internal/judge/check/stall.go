@@ -24,7 +24,7 @@ type stall struct {
 }
 
 // stalls judges every top-level object at a rest.
-func (j *judge) stalls(rest int) (found []Finding) {
+func (j *judge) stalls(rest int) (found []violation) {
 	// Stored pods need not be as a fresh install would make them.
 	if j.Restored {
 		return nil
@@ -44,9 +44,9 @@ func (j *judge) stalls(rest int) (found []Finding) {
 }
 
 // stuckPods finds the pods that stay terminating, or unready with no excuse.
-func (j *judge) stuckPods(root kube.Key, rest int) (found []Finding) {
+func (j *judge) stuckPods(root kube.Key, rest int) (found []violation) {
 	report := func(pod *timeline.Life, blamed int, summary, detail string) {
-		f := j.finding(rest, blamed, root, summary)
+		f := j.violation(rest, blamed, root, summary)
 		f.Pods, f.Notes = []string{podName(pod)}, append([]string{pod.Key.Name + ": " + detail}, j.lastComplaint(rest)...)
 		f.cause = fmt.Sprint(root, summary)
 		found = append(found, f)
@@ -70,7 +70,7 @@ func (j *judge) stuckPods(root kube.Key, rest int) (found []Finding) {
 }
 
 // shortfall returns a finding if an object has fewer pods than its twin, and no excuse.
-func (j *judge) shortfall(root kube.Key, rest int) (f Finding, found bool) {
+func (j *judge) shortfall(root kube.Key, rest int) (f violation, found bool) {
 	present := 0
 	for _, pod := range j.PodsUnder(root) {
 		if pod.Exists(rest) {
@@ -82,7 +82,7 @@ func (j *judge) shortfall(root kube.Key, rest int) (f Finding, found bool) {
 	if present >= want || stallExcuses.excused(j, root, stall{root, rest, nil, j.obstacles(root, rest)}) {
 		return f, false
 	}
-	f = j.finding(rest, rest, root, fmt.Sprintf("there are %d pods, where a fresh install has %d", present, want))
+	f = j.violation(rest, rest, root, fmt.Sprintf("there are %d pods, where a fresh install has %d", present, want))
 	f.Pods, f.Notes, f.cause = j.missing(family, rest), j.lastComplaint(rest), fmt.Sprint(root, "fewer")
 	return f, true
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
 
@@ -199,15 +200,15 @@ func (s *story) judge() Report {
 	return Judge(s.History(), s.Config)
 }
 
-func summaries(findings []Finding) (all []string) {
+func summaries(findings []finding.Finding) (all []string) {
 	for _, f := range findings {
-		all = append(all, f.Check+": "+f.Summary)
+		all = append(all, string(f.Check)+": "+f.Summary)
 	}
 	return all
 }
 
 // wantFinding returns the one finding of a report, which must say something.
-func wantFinding(t *testing.T, r Report, text string) Finding {
+func wantFinding(t *testing.T, r Report, text string) finding.Finding {
 	t.Helper()
 	if len(r.Findings) != 1 || !strings.Contains(summaries(r.Findings)[0], text) {
 		t.Fatalf("want one finding with %q, got %q; excused by %q", text, summaries(r.Findings), r.Excused)

@@ -7,13 +7,12 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
 )
 
 // strandedObjects finds the objects that worked until the release changed, and that the
 // new release fails on. It has no excuses: each sign is a comparison with the last release.
-func (j *judge) strandedObjects() []Finding {
+func (j *judge) strandedObjects() []violation {
 	found := j.unwritable()
 	for _, leg := range j.legs {
 		// Stored state does not say how the last release fared.
@@ -24,7 +23,7 @@ func (j *judge) strandedObjects() []Finding {
 			if !j.worked(root, leg) {
 				continue
 			}
-			for _, sign := range []func(kube.Key, evidence.Leg) (Finding, bool){j.notInstallable, j.newlyFailing, j.ignored} {
+			for _, sign := range []func(kube.Key, evidence.Leg) (violation, bool){j.notInstallable, j.newlyFailing, j.ignored} {
 				if f, shows := sign(root, leg); shows {
 					f.cause = fmt.Sprint(leg.From, root.GroupKind, f.Summary)
 					found = append(found, f)
@@ -43,7 +42,7 @@ func (j *judge) worked(root kube.Key, leg evidence.Leg) bool {
 
 // unwritable finds the objects that the API server, or the new release's webhook,
 // refuses any write to. The probing may be the first to try one.
-func (j *judge) unwritable() (found []Finding) {
+func (j *judge) unwritable() (found []violation) {
 	for at, e := range j.withProbing {
 		refused, ok := e.Fact.(history.Unwritable)
 		at = min(at, len(j.History)-1)
@@ -51,10 +50,15 @@ func (j *judge) unwritable() (found []Finding) {
 		if !ok || !j.inherits(leg) {
 			continue
 		}
-		if life := j.Find(refused.Key, at); life == nil || life.Created > leg.From && !j.Restored {
+		life := j.Find(refused.Key, at)
+		if life == nil {
 			continue
 		}
-		f := j.finding(at, at, refused.Key, "an object from before the release can no longer be written")
+		madeUnderThisRelease := life.Created > leg.From && !j.Restored
+		if madeUnderThisRelease {
+			continue
+		}
+		f := j.violation(at, at, refused.Key, "an object from before the release can no longer be written")
 		f.Write, f.Notes = nil, []string{"the API server says: " + refused.Message}
 		f.cause, f.certain = fmt.Sprint(leg.From, refused.Key.GroupKind, "unwritable"), true
 		f.Rejected = true
@@ -64,7 +68,7 @@ func (j *judge) unwritable() (found []Finding) {
 }
 
 // notInstallable compares fresh installs of the object under the two releases.
-func (j *judge) notInstallable(root kube.Key, leg evidence.Leg) (f Finding, shows bool) {
+func (j *judge) notInstallable(root kube.Key, leg evidence.Leg) (f violation, shows bool) {
 	rests := j.restsIn(leg.From, leg.To)
 	if len(rests) == 0 || j.Restored {
 		return f, false
@@ -77,12 +81,12 @@ func (j *judge) notInstallable(root kube.Key, leg evidence.Leg) (f Finding, show
 		if rejected.Key != root || rejected.Status.Code >= http.StatusInternalServerError || rejected.Status.Code == http.StatusNotFound {
 			return f, false
 		}
-		f = j.finding(rests[0], leg.From, root, "an object that the last release ran can no longer be created")
+		f = j.violation(rests[0], leg.From, root, "an object that the last release ran can no longer be created")
 		f.Notes, f.Rejected = []string{"the API server says: " + rejected.Status.Message}, true
 	case j.twinFailed || now.Under(root).Len() > 0 || !j.comesUp(root, leg.From-1):
 		return f, false
 	default:
-		f = j.finding(rests[0], leg.From, root, "an object that the last release ran gets no pods when it is created anew")
+		f = j.violation(rests[0], leg.From, root, "an object that the last release ran gets no pods when it is created anew")
 		f.Notes = j.lastComplaint(rests[0])
 	}
 	f.certain = true
@@ -91,7 +95,7 @@ func (j *judge) notInstallable(root kube.Key, leg evidence.Leg) (f Finding, show
 
 // newlyFailing is for a release that keeps logging errors about the object, before any
 // edit that could be to blame.
-func (j *judge) newlyFailing(root kube.Key, leg evidence.Leg) (f Finding, shows bool) {
+func (j *judge) newlyFailing(root kube.Key, leg evidence.Leg) (f violation, shows bool) {
 	rests := j.restsIn(leg.From, leg.To)
 	if len(rests) == 0 || j.InputsAt(rests[0]) != j.InputsAt(leg.From) {
 		return f, false
@@ -101,16 +105,21 @@ func (j *judge) newlyFailing(root kube.Key, leg evidence.Leg) (f Finding, shows 
 		return f, false
 	}
 	before := j.legAt(leg.From - 1)
-	if rest := j.LastRest(leg.From); rest < before.From || j.InputsAt(rest) != j.InputsAt(leg.From) || j.failing(root, before, rest) != "" {
+	rest := j.LastRest(leg.From)
+	if rest < before.From || j.InputsAt(rest) != j.InputsAt(leg.From) {
+		// The last release had no time to show how it fares with these inputs.
 		return f, false
 	}
-	f = j.finding(rests[0], leg.From, root, "the release keeps failing to reconcile an object that the last one handled")
+	if j.failing(root, before, rest) != "" || j.keptComplaining(root, before, complaint) {
+		return f, false
+	}
+	f = j.violation(rests[0], leg.From, root, "the release keeps failing to reconcile an object that the last one handled")
 	f.Notes, f.certain = []string{"the operator last logged: " + complaint}, true
 	return f, true
 }
 
 // ignored is for an object that lacks pods, and that the release has never acted on.
-func (j *judge) ignored(root kube.Key, leg evidence.Leg) (f Finding, shows bool) {
+func (j *judge) ignored(root kube.Key, leg evidence.Leg) (f violation, shows bool) {
 	if j.Restored {
 		return f, false
 	}
@@ -130,7 +139,7 @@ func (j *judge) ignored(root kube.Key, leg evidence.Leg) (f Finding, shows bool)
 // neglected tells whether a shortfall of pods at a rest is this check's to report.
 func (j *judge) neglected(root kube.Key, rest int) bool {
 	leg := j.legAt(rest)
-	if !j.runs(declare.Stranded) || leg.Previous == "" || !j.worked(root, leg) || !allAvailable(j.Running(root, rest), rest) {
+	if !j.runs(Stranded) || leg.Previous == "" || !j.worked(root, leg) || !allAvailable(j.Running(root, rest), rest) {
 		return false
 	}
 	return !slices.ContainsFunc(j.History[leg.From:rest], func(e history.Event) bool {

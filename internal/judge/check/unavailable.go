@@ -48,7 +48,7 @@ type serving struct {
 // knowledge is how far an actor had heard, by resource, as its reconcile began.
 type knowledge map[string]uint64
 
-func (j *judge) unavailability() (found []Finding) {
+func (j *judge) unavailability() (found []violation) {
 	services := j.services()
 	disruptions := map[int]disruption{}
 	for _, d := range j.disruptions() {
@@ -95,9 +95,9 @@ func (j *judge) services() map[kube.Key]*service {
 		case j.hasBudget(root):
 			services[root] = s
 		case s.MaxUnavailable == "" && s.MinAvailable == "":
-			j.lacksDeclaration(declare.Unavailable, root, "no budget is declared")
+			j.lacksDeclaration(Unavailable, root, "no budget is declared")
 		default:
-			j.lacksDeclaration(declare.Unavailable, root, "the declared budget is not set in "+root.Name)
+			j.notSet = appendNew(j.notSet, checkFor(Unavailable, root)+": the declared budget is not set in "+root.Name)
 		}
 	}
 	return services
@@ -173,7 +173,7 @@ type overdraft struct {
 	known knowledge
 }
 
-func (s *service) judgeDisruption(d disruption, known knowledge) []Finding {
+func (s *service) judgeDisruption(d disruption, known knowledge) []violation {
 	victim, root := s.pods[d.pod], s.Find(s.root, d.at)
 	if victim == nil || !victim.up || root == nil {
 		return nil
@@ -194,11 +194,11 @@ func (s *service) judgeDisruption(d disruption, known knowledge) []Finding {
 	if s.GroupLabel != "" {
 		units = "groups"
 	}
-	f := s.finding(d.at, d.at, s.root,
+	f := s.violation(d.at, d.at, s.root,
 		fmt.Sprintf("a disruption left %d of %d %s available, and the budget requires %d", available, floor.replicas, units, floor.least))
 	f.Pods, f.cause = []string{podName(d.pod)}, fmt.Sprint(f.Step.Number, s.root)
 	f.Notes = s.down(d, victim.unit)
-	return []Finding{f}
+	return []violation{f}
 }
 
 // asKnown returns what was available and required, for all that the actor knew.

@@ -12,7 +12,7 @@ import (
 
 // unsettled judges the end of each wait that no fault stood in the way of. The cluster
 // may never have come to rest, or have done so with writes refused or pods stalled.
-func (j *judge) unsettled() (found []Finding) {
+func (j *judge) unsettled() (found []violation) {
 	since := 0
 	for at, e := range j.History {
 		settled, ok := e.Fact.(history.Settled)
@@ -32,7 +32,7 @@ func (j *judge) unsettled() (found []Finding) {
 }
 
 // churn names what was written most in a wait that never ended.
-func (j *judge) churn(from, to int) Finding {
+func (j *judge) churn(from, to int) violation {
 	type habit struct {
 		actor, kind string
 		verb        kube.Verb
@@ -53,10 +53,10 @@ func (j *judge) churn(from, to int) Finding {
 		return counts[h]
 	}
 	habits := slices.SortedFunc(maps.Keys(counts), func(a, b habit) int { return cmp.Or(weight(b)-weight(a), last[a]-last[b]) })
-	f := j.finding(to, to, kube.Key{}, "writes never stop")
+	f := j.violation(to, to, kube.Key{}, "writes never stop")
 	if len(habits) > 0 {
 		w := j.WriteAt(last[habits[0]])
-		f = j.finding(to, last[habits[0]], j.Of(w.Object().GetUID()).Root, f.Summary)
+		f = j.violation(to, last[habits[0]], j.Of(w.Object().GetUID()).Root, f.Summary)
 		f.Diff = storedDiff(w)
 	}
 	for _, h := range habits[:min(len(habits), 3)] {

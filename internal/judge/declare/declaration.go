@@ -1,5 +1,4 @@
-// Package declare holds what users tell the checks: what an operator promises,
-// and which findings they accept.
+// Package declare holds what users tell the checks: what an operator promises.
 package declare
 
 import (

@@ -80,7 +80,7 @@ func (p *Process) prepare() (command sandbox.Program, err error) {
 	for _, r := range p.routes() {
 		hosts = append(hosts, r.host, r.host+".cluster.local")
 	}
-	if p.serving, err = pki.New(hosts...); err != nil {
+	if p.serving, err = webhookCertificates.For(hosts...); err != nil {
 		return command, err
 	}
 	command = sandbox.Program{Dir: p.Dir, Mounts: p.planMounts(p.box.Folder), Hidden: credentialPaths()}
@@ -242,3 +242,6 @@ func (p *Process) Kill() {
 	}
 	<-p.gone
 }
+
+// webhookCertificates are apart from the API server's, since operators are given their keys.
+var webhookCertificates pki.Cache

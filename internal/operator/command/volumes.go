@@ -67,7 +67,7 @@ func (p *Process) planMounts(folder string) map[string]string {
 }
 
 func (p *Process) certificateFiles() files {
-	return files{corev1.TLSCertKey: p.serving.Certificate, corev1.TLSPrivateKeyKey: p.serving.Key, "ca.crt": p.serving.Authority}
+	return files{corev1.TLSCertKey: p.serving.Certificate, corev1.TLSPrivateKeyKey: p.serving.Key, "ca.crt": p.serving.Certificate}
 }
 
 // contents is empty for a volume that is only a place to write.

@@ -101,7 +101,7 @@ func (p *Process) dial(ctx context.Context, r route) (net.Conn, error) {
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM([]byte(r.authority))
-	roots.AppendCertsFromPEM(p.serving.Authority)
+	roots.AppendCertsFromPEM(p.serving.Certificate)
 	conn := tls.Client(plain, &tls.Config{RootCAs: roots, ServerName: r.host, MinVersion: tls.VersionTLS12})
 	if err := conn.HandshakeContext(ctx); err != nil {
 		_ = plain.Close()

@@ -59,7 +59,7 @@ func listen(c *Cluster) (*relay, error) {
 	}
 	r, mux, secret := &relay{cluster: c}, http.NewServeMux(), "/"+rand.Text()
 	c.view.hooks.url = "https://" + net.JoinHostPort(callback.Host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)) + secret
-	c.view.hooks.authority = serving.Authority
+	c.view.hooks.authority = serving.Certificate
 	mux.Handle("POST "+secret, &admission.Webhook{Handler: admission.HandlerFunc(r.admit)})
 	mux.HandleFunc("POST "+secret+"/{hook}", r.forward)
 	r.server = &http.Server{

@@ -30,19 +30,6 @@ type Provider interface {
 	Provide(ctx context.Context, version string) (*Site, error)
 }
 
-type providerKey struct{}
-
-// With returns a context whose runs are on p's clusters.
-func With(ctx context.Context, p Provider) context.Context {
-	return context.WithValue(ctx, providerKey{}, p)
-}
-
-// From returns a context's provider, or nil.
-func From(ctx context.Context) Provider {
-	p, _ := ctx.Value(providerKey{}).(Provider)
-	return p
-}
-
 // Site is a real cluster, and what can be done to it beyond its API. It serves
 // one run at a time.
 type Site struct {

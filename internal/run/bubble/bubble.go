@@ -28,7 +28,7 @@ type Bubble struct {
 	progress    atomic.Uint64
 	interrupted atomic.Bool
 	id          atomic.Pointer[string]
-	bell        atomic.Pointer[bell]
+	onStall     atomic.Pointer[remoteCall]
 }
 
 // Run calls f in a new bubble, and returns when f has and the goroutines it
@@ -56,7 +56,7 @@ func Run(ctx context.Context, patience time.Duration, f func(*Bubble)) error {
 				if p := recover(); p != nil {
 					err = fmt.Errorf("rollcheck itself panicked; please report this: %v\n%s", p, debug.Stack())
 				}
-				b.bell.Swap(nil).remove()
+				b.onStall.Swap(nil).remove()
 			}()
 			b.id.Store(new(currentBubble()))
 			f(b)
@@ -78,4 +78,4 @@ func (b *Bubble) Interrupted() bool { return b.interrupted.Load() }
 // blocked but some are blocked on a mutex. unblock runs inside the bubble, and
 // tells whether it let any goroutine go on. A stall is as still as a Wait, so
 // what unblock does there is as deterministic.
-func (b *Bubble) OnStall(unblock func() bool) { b.bell.Swap(newBell(unblock)).remove() }
+func (b *Bubble) OnStall(unblock func() bool) { b.onStall.Swap(newRemoteCall(unblock)).remove() }

@@ -27,7 +27,7 @@ func TestTimeIsVirtualAndLeaksAreHarmless(t *testing.T) {
 	}
 }
 
-// This also guards the use that the bell makes of the runtime.
+// This also guards the use that the remoteCall makes of the runtime.
 func TestAStallOnAMutexIsResolved(t *testing.T) {
 	const workers = 20
 	var finished int

@@ -56,7 +56,7 @@ func (b *Bubble) watch(ctx context.Context, patience time.Duration, done <-chan 
 		switch {
 		case len(active) == 0 || slices.ContainsFunc(active, func(g goroutine) bool { return !g.wantsMutex() }):
 			stalled = 0
-		case b.bell.Load().ring():
+		case b.onStall.Load().call():
 			shortest, interval, still, stalled = eagerLook, eagerLook, 0, 0
 			continue
 		default:

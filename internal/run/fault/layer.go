@@ -18,6 +18,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver/wire"
 )
 
 // Layer is the wire to one cluster.
@@ -74,16 +75,12 @@ func (k *Link) Severed() bool {
 	}
 }
 
-var requestInfo = request.RequestInfoFactory{
-	APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api"),
-}
-
 func describe(r *http.Request) (*request.RequestInfo, error) {
 	// Decoding a query is slow, and only these two parts of one bear on the result.
 	if query := r.URL.RawQuery; !strings.Contains(query, "watch") && !strings.Contains(query, "fieldSelector") {
 		r = &http.Request{Method: r.Method, URL: &url.URL{Path: r.URL.Path}}
 	}
-	return requestInfo.NewRequestInfo(r)
+	return wire.RequestInfo(r)
 }
 
 func (k *Link) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -33,6 +33,8 @@ const (
 	Crash Outcome = "crash"
 )
 
+var faultKinds = map[Outcome]history.FaultKind{Error: history.RequestFailed, LostReply: history.ReplyLost, Crash: history.CrashedBeforeReply}
+
 // Request is a request that waits to be let pass.
 type Request struct {
 	link    *Link
@@ -108,7 +110,7 @@ func (r *Request) Release(outcome Outcome) {
 		l.record.Record(history.Request{Actor: r.link.actor, Verb: r.info.Verb, Resource: r.resource(), Name: r.info.Name})
 	}
 	if outcome != Answer {
-		l.record.Record(history.Fault{Text: string(outcome) + " on " + r.String()})
+		l.record.Record(history.Fault{Kind: faultKinds[outcome], Verb: r.info.Verb, Text: string(outcome) + " on " + r.String()})
 	}
 	r.outcome <- outcome
 }

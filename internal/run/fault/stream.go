@@ -120,7 +120,7 @@ func (s *Stream) send(event []byte, revision uint64) {
 // Lag keeps the stream silent for a while.
 func (s *Stream) Lag(d time.Duration) {
 	l := s.request.link.layer
-	l.record.Record(history.Fault{Text: "the watch of " + s.Resource() + " lags by " + d.String()})
+	l.record.Record(history.Fault{Kind: history.WatchLagged, Text: "the watch of " + s.Resource() + " lags by " + d.String()})
 	l.locked(func() { s.lagsUntil = time.Now().Add(d) })
 }
 
@@ -128,7 +128,7 @@ func (s *Stream) Lag(d time.Duration) {
 // makes a client list again.
 func (s *Stream) Expire() {
 	l := s.request.link.layer
-	l.record.Record(history.Fault{Text: "the watch of " + s.Resource() + " expires"})
+	l.record.Record(history.Fault{Kind: history.WatchExpired, Text: "the watch of " + s.Resource() + " expires"})
 	l.locked(func() {
 		if s.closed || s.status != http.StatusOK {
 			return

@@ -21,82 +21,92 @@ const DefaultQuiet = 750 * time.Millisecond
 // hours. So a short lull is enough when all looks finished, and otherwise it
 // must be so many times as long.
 const (
-	afterFault = 4
-	patience   = 16
+	afterFault      = 4
+	whileUnfinished = 16
 )
 
 // longestSettle bounds the wait for a command that writes slowly but for ever.
 const longestSettle = 10 * time.Minute
 
-// lull decides when a run on the wall clock has settled.
-type lull struct {
-	*scheduler
+// lullSettler is for the wall clock. It takes a pause in the writes for the end of them,
+// and asks for a longer one the more there seems to be left to do.
+type lullSettler struct {
+	scheduler   *scheduler
+	quiet       time.Duration
+	realCluster bool
 	// stuck has the pods that have been waited for in vain.
 	stuck map[types.UID]bool
 }
 
-func (l *lull) settle() bool {
-	began := time.Now()
-	l.meter.read(l.record.History())
-	l.meter.lastProgress = began
+func newLullSettler(s *scheduler, config Config) settler {
+	return &lullSettler{scheduler: s, quiet: config.Quiet, realCluster: config.Site != nil, stuck: map[types.UID]bool{}}
+}
+
+func (l *lullSettler) wait() ending {
+	s, clock := l.scheduler, l.scheduler.env.clock
+	limit := clock.Now().Add(longestSettle)
+	shortLullEnds := func() time.Time { return s.meter.lastProgress.Add(l.quiet + s.wire.LongestDelay()) }
+	endless := func() bool { return s.meter.churning() || clock.Now().After(limit) }
 	// moved is when Kubernetes was last seen to have something left to do.
 	var moved time.Time
-	for needed := l.Quiet; !l.clock.Interrupted(); {
-		over := func() time.Time { return l.meter.lastProgress.Add(needed + l.wire.LongestDelay()) }
-		if l.loop(over, func() bool { return l.meter.churning() || time.Since(began) > longestSettle }) {
-			if !l.meter.churning() {
-				l.stalled = l.Site != nil
-				l.record.Record(history.Doubt{Text: "objects were still being written after " + longestSettle.String()})
-			}
-			return !l.meter.churning()
+	for !clock.Interrupted() {
+		if s.loop(shortLullEnds, endless) {
+			return l.endlessWrites()
 		}
-		line, still := timeline.New(l.record.History()), time.Since(l.meter.lastProgress)-l.wire.LongestDelay()
-		if motion := l.machines.Motion(); motion.What != "" {
-			moved = time.Now()
-			if l.stalled = still > motion.Limit; l.stalled {
-				l.record.Record(history.Doubt{Text: motion.What})
-				break
-			}
-		} else if still >= l.needed(line) && time.Since(moved) >= l.Quiet {
+		line := timeline.New(s.env.record.History())
+		lull := s.meter.quietFor() - s.wire.LongestDelay()
+		switch motion := s.motion(); {
+		case motion.What != "" && lull > motion.Limit:
+			s.env.doubt("%s", motion.What)
+			return clusterStuck
+		case motion.What != "":
+			moved = clock.Now()
+		case lull >= l.needed(line) && clock.Now().Sub(moved) >= l.quiet:
 			for _, pod := range l.unfinished(line) {
 				l.stuck[pod.At(pod.Created).GetUID()] = true
 			}
-			break
+			return quiet
 		}
-		progress := l.meter.progress
-		l.RunUntil(l.Quiet/4, func() bool { return l.meter.progress != progress })
+		progress := s.meter.tally.progress
+		s.RunUntil(l.quiet/4, func() bool { return s.meter.tally.progress != progress })
 	}
-	return true
+	return quiet
+}
+
+// endlessWrites tells churn, which is a finding, from writes too slow to be sure of.
+func (l *lullSettler) endlessWrites() ending {
+	if l.scheduler.meter.churning() {
+		return churn
+	}
+	l.scheduler.env.doubt("objects were still being written after %v", longestSettle)
+	if l.realCluster {
+		return clusterStuck
+	}
+	return quiet
 }
 
 // needed is how long a lull must last to be believed, as things stand.
-func (l *lull) needed(line *timeline.Timeline) time.Duration {
-	longest := patience * l.Quiet
-	since := line.LastRest(len(line.History))
-	moves, next := l.moves()
+func (l *lullSettler) needed(line *timeline.Timeline) time.Duration {
+	s := l.scheduler
+	longest := whileUnfinished * l.quiet
+	lastRest := line.LastRest(len(line.History))
+	moves, nextMove := s.moves()
+	moveIsDue := !nextMove.IsZero() && nextMove.Before(s.meter.lastProgress.Add(longest))
 	switch {
-	case len(moves) > 0, !next.IsZero() && next.Before(l.meter.lastProgress.Add(longest)), l.busy():
+	case len(moves) > 0, moveIsDue, s.supervisor.busy():
 		return longest
-	case l.wire.Holding():
-		return l.Quiet
-	case len(l.unfinished(line)) > 0, awaitsPods(line, since), partlyRolled(line, since):
+	case s.wire.Holding():
+		return l.quiet
+	case len(l.unfinished(line)) > 0, awaitsPods(line, lastRest), partlyRolled(line, lastRest):
 		return longest
-	case backingOff(line.History[since+1:]):
-		return afterFault * l.Quiet
+	case backingOff(line.History[lastRest+1:]):
+		return afterFault * l.quiet
 	}
-	return l.Quiet
-}
-
-// busy is true while the operator is starting, or at work.
-func (l *lull) busy() bool {
-	if l.supervisor.release == nil {
-		return false
-	}
-	return !l.supervisor.running() || slices.ContainsFunc(l.supervisor.processes, (*process).Busy)
+	return l.quiet
 }
 
 // unfinished returns the pods that are on their way up or down.
-func (l *lull) unfinished(line *timeline.Timeline) []*timeline.Life {
+func (l *lullSettler) unfinished(line *timeline.Timeline) []*timeline.Life {
 	now := len(line.History)
 	return slices.DeleteFunc(slices.Clone(line.Pods), func(life *timeline.Life) bool {
 		pod := life.Pod(now)
@@ -143,6 +153,11 @@ func partlyRolled(line *timeline.Timeline, since int) bool {
 				removed++
 			}
 		}
-		return removed > 0 && (added > 0 && kept > 0 || added < removed && !edited)
+		if removed == 0 {
+			return false
+		}
+		mixed := added > 0 && kept > 0
+		short := added < removed && !edited
+		return mixed || short
 	})
 }

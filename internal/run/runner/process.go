@@ -45,6 +45,7 @@ type instance interface {
 
 var errNoWebhooks = errors.New("connection refused: no process of the operator serves webhooks")
 
+// manager is a release that is Go code, in this process.
 type manager struct{ *inprocess.Process }
 
 func (m manager) Kill()       { m.Stop() }
@@ -56,7 +57,7 @@ func (m manager) Diagnose() string {
 	if err := m.Exit(); err != nil {
 		return err.Error()
 	}
-	return fmt.Sprint("its manager has not started after ", virtualTempo.startLimit)
+	return fmt.Sprint("its manager has not started after ", virtualStartLimit)
 }
 
 func (m manager) Webhook(admissionregistrationv1.WebhookClientConfig) (http.RoundTripper, error) {
@@ -66,6 +67,7 @@ func (m manager) Webhook(admissionregistrationv1.WebhookClientConfig) (http.Roun
 	return nil, errNoWebhooks
 }
 
+// executable is a release that is a command.
 type executable struct {
 	*command.Process
 	wire  *fault.Layer
@@ -75,7 +77,7 @@ type executable struct {
 func (executable) Work() ([]inprocess.Work, time.Time) { return nil, time.Time{} }
 func (executable) Reconciling() []time.Time            { return nil }
 
-func (c executable) Stalled() bool { return time.Since(c.BusyAt()) > patience*c.quiet }
+func (c executable) Stalled() bool { return time.Since(c.BusyAt()) > whileUnfinished*c.quiet }
 
 func (c executable) Busy() bool { return time.Since(c.BusyAt()) < c.quiet/2 }
 

@@ -10,37 +10,34 @@ import (
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/inject"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
+	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
 	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
 
 // realCluster is a run's part of a real cluster.
 type realCluster struct {
 	*live.Cluster
-	run *run
+	env *environment
 }
 
-func newRealCluster(ctx context.Context, r *run, s *scenario.Scenario) (machines, error) {
-	options, err := r.clusterOptions(s.Cluster)
-	if err != nil {
-		return nil, err
-	}
+func openRealCluster(ctx context.Context, s *scenario.Scenario, config Config, env *environment, options cluster.Options) (testCluster, error) {
 	var objects []kube.Object
 	for _, next := range s.Steps {
 		switch action := next.Action.(type) {
 		case *step.Release:
-			objects = append(objects, named(r.Releases, action.Name).bundle.Objects()...)
+			objects = append(objects, named(config.Releases, action.Name).bundle.Objects()...)
 		case *step.Apply:
 			for _, o := range action.Objects {
 				objects = append(objects, o)
 			}
 		}
 	}
-	c, err := live.Open(ctx, r.Site, live.Options{Options: options, Record: r.record, Wake: r.scheduler.wake, Objects: objects})
-	return realCluster{c, r}, err
+	c, err := live.Open(ctx, config.Site, live.Options{Options: options, Record: env.record, Wake: env.wake, Objects: objects})
+	return realCluster{c, env}, err
 }
 
 func (c realCluster) SetVersion(v kinds.Version) error {
-	c.run.change(func(s *history.Setting) { s.Kubernetes = v.String() })
+	c.env.changeSetting(func(s *history.Setting) { s.Kubernetes = v.String() })
 	return c.Cluster.SetVersion(v)
 }
 
@@ -50,7 +47,7 @@ func (realCluster) Publish(func(kube.Key) bool) {}
 func (c realCluster) Inject(i inject.Injection) error {
 	err := c.Cluster.Inject(i)
 	if err == nil {
-		c.run.change(func(s *history.Setting) { s.Injections++ })
+		c.env.changeSetting(func(s *history.Setting) { s.Injections++ })
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
@@ -48,6 +49,12 @@ func NewCommandRelease(name string, program *command.Program, manifests []*unstr
 
 // isCommand tells whether the release runs on the wall clock.
 func (r *Release) isCommand() bool { return r.command != nil }
+
+// knownToRepeat is true once a twin has shown that the release installs the same each
+// time. The release may be nil.
+func (r *Release) knownToRepeat() bool {
+	return r != nil && ptr.Deref(r.repeats.Load(), false)
+}
 
 func (r *Release) compile(manifests []*unstructured.Unstructured) (err error) {
 	var installed []*unstructured.Unstructured

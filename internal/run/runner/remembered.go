@@ -34,7 +34,8 @@ func (m *memory) get(key twinKey) *twin.Twin {
 func (m *memory) add(key twinKey, made *twin.Twin) {
 	m.twins.Remove(key)
 	m.twins.Add(key, made)
-	for m.bytes.Add(made.Bytes()); m.bytes.Load() > memoryBytes && m.twins.Len() > alwaysRemembered; {
+	m.bytes.Add(made.Bytes())
+	for m.bytes.Load() > memoryBytes && m.twins.Len() > alwaysRemembered {
 		m.twins.RemoveOldest()
 	}
 }

@@ -18,21 +18,35 @@ import (
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
 )
 
-// restorer is the actor of stored objects that have an owner. The rest are the
+// restoringActor is the actor of stored objects that have an owner. The rest are the
 // user's, and so the inputs of twins.
-const restorer = "stored state"
+const restoringActor = "stored state"
 
 // UnfitState is the error for stored state from which nothing could be concluded.
 type UnfitState string
 
 func (u UnfitState) Error() string { return string(u) }
 
+// restorer puts stored state into a cluster.
+type restorer struct {
+	ctx context.Context
+	env *environment
+	// state is nil if the run starts from an empty cluster.
+	state    *state.State
+	cluster  testCluster
+	settling *settling
+}
+
 // restore loads stored state while no operator runs, and lets Kubernetes' own
 // controllers see it, as a control.
-func (r *run) restore(s *state.State) error {
-	lacks := s.Lacks(func(key kube.Key) bool { return r.record.Get(key) != nil })
+func (r restorer) restore() error {
+	s := r.state
+	if s == nil {
+		return nil
+	}
+	lacks := s.Lacks(func(key kube.Key) bool { return r.env.record.Get(key) != nil })
 	if minor := state.Describe(lacks, false); minor != "" {
-		r.record.Record(history.Remark{Text: s.File + " lacks " + minor +
+		r.env.record.Record(history.Remark{Text: s.File + " lacks " + minor +
 			". Pods that need one cannot be replaced, and an operator that reads one may act differently"})
 	}
 	if vital := state.Describe(lacks, true); vital != "" {
@@ -41,12 +55,12 @@ func (r *run) restore(s *state.State) error {
 	if err := r.load(s); err != nil {
 		return UnfitState(fmt.Sprint(s.File, ": ", err))
 	}
-	loaded := len(r.record.History())
-	r.settle()
-	for _, e := range r.record.History()[loaded:] {
+	loaded := len(r.env.record.History())
+	r.settling.settle()
+	for _, e := range r.env.record.History()[loaded:] {
 		if w, ok := e.Fact.(history.Write); ok && w.Disrupts() {
 			return UnfitState(fmt.Sprintf("%s is not at rest on Kubernetes %s: with no operator running, %s deleted %s. "+
-				"Dump the cluster when nothing is rolling, and give its version with --kubernetes", s.File, r.setting.Kubernetes, w.Actor, w.Key))
+				"Dump the cluster when nothing is rolling, and give its version with --kubernetes", s.File, r.env.setting.Kubernetes, w.Actor, w.Key))
 		}
 	}
 	return nil
@@ -54,8 +68,8 @@ func (r *run) restore(s *state.State) error {
 
 // load leaves out what the cluster or the release has already, such as the
 // operator's own Deployment; the kinds that neither knows; and what those own.
-func (r *run) load(s *state.State) error {
-	api := r.machines.Target()
+func (r restorer) load(s *state.State) error {
+	api := r.cluster.Target()
 	left, unknown := map[types.UID]bool{}, map[string]bool{}
 	for _, o := range s.Objects {
 		key, owners := kube.KeyOf(o), o.GetOwnerReferences()
@@ -63,29 +77,28 @@ func (r *run) load(s *state.State) error {
 		if !known {
 			unknown[key.GroupKind.String()] = true
 		}
-		if !known || api.Get(key) != nil || slices.ContainsFunc(owners, func(ref metav1.OwnerReference) bool {
-			return left[ref.UID] || ref.Kind == "Node"
-		}) {
+		ownerIsLeft := slices.ContainsFunc(owners, func(ref metav1.OwnerReference) bool { return left[ref.UID] || ref.Kind == "Node" })
+		if !known || api.Get(key) != nil || ownerIsLeft {
 			left[o.GetUID()] = true
 			continue
 		}
 		actor := history.User
 		if len(owners) > 0 || key.GroupKind == typed.Volumes.GroupKind() {
-			actor = restorer
+			actor = restoringActor
 		}
-		if err := r.loadObject(kube.WithActor(r.world.Context, actor), o); err != nil {
+		if err := r.loadObject(kube.WithActor(r.ctx, actor), o); err != nil {
 			return fmt.Errorf("%s: %w", key, err)
 		}
 	}
 	if len(unknown) > 0 {
-		r.record.Record(history.Remark{Text: fmt.Sprintf("the release has no CRD for %s, so those objects in %s, and all they own, were not checked",
+		r.env.record.Record(history.Remark{Text: fmt.Sprintf("the release has no CRD for %s, so those objects in %s, and all they own, were not checked",
 			strings.Join(slices.Sorted(maps.Keys(unknown)), ", "), s.File)})
 	}
 	return nil
 }
 
-func (r *run) loadObject(ctx context.Context, o *unstructured.Unstructured) error {
-	api := r.machines.(*simulated).API // A real cluster is never given stored state.
+func (r restorer) loadObject(ctx context.Context, o *unstructured.Unstructured) error {
+	api := r.cluster.(*simulated).API // A real cluster is never given stored state.
 	if name := o.GetNamespace(); name != "" && api.Get(typed.Namespaces.Key("", name)) == nil {
 		if _, err := api.Create(kube.WithActor(ctx, history.User), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}); err != nil {
 			return err

@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
+	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
+	"github.com/rollcheck/rollcheck/internal/scenario/step"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor"
 )
 
@@ -24,49 +24,108 @@ const longQueue = 32
 
 // scheduler is the only thing that decides what happens next. It waits until
 // every goroutine is blocked, lists the possible moves in a stable order, and
-// makes the one that the choice stream picks. The first is the ordinary one.
+// makes the one that its chooser picks. The first is the ordinary one.
 type scheduler struct {
-	*run
-	ctx     context.Context
-	woken   chan struct{}
+	ctx        context.Context
+	env        *environment
+	actors     []*actorState
+	wire       *fault.Layer
+	supervisor *supervisor
+	// motion says what the parts of a real cluster, which are no actors, have yet to do.
+	motion  func() live.Motion
+	meter   *meter
+	chooser *chooser
+
+	// errands leads to the goroutines that beside has started, and that are free.
 	errands chan func()
-	actors  []*actorState
-	meter   meter
-	policy  policy
-	// faultsLeft is how many more random faults may strike during this step.
-	faultsLeft int
-	// spins counts the moves made while writes never stop.
-	spins   int
-	reseeds int64
 	// onlyAnswers holds back every move but the answers to requests.
 	onlyAnswers bool
-	lull        lull
+}
+
+// move is something that could happen next. Its lane is whose move it is: a
+// watch, a built-in actor, or the operator.
+type move struct {
+	lane string
+	make func()
 }
 
 type actorState struct {
 	*actor.Actor
-	// busy is set while a step waits on a webhook.
+	// busy is set while one of its writes waits on a webhook.
 	busy      atomic.Bool
 	lagsUntil time.Time
 }
 
-func newScheduler(ctx context.Context, r *run) *scheduler {
-	s := &scheduler{run: r, ctx: ctx, woken: make(chan struct{}, 1), errands: make(chan func())}
-	s.lull, s.meter.repeatLimit = lull{s, map[types.UID]bool{}}, r.repeats
+func newScheduler(
+	ctx context.Context, config Config, env *environment, actors []*actor.Actor, wire *fault.Layer, supervisor *supervisor, motion func() live.Motion,
+) *scheduler {
+	s := &scheduler{
+		ctx: ctx, env: env, wire: wire, supervisor: supervisor, motion: motion,
+		meter: &meter{env: env}, chooser: &chooser{stream: config.Choices, seed: config.Seed}, errands: make(chan func()),
+	}
+	for _, a := range actors {
+		s.actors = append(s.actors, &actorState{Actor: a})
+	}
 	return s
 }
 
-func (s *scheduler) wake() {
-	select {
-	case s.woken <- struct{}{}:
-	default:
-	}
+func (s *scheduler) beginStep(text string, randomFaults bool) {
+	s.meter.beginStep()
+	s.chooser.beginStep(text, randomFaults)
 }
+
+// Follow changes how moves are picked.
+func (s *scheduler) Follow(schedule step.Schedule) { s.chooser.follow(schedule) }
+
+// EndFaults stops random faults and lags.
+func (s *scheduler) EndFaults() { s.chooser.endFaults() }
 
 // RunUntil makes moves until done is true, or for at most limit.
 func (s *scheduler) RunUntil(limit time.Duration, done func() bool) bool {
-	deadline := time.Now().Add(limit)
+	deadline := s.env.clock.Now().Add(limit)
 	return s.loop(func() time.Time { return deadline }, done)
+}
+
+// loop makes moves until done is true, or until a deadline, which may move. It tells
+// whether done came first.
+func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
+	for !s.env.clock.Interrupted() {
+		s.env.clock.Idle()
+		select {
+		case <-s.env.woken:
+		default:
+		}
+		if s.answerIncidental() {
+			continue
+		}
+		s.meter.catchUp()
+		if done() {
+			return true
+		}
+		until := deadline()
+		if !s.env.clock.Now().Before(until) {
+			return false
+		}
+		s.advance(until)
+	}
+	return false
+}
+
+// advance does one thing. If there is nothing to do, it lets time pass until there may be.
+func (s *scheduler) advance(deadline time.Time) {
+	tended, nextTending := s.supervisor.tend()
+	if tended {
+		return
+	}
+	moves, nextMove := s.moves()
+	if len(moves) == 0 {
+		s.env.clock.SleepUntil(earliest(deadline, nextTending, nextMove), s.env.woken)
+		return
+	}
+	if s.env.mode.throttles && s.meter.throttle(deadline) {
+		return
+	}
+	s.chooser.pick(moves).make()
 }
 
 // await runs f, which may need moves to be made, and tells whether it returned.
@@ -76,7 +135,16 @@ func (s *scheduler) await(f func()) bool {
 		defer returned.Store(true)
 		f()
 	})
-	return s.RunUntil(s.answerLimit, returned.Load)
+	return s.RunUntil(s.env.mode.answerLimit, returned.Load)
+}
+
+// awaitUser is await for a request of the user's. An operator that runs free hears of
+// nothing meanwhile. A step's writes to several objects then make one edit, and need
+// one twin.
+func (s *scheduler) awaitUser(request func()) bool {
+	s.onlyAnswers = s.env.mode.operatorRunsFree
+	defer func() { s.onlyAnswers = false }()
+	return s.await(request)
 }
 
 // beside runs f while the scheduler goes on. It reuses goroutines, since growing a
@@ -90,7 +158,7 @@ func (s *scheduler) beside(f func()) {
 	go func() {
 		for {
 			f()
-			s.wake()
+			s.env.wake()
 			select {
 			case f = <-s.errands:
 			case <-s.ctx.Done():
@@ -100,54 +168,8 @@ func (s *scheduler) beside(f func()) {
 	}()
 }
 
-func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
-	for !s.clock.Interrupted() {
-		s.clock.Wait()
-		select {
-		case <-s.woken:
-		default:
-		}
-		if s.passIncidental() {
-			continue
-		}
-		s.meter.read(s.record.History())
-		if done() {
-			return true
-		}
-		until := deadline()
-		if !time.Now().Before(until) {
-			return false
-		}
-		acted, next := s.supervisor.tend()
-		if acted {
-			continue
-		}
-		moves, later := s.moves()
-		switch until = earliest(until, next, later); {
-		case len(moves) == 0:
-			s.idle(until)
-		case s.onWall() || !s.throttle(deadline()):
-			s.pick(moves).make()
-		}
-	}
-	return false
-}
-
-// idle lets time pass until a deadline, or until there may be a move to make.
-func (s *scheduler) idle(until time.Time) {
-	if s.onWall() {
-		// Nothing wakes the scheduler for an interrupt, or a command that stalls.
-		until = earliest(until, time.Now().Add(100*time.Millisecond))
-	}
-	timer := time.NewTimer(time.Until(until))
-	defer timer.Stop()
-	select {
-	case <-s.woken:
-	case <-timer.C:
-	}
-}
-
-func (s *scheduler) passIncidental() bool {
+// answerIncidental answers one request whose order does not matter, if there is one.
+func (s *scheduler) answerIncidental() bool {
 	requests := s.wire.Requests()
 	i := slices.IndexFunc(requests, (*fault.Request).Incidental)
 	if i >= 0 {
@@ -168,11 +190,44 @@ func (s *scheduler) unblock() bool {
 
 // moves lists what could happen now, and says when something else next could.
 func (s *scheduler) moves() (moves []move, next time.Time) {
+	deliveries, nextDelivery := s.deliveries()
+	actorSteps, nextActorStep := s.actorSteps()
+	reconciles, nextReconcile := s.reconciles()
+	if !s.onlyAnswers && !s.meter.tooLarge() {
+		moves = slices.Concat(deliveries, actorSteps, reconciles)
+	}
+	for _, request := range s.wire.Requests() {
+		moves = append(moves, move{"requests", func() { request.Release(s.strikeRequest(request)) }})
+	}
+	return moves, earliest(nextDelivery, nextActorStep, nextReconcile)
+}
+
+// deliveries lists the watches that have an event for the operator.
+func (s *scheduler) deliveries() (moves []move, next time.Time) {
 	streams, next := s.wire.Deliverable()
 	for _, stream := range streams {
 		moves = append(moves, move{watchLane(stream), func() { s.deliver(stream) }})
 	}
-	now := time.Now()
+	return moves, next
+}
+
+func watchLane(stream *fault.Stream) string { return "watch " + stream.Resource() }
+
+func (s *scheduler) deliver(stream *fault.Stream) {
+	if s.strikeWatch(stream) {
+		return
+	}
+	// The reconciles of an operator that runs free are not moves, so a crash or a restart
+	// strikes as it hears of something.
+	if s.env.mode.operatorRunsFree && s.strikeProcess() {
+		return
+	}
+	stream.Deliver()
+}
+
+// actorSteps lists the built-in controllers that have work.
+func (s *scheduler) actorSteps() (moves []move, next time.Time) {
+	now := s.env.clock.Now()
 	for _, a := range s.actors {
 		switch {
 		case a.Idle() || a.busy.Load():
@@ -186,14 +241,25 @@ func (s *scheduler) moves() (moves []move, next time.Time) {
 			}
 		}
 	}
-	reconciles, later := s.reconciles()
-	if moves = append(moves, reconciles...); s.onlyAnswers || s.meter.excess != "" {
-		moves = nil
+	return moves, next
+}
+
+func (s *scheduler) stepActor(a *actorState) {
+	if s.strikeActor(a) {
+		return
 	}
-	for _, request := range s.wire.Requests() {
-		moves = append(moves, move{"requests", func() { s.answer(request) }})
+	item, steps := 0, a.Ready()
+	if steps <= longQueue {
+		item, steps = s.chooser.stream.Pick(steps), 1
 	}
-	return moves, earliest(next, later)
+	a.busy.Store(true)
+	s.beside(func() {
+		defer a.busy.Store(false)
+		defer func() { s.env.recordSimulatorPanic(recover()) }()
+		for range steps {
+			a.Step(s.ctx, item)
+		}
+	})
 }
 
 // reconciles lists the reconciles that could start. Controllers take turns, so
@@ -203,11 +269,13 @@ func (s *scheduler) reconciles() (moves []move, next time.Time) {
 	for _, p := range s.supervisor.processes {
 		work, due := p.Work()
 		if starts := p.Reconciling(); len(starts) > 0 {
-			if free := slices.MaxFunc(starts, time.Time.Compare).Add(turn); free.After(time.Now()) {
-				work, due = nil, free
+			turnEnds := slices.MaxFunc(starts, time.Time.Compare).Add(turn)
+			if turnEnds.After(s.env.clock.Now()) {
+				work, due = nil, turnEnds
 			}
 		}
-		all, next = append(all, work...), earliest(next, due)
+		all = append(all, work...)
+		next = earliest(next, due)
 	}
 	slices.SortStableFunc(all, func(a, b inprocess.Work) int { return a.LastStart().Compare(b.LastStart()) })
 	for _, work := range all {
@@ -216,52 +284,26 @@ func (s *scheduler) reconciles() (moves []move, next time.Time) {
 	return moves, next
 }
 
-func (s *scheduler) deliver(stream *fault.Stream) {
-	// A command's reconciles are not moves, so it is upset as it hears of things.
-	if !s.fallsBehind(stream) && !s.strikeWatch(stream) && (!s.onWall() || !s.strikeProcess()) {
-		stream.Deliver()
-	}
-}
-
-func (s *scheduler) stepActor(a *actorState) {
-	if a.lagsUntil = s.strikeActor(a.Actor); !a.lagsUntil.IsZero() {
-		return
-	}
-	item, steps := 0, a.Ready()
-	if steps <= longQueue {
-		item, steps = s.Choices.Pick(steps), 1
-	}
-	a.busy.Store(true)
-	s.beside(func() {
-		defer a.busy.Store(false)
-		defer func() { s.ownUp(recover()) }()
-		for range steps {
-			a.Step(s.ctx, item)
-		}
-	})
-}
-
 func (s *scheduler) reconcile(work inprocess.Work) {
 	if s.strikeProcess() {
 		return
 	}
+	// No two reconciles see the same instant.
+	s.env.clock.Sleep(time.Microsecond)
+	s.env.clock.Idle()
 	const listOrders = 256
-	tick()
-	s.clock.Wait()
-	work.Start(s.Choices.Pick(work.Len()), uint64(s.Choices.Pick(listOrders)))
+	item := s.chooser.stream.Pick(work.Len())
+	listOrder := s.chooser.stream.Pick(listOrders)
+	work.Start(item, uint64(listOrder))
 }
-
-func (s *scheduler) answer(request *fault.Request) {
-	request.Release(s.strikeRequest(request))
-}
-
-// tick moves the clock on, so that no two reconciles see the same instant.
-func tick() { time.Sleep(time.Microsecond) }
 
 // earliest ignores zero times, which mean never.
 func earliest(times ...time.Time) (first time.Time) {
 	for _, t := range times {
-		if !t.IsZero() && (first.IsZero() || t.Before(first)) {
+		if t.IsZero() {
+			continue
+		}
+		if first.IsZero() || t.Before(first) {
 			first = t
 		}
 	}

@@ -22,13 +22,14 @@ type size struct {
 	excess string
 }
 
-func (s *size) count(w history.Write, change int) {
+func (s *size) count(w history.Write) {
 	if w.Key.Kind == "Pod" {
-		s.pods += change
+		s.pods += growth(w)
 		s.mostPods = max(s.mostPods, s.pods)
 	}
 	asked := asksFor(w)
-	switch s.mostAsked = max(s.mostAsked, asked); {
+	s.mostAsked = max(s.mostAsked, asked)
+	switch {
 	case s.excess != "":
 	case asked > maxPods:
 		s.excess = fmt.Sprintf("%s asks for %d pods", w.Key, asked)
@@ -56,13 +57,4 @@ func asksFor(w history.Write) int {
 		}
 	}
 	return 0
-}
-
-// outgrown is true, and says why, if the run is past maxPods.
-func (r *run) outgrown() bool {
-	m := &r.scheduler.meter
-	if m.read(r.record.History()); m.excess != "" {
-		r.record.Record(history.Doubt{Text: fmt.Sprintf("%s, which is over the limit of %d", m.excess, maxPods)})
-	}
-	return m.excess != ""
 }

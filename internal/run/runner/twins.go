@@ -68,7 +68,7 @@ func (t *Twins) Close() {
 // Anticipate begins the twin of a run's present inputs, if it can be made beside
 // the run. A command's takes seconds, most of them spent waiting.
 func (t *Twins) Anticipate(done history.Step, h history.History) {
-	if !t.config.onWall() || !sandbox.Private() {
+	if !t.config.RealTime() || !sandbox.Private() {
 		return
 	}
 	line := timeline.New(h)
@@ -107,7 +107,7 @@ func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*t
 		return nil, err
 	}
 	release := named(t.config.Releases, setting.Release)
-	screened := t.Screen && release != nil && release.repeats.Load() != nil && *release.repeats.Load()
+	screened := t.Screen && release.knownToRepeat()
 	key := twinKey{release, sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike || screened}
 	if made := remembered.get(key); made != nil {
 		return made, nil
@@ -117,14 +117,8 @@ func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*t
 	if t.making[key] == nil {
 		first := t.first[setting]
 		t.making[key] = sync.OnceValues(func() (*twin.Twin, error) {
-			made, err := t.install(fresh, !screened && (!t.Alike || !first.repeats()))
-			if err == nil {
-				remembered.add(key, made)
-			}
-			if err == nil && release != nil && !key.alike && made.HasPods() {
-				release.repeats.CompareAndSwap(nil, new(made.Repeats()))
-			}
-			return made, err
+			likeTheFirst := t.Alike && !screened && first.repeats()
+			return t.make(key, fresh, !screened && !likeTheFirst)
 		})
 		if first == nil {
 			t.first[setting] = t.making[key]
@@ -135,6 +129,20 @@ func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*t
 	return result()
 }
 
+// make installs a twin, and remembers it and what it shows of its release.
+func (t *Twins) make(key twinKey, fresh scenario.Scenario, twice bool) (*twin.Twin, error) {
+	made, err := t.install(fresh, twice)
+	if err != nil {
+		return nil, err
+	}
+	remembered.add(key, made)
+	if key.release != nil && !key.alike && made.HasPods() {
+		key.release.repeats.CompareAndSwap(nil, new(made.Repeats()))
+	}
+	return made, nil
+}
+
+// repeats waits for the twin, and tells whether its two installs were the same.
 func (m making) repeats() bool {
 	if m == nil {
 		return false
@@ -172,11 +180,12 @@ func (t *Twins) install(s scenario.Scenario, twice bool) (*twin.Twin, error) {
 	// Every part of the date and of the time of day differs.
 	other.Start = 400*24*time.Hour + time.Hour + time.Minute + time.Second + time.Millisecond
 	again := sync.OnceValues(func() (history.History, error) { return Run(t.ctx, &reordered, other) })
-	if other.onWall() {
+	if other.RealTime() {
 		t.slots <- struct{}{}
 		defer func() { <-t.slots }()
-		// On the wall clock, at least the second does.
-		if other.Start = 0; twice && sandbox.Private() {
+		other.Start = 0
+		if twice && sandbox.Private() {
+			// The two run side by side, and at least the second of the clock differs.
 			other.Start = time.Second + time.Second/10
 			t.ahead.Go(func() { _, _ = again() })
 		}

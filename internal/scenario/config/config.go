@@ -14,6 +14,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 )
 
@@ -45,7 +46,7 @@ type Config struct {
 
 	Checks       []string              `json:"checks"`
 	Declarations []declare.Declaration `json:"declare"`
-	Waivers      []declare.Waiver      `json:"waive"`
+	Waivers      []check.Waiver        `json:"waive"`
 }
 
 // Fuzz steers the fuzzer. Its maps are by path.

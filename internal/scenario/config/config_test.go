@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 )
 
@@ -24,7 +25,7 @@ func TestVersion1Loads(t *testing.T) {
 		Samples: []string{"samples"}, State: "testdata/dump.yaml", Scenarios: []string{"testdata/stories"},
 		Kubernetes: "1.30", NoRollback: true, Quiet: Duration{2 * time.Second}, Checks: []string{"crash"},
 		Declarations: []declare.Declaration{{Kind: "App", MaxUnavailable: "1"}},
-		Waivers:      []declare.Waiver{{Check: "crash", Reason: "known"}},
+		Waivers:      []check.Waiver{{Check: "crash", Reason: "known"}},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v, %v\nwant %+v", got, err, want)

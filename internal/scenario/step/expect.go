@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/history"
-	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 )
 
 // Expect asserts a condition, or that a check has fired.
@@ -19,7 +19,7 @@ func (e *Expect) Validate() error {
 	if e.Finding == "" {
 		return e.Condition.Validate()
 	}
-	return errors.Join(declare.ValidateCheck(e.Finding), e.validateParts())
+	return errors.Join(check.ValidateName(e.Finding), e.validateParts())
 }
 
 func (e *Expect) String() string {

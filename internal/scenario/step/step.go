@@ -5,9 +5,11 @@ package step
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/history"
 )
 
 // Action is what a step does. Its String is how reports name the step. It may
@@ -56,6 +58,19 @@ func New(kind string) (Action, error) {
 		return empty(), nil
 	}
 	return nil, strict.Unknown("step", kind, append(Kinds(), "settle"))
+}
+
+// KindOf returns the name of an action's kind, or "" if no file can have it.
+func KindOf(a Action) string {
+	if _, heals := a.(Heal); heals {
+		return history.HealStep
+	}
+	for kind, empty := range table {
+		if reflect.TypeOf(empty()) == reflect.TypeOf(a) {
+			return kind
+		}
+	}
+	return ""
 }
 
 // Observes tells whether an action only looks. Such a step does not settle

@@ -15,7 +15,7 @@ type Hold string
 func (h Hold) String() string { return "hold the watch of " + string(h) }
 
 func (h Hold) Do(w *World) error {
-	w.Record.Record(history.Fault{Text: h.String()})
+	w.Record.Record(history.Fault{Kind: history.WatchHeld, Text: h.String()})
 	w.Wire.Hold(string(h))
 	return w.Wire.CheckWatched(string(h))
 }
@@ -48,7 +48,7 @@ func (d *Delay) Validate() error {
 func (d *Delay) String() string { return fmt.Sprintf("delay the watch of %s by %s", d.Watch, d.By) }
 
 func (d *Delay) Do(w *World) error {
-	w.Record.Record(history.Fault{Text: d.String()})
+	w.Record.Record(history.Fault{Kind: history.WatchLagged, Text: d.String()})
 	w.Wire.Delay(d.Watch, d.By.value())
 	return w.Wire.CheckWatched(d.Watch)
 }

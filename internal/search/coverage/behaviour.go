@@ -3,20 +3,12 @@ package coverage
 import (
 	"fmt"
 	"hash/crc32"
-	"regexp"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
 )
-
-// particular matches what tells one instance of a message from another: quoted
-// text, and words with a digit.
-var particular = regexp.MustCompile(`"[^"]*"|[\w./-]*\d[\w./-]*`)
-
-// General returns a message without its names and numbers.
-func General(message string) string { return particular.ReplaceAllString(message, "_") }
 
 // behaviours stands in for code coverage, which a command does not give. It
 // takes what the operator does after each sort of step, which request follows
@@ -27,7 +19,7 @@ func behaviours(h history.History, situations []string) []uint32 {
 	for _, e := range h {
 		switch fact := e.Fact.(type) {
 		case history.Step:
-			step, _, _ = strings.Cut(fact.Text, " ")
+			step = fact.Kind
 		case history.Reconcile:
 			previous = fact.Controller
 		case history.Request:
@@ -42,7 +34,7 @@ func behaviours(h history.History, situations []string) []uint32 {
 		case history.Refusal:
 			seen.Insert(fmt.Sprint(history.IsOperator(fact.Actor), fact.Verb, fact.Key.Kind, fact.Status.Code))
 		case history.Complaint:
-			seen.Insert(fmt.Sprintf("%.60s", General(fmt.Sprintf("%.200s", fact.Text))))
+			seen.Insert(fmt.Sprintf("%.60s", finding.General(fmt.Sprintf("%.200s", fact.Text))))
 		}
 	}
 	for i, a := range situations {

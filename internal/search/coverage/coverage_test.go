@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rollcheck/rollcheck/internal/probe"
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
+	"github.com/rollcheck/rollcheck/internal/engine"
+	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/reference/harness"
 	"github.com/rollcheck/rollcheck/sim"
@@ -32,15 +34,15 @@ func TestSituationsAreCountedOnlyWhenReached(t *testing.T) {
 	}
 	options.Checks = []sim.Check{sim.Crash}
 	read := func(steps string) coverage.Sighting {
-		s, err := sim.Parse("test.yaml", []byte(install+steps))
-		var p probe.Probe
-		if err == nil {
-			_, err = sim.Run(probe.With(t.Context(), &p), s, options)
-		}
+		s, err := scenario.Parse(manifest.Files{}, "test.yaml", []byte(install+steps))
 		if err != nil {
 			t.Fatal(err)
 		}
-		return coverage.Read(p.History, []string{"v1", "v2", "v3"})
+		result, err := engine.Try(t.Context(), s, options.Engine(), engine.Shortcuts{Sample: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return coverage.Read(result.History, []string{"v1", "v2", "v3"})
 	}
 	for steps, want := range map[string]string{
 		"":                                 "no edit",

@@ -10,7 +10,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/effective"
-	"github.com/rollcheck/rollcheck/internal/run/fault"
 	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver/resource"
 )
 
@@ -47,11 +46,11 @@ var situations = []struct {
 	{"pod that cannot start", atRest(func(pod *timeline.Life, at int) bool { return pod.Live(at) && !history.Available(pod.Pod(at)) })},
 	{"pod stuck terminating", (*run).sticksTerminating},
 	{"stale read before a delete", (*run).deletesOnStaleRead},
-	{"watch expired", ever(strikes("", " expire"))},
-	{"read failed", ever(strikes(string(fault.Error), " on get ", " on list ", " on watch "))},
-	{"write failed", ever(strikes(string(fault.Error), " on create ", " on update ", " on patch ", " on delete"))},
-	{"reply lost", ever(strikes(string(fault.LostReply), " on "))},
-	{"crash after a write", ever(strikes(string(fault.Crash), " on create ", " on update ", " on patch ", " on delete"))},
+	{"watch expired", ever(strikes(history.WatchExpired))},
+	{"read failed", ever(strikes(history.RequestFailed, "get", "list", "watch"))},
+	{"write failed", ever(strikes(history.RequestFailed, writeVerbs...))},
+	{"reply lost", ever(strikes(history.ReplyLost))},
+	{"crash after a write", ever(strikes(history.CrashedBeforeReply, writeVerbs...))},
 }
 
 // Situations names them all.
@@ -264,9 +263,15 @@ func (r *run) deletesOnStaleRead() bool {
 	return false
 }
 
-func strikes(outcome string, on ...string) moment {
+var writeVerbs = []string{"create", "update", "patch", "delete", "deletecollection"}
+
+// strikes is a fault of a kind, on a request with one of the verbs if any is given.
+func strikes(kind history.FaultKind, verbs ...string) moment {
 	return func(r *run, at int) bool {
 		f, ok := r.History[at].Fact.(history.Fault)
-		return ok && strings.HasPrefix(f.Text, outcome) && slices.ContainsFunc(on, func(words string) bool { return strings.Contains(f.Text, words) })
+		if !ok || f.Kind != kind {
+			return false
+		}
+		return len(verbs) == 0 || slices.Contains(verbs, f.Verb)
 	}
 }

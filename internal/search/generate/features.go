@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rollcheck/rollcheck/internal/base/tree"
-	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 )
 
 // feature is one sort of thing that can happen in a scenario. Each scenario has
@@ -35,14 +35,14 @@ const (
 )
 
 const (
-	spurious    = declare.SpuriousRollout
-	missed      = declare.MissedRollout
-	unavailable = declare.Unavailable
-	mixed       = declare.MixedRevision
-	unsettled   = declare.Unsettled
-	leak        = declare.RevisionLeak
-	bystander   = declare.Bystander
-	crash       = declare.Crash
+	spurious    = check.SpuriousRollout
+	missed      = check.MissedRollout
+	unavailable = check.Unavailable
+	mixed       = check.MixedRevision
+	unsettled   = check.Unsettled
+	leak        = check.RevisionLeak
+	bystander   = check.Bystander
+	crash       = check.Crash
 )
 
 // features is a function because acts ask about features in their turn. They

@@ -2,7 +2,6 @@ package generate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -124,17 +123,17 @@ func (s *story) sibling(list tree.List, name string, of *schema) any {
 	return s.value(strings.TrimSuffix(name, "s"), of, 1)
 }
 
-var declaredPath = regexp.MustCompile(`\.spec(\.[\w-]+|\[(\d+|\*)\])+`)
-
 // declared returns the paths that the checks read in an object, other than its
 // count of replicas. What they say decides what is right, so they are worth more
 // edits than other fields.
 func (s *story) declared(o tree.Map) (paths []tree.Path) {
 	d := s.declarationOf(o)
 	for _, value := range []declare.Value{d.MaxUnavailable, d.MinAvailable, d.Hold, d.Suspended, d.RevisionLimit} {
-		for _, text := range declaredPath.FindAllString(string(value), -1) {
-			pattern, _ := tree.ParsePattern(text) // It matched.
-			paths = append(paths, pattern.Expand(o)...)
+		for _, text := range value.Paths() {
+			pattern, _ := tree.ParsePattern(text) // Declarations are validated.
+			if pattern[0] == "spec" {
+				paths = append(paths, pattern.Expand(o)...)
+			}
 		}
 	}
 	return slices.DeleteFunc(paths, func(p tree.Path) bool { return !s.accepts(o, p) })

@@ -55,8 +55,15 @@ func (s *Space) readRules() error {
 func (s *Space) check(pattern tree.Pattern, o tree.Map) error {
 	at := s.newest().kinds[typeOf(o)].schema
 	for i, key := range pattern {
-		if at != nil && len(at.Properties) > 0 && key != "*" && child(at, key) == nil && !keepsUnknown(at) {
-			return fmt.Errorf("in %s%s, %w", typeOf(o).kind, tree.Path(pattern[:i]), strict.Unknown("field", key, tree.Keys(at.Properties)))
+		if keepsUnknown(at) || key == tree.Descent {
+			return nil
+		}
+		where := typeOf(o).kind + tree.Path(pattern[:i]).String()
+		if at.Type != "object" && at.Type != "array" {
+			return fmt.Errorf("%s has no fields; write a key with dots in brackets, as in .metadata.labels[example.com/team]", where)
+		}
+		if len(at.Properties) > 0 && key != tree.Wildcard && child(at, key) == nil {
+			return fmt.Errorf("in %s, %w", where, strict.Unknown("field", key, tree.Keys(at.Properties)))
 		}
 		at = child(at, key)
 	}

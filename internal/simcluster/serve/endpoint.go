@@ -46,9 +46,11 @@ func Listen(h http.Handler) (*Endpoint, error) {
 	return On(listener, h)
 }
 
+var certificates pki.Cache
+
 // On serves h on a listener, which it takes over.
 func On(listener net.Listener, h http.Handler) (*Endpoint, error) {
-	serving, err := pki.New()
+	serving, err := certificates.For()
 	var pair tls.Certificate
 	if err == nil {
 		pair, err = tls.X509KeyPair(serving.Certificate, serving.Key)
@@ -56,7 +58,7 @@ func On(listener net.Listener, h http.Handler) (*Endpoint, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("making a serving certificate: %w", err), listener.Close())
 	}
-	e := &Endpoint{URL: "https://" + listener.Addr().String(), Token: rand.Text(), Authority: serving.Authority, stopped: make(chan struct{})}
+	e := &Endpoint{URL: "https://" + listener.Addr().String(), Token: rand.Text(), Authority: serving.Certificate, stopped: make(chan struct{})}
 	e.server = &http.Server{
 		Handler:           e.guard(h),
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12},

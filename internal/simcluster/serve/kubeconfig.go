@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/rollcheck/rollcheck/internal/base/atomicfile"
+	"github.com/moby/sys/atomicwriter"
 )
 
 // name is that of the cluster, the user and the context in a kubeconfig.
@@ -39,7 +39,7 @@ func (e *Endpoint) WriteKubeconfig(path string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, data, 0o600)
+	return atomicwriter.WriteFile(path, data, 0o600)
 }
 
 // removeKubeconfig removes the file, unless it has come to hold anything but

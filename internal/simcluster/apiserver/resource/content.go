@@ -1,11 +1,9 @@
 package resource
 
 import (
-	"bytes"
 	"maps"
 	"reflect"
 	"strings"
-	"unsafe"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -62,13 +60,7 @@ func SameSpec(a, b kube.Object) bool {
 	if !spec.IsValid() {
 		return true
 	}
-	other := fieldOf(b, "Spec")
-	return bytes.Equal(memoryOf(spec), memoryOf(other)) || reflect.DeepEqual(spec.Addr().Interface(), other.Addr().Interface())
-}
-
-// memoryOf is the same for a struct and its shallow copy.
-func memoryOf(v reflect.Value) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(v.UnsafeAddr())), v.Type().Size())
+	return reflect.DeepEqual(spec.Addr().Interface(), fieldOf(b, "Spec").Addr().Interface())
 }
 
 func fieldOf(o kube.Object, name string) reflect.Value {

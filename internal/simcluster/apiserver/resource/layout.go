@@ -22,8 +22,6 @@ type layoutField struct {
 	index int
 	// name is the one in JSON.
 	name string
-	// start and end bound it in the struct's memory.
-	start, end uintptr
 }
 
 // layouts maps a reflect.Type to its *layout.
@@ -39,7 +37,7 @@ func layoutOf(t reflect.Type) *layout {
 	}
 	for field := range t.Fields() {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !l.marshals && name != "managedFields" {
-			l.fields = append(l.fields, layoutField{field.Index[0], name, field.Offset, field.Offset + field.Type.Size()})
+			l.fields = append(l.fields, layoutField{field.Index[0], name})
 			l.byGoName[field.Name] = field.Index[0]
 		}
 	}

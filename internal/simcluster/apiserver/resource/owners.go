@@ -40,13 +40,23 @@ func ownersOf(o kube.Object) []metav1.ManagedFieldsEntry {
 			owners[i].Time = &metav1.Time{Time: at.Local()}
 		}
 		if fields := tree.As[tree.Map](entry, "fieldsV1"); fields != nil {
-			owners[i].FieldsV1 = remember(encodedFields, reflect.ValueOf(fields).UnsafePointer(), func() *metav1.FieldsV1 {
-				data, _ := json.Marshal(fields) // It came from JSON.
-				return metav1.NewFieldsV1(string(data))
-			})
+			owners[i].FieldsV1 = encode(fields)
 		}
 	}
 	return owners
+}
+
+// encode knows a field set by its address. What it remembers has the set too, so that no
+// other can come to have that address.
+func encode(fields tree.Map) *metav1.FieldsV1 {
+	type encoding struct {
+		of   tree.Map
+		text *metav1.FieldsV1
+	}
+	return remember(encodedFields, reflect.ValueOf(fields).Pointer(), func() encoding {
+		data, _ := json.Marshal(fields) // It came from JSON.
+		return encoding{fields, metav1.NewFieldsV1(string(data))}
+	}).text
 }
 
 // setOwners is SetManagedFields, for owners that the field manager gave.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"math/rand"
 	"net"
 	"reflect"
 	"slices"
@@ -47,17 +46,14 @@ type Write struct {
 // either does not fit its schema.
 func (t *Type) Own(w Write, o, old kube.Object) error {
 	owners := ownersOf(old)
-	if !t.hasPrecedents(owners) || w.Subresource == "" && !echoes(ownersOf(o), owners) {
+	clientSetsOwners := w.Subresource == "" && !echoes(ownersOf(o), owners)
+	if clientSetsOwners || !t.hasPrecedents(owners) {
 		return t.ask(w, o, old)
 	}
 	c := t.newCase(w, o, old, owners)
 	known, _ := precedents.Get(c.key)
 	ruling, ok := known.([]metav1.ManagedFieldsEntry)
-	if ok && c.unowned() {
-		// The field manager would draw this, and what is drawn next must not depend on
-		// which precedents there are.
-		rand.Float32()
-	} else if !ok {
+	if !ok {
 		var err error
 		if ruling, err = t.rule(w, c, o, old); err != nil {
 			return err
@@ -92,8 +88,8 @@ func echoes(sent, stored []metav1.ManagedFieldsEntry) bool {
 // ownersCase is a write, reduced to what decides its effect on managedFields.
 type ownersCase struct {
 	key precedentKey
-	// concerned are the owners that the write may affect, and aloof the rest.
-	concerned, aloof []metav1.ManagedFieldsEntry
+	// concerned are the owners that the write may affect, and unaffected the rest.
+	concerned, unaffected []metav1.ManagedFieldsEntry
 	// tracked is false for an object whose owners were lost, and are not taken up again.
 	tracked bool
 	// address is a pod's one IP, which is the key of a list's item. Precedents have
@@ -124,7 +120,12 @@ func (t *Type) newCase(w Write, o, old kube.Object, owners []metav1.ManagedField
 		a, b := reflect.ValueOf(old).Elem(), reflect.ValueOf(o).Elem()
 		onlyStatus = w.Subresource == "status"
 		for _, f := range layoutOf(a.Type()).fields {
-			if s.mark(f.index); (f.name != "spec" || !SameSpec(o, old)) && s.typed(a.Field(f.index), b.Field(f.index)) && f.name != "status" {
+			s.mark(f.index)
+			if f.name == "spec" && SameSpec(o, old) {
+				continue
+			}
+			differs := s.typed(a.Field(f.index), b.Field(f.index))
+			if differs && f.name != "status" {
 				onlyStatus = false
 			}
 		}
@@ -132,7 +133,7 @@ func (t *Type) newCase(w Write, o, old kube.Object, owners []metav1.ManagedField
 	for _, e := range owners {
 		fields := e.FieldsV1.GetRawString()
 		if onlyStatus && e.Subresource != "status" && !strings.Contains(fields, `"f:status"`) {
-			c.aloof = append(c.aloof, e)
+			c.unaffected = append(c.unaffected, e)
 			continue
 		}
 		c.concerned = append(c.concerned, e)
@@ -164,14 +165,16 @@ func (t *Type) rule(w Write, c *ownersCase, o, old kube.Object) ([]metav1.Manage
 	}
 	o, old = ShallowCopy(o), ShallowCopy(old)
 	o.SetManagedFields(nil)
-	if old.SetManagedFields(timeless); c.unowned() {
-		// With no owner and a UID, it would pass for an object that is not tracked.
-		old.SetUID("")
+	if c.unowned() {
+		timeless = []metav1.ManagedFieldsEntry{t.placeholder()}
 	}
+	old.SetManagedFields(timeless)
 	if err := t.ask(w, o, old); err != nil {
 		return nil, err
 	}
-	ruling, size := replaceInFields(o.GetManagedFields(), c.address, anyAddress), 0
+	owners := slices.DeleteFunc(o.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == placeholderManager })
+	ruling := replaceInFields(owners, c.address, anyAddress)
+	size := 0
 	for _, e := range ruling {
 		size += len(e.FieldsV1.GetRawString())
 	}
@@ -179,6 +182,17 @@ func (t *Type) rule(w Write, c *ownersCase, o, old kube.Object) ([]metav1.Manage
 		precedents.Add(c.key, ruling)
 	}
 	return ruling, nil
+}
+
+const placeholderManager = "rollcheck placeholder"
+
+// placeholder owns a field that no object has. It tells the field manager that an object
+// with no other owner is tracked, which it would otherwise decide by the UID and by chance.
+func (t *Type) placeholder() metav1.ManagedFieldsEntry {
+	return metav1.ManagedFieldsEntry{
+		Manager: placeholderManager, Operation: metav1.ManagedFieldsOperationUpdate, APIVersion: t.GroupVersion().String(),
+		FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(`{"f:no such field":{}}`),
+	}
 }
 
 // apply returns the owners after a ruling, in the field manager's order.
@@ -191,7 +205,7 @@ func (c *ownersCase) apply(ruling []metav1.ManagedFieldsEntry) []metav1.ManagedF
 			e.Time = c.concerned[j].Time
 		}
 	}
-	owners = append(owners, c.aloof...)
+	owners = append(owners, c.unaffected...)
 	second := func(e metav1.ManagedFieldsEntry) int64 { return ptr.Deref(e.Time, metav1.Unix(0, 0)).Unix() }
 	slices.SortFunc(owners, func(a, b metav1.ManagedFieldsEntry) int {
 		return cmp.Or(cmp.Compare(a.Operation, b.Operation), cmp.Compare(second(a), second(b)),

@@ -158,3 +158,31 @@ spec:
 		}
 	})
 }
+
+// An operator shares math/rand with the field manager. Were its draws to depend on which
+// precedents there are, a seed would not repeat.
+func TestPrecedentsDoNotShowInRandomDraws(t *testing.T) {
+	t.Setenv("GODEBUG", "randseednop=0")
+	kind := NewSet(kinds.DefaultVersion).ForKind(schema.GroupKind{Kind: "Pod"})
+	nextDraw := func() int64 {
+		rand.Seed(1) //nolint:staticcheck // The global source is what is tested.
+		old := kind.New()
+		for _, subresource := range []string{"", "status", ""} {
+			pod := Copy(old).(*corev1.Pod)
+			if subresource == "" {
+				pod.Spec.Hostname += "a"
+			} else {
+				pod.Status.Phase = corev1.PodRunning
+			}
+			if err := kind.Own(Write{Manager: "a", Subresource: subresource, Version: kinds.DefaultVersion}, pod, old); err != nil {
+				t.Fatal(err)
+			}
+			pod.UID, old = "1", pod
+		}
+		return rand.Int63()
+	}
+	precedents.Clear()
+	if without, with := nextDraw(), nextDraw(); without != with || precedents.Len() == 0 {
+		t.Errorf("drew %d without precedents, and %d with %d of them", without, with, precedents.Len())
+	}
+}

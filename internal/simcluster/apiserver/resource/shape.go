@@ -68,7 +68,9 @@ func (s *shape) typed(a, b reflect.Value) (changed bool) {
 	}
 	switch kind := t.Kind(); {
 	case kind == reflect.Pointer:
-		changed = a.UnsafePointer() != b.UnsafePointer() && s.typed(a.Elem(), b.Elem()) || changed
+		if a.Pointer() != b.Pointer() {
+			changed = s.typed(a.Elem(), b.Elem()) || changed
+		}
 	case kind == reflect.Struct:
 		changed = s.structs(a, b) || changed
 	case kind == reflect.Map:
@@ -76,7 +78,12 @@ func (s *shape) typed(a, b reflect.Value) (changed bool) {
 	case kind == reflect.Slice && t.Elem().Kind() != reflect.Uint8:
 		changed = s.slices(a, b) || changed
 	default:
-		differ := kind == reflect.Slice && !bytes.Equal(a.Bytes(), b.Bytes()) || kind != reflect.Slice && !a.Equal(b)
+		var differ bool
+		if kind == reflect.Slice {
+			differ = !bytes.Equal(a.Bytes(), b.Bytes())
+		} else {
+			differ = !a.Equal(b)
+		}
 		s.flags(a.IsZero(), b.IsZero(), differ)
 		changed = changed || differ
 	}
@@ -91,15 +98,14 @@ func (s *shape) structs(a, b reflect.Value) (changed bool) {
 	if layout.marshals {
 		return s.marshalers(a, b)
 	}
-	a, b = addressable(a), addressable(b)
-	x, y := memoryOf(a), memoryOf(b)
 	for _, f := range layout.fields {
-		// Most fields are unset in both values, or shared by them.
-		if bytes.Equal(x[f.start:f.end], y[f.start:f.end]) {
+		x, y := a.Field(f.index), b.Field(f.index)
+		if identical(x, y) {
 			continue
 		}
 		start := len(s.text)
-		if s.mark(1 + f.index); s.typed(a.Field(f.index), b.Field(f.index)) {
+		s.mark(1 + f.index)
+		if s.typed(x, y) {
 			changed = true
 		} else {
 			s.text = s.text[:start]
@@ -109,13 +115,25 @@ func (s *shape) structs(a, b reflect.Value) (changed bool) {
 	return changed
 }
 
-func addressable(v reflect.Value) reflect.Value {
-	if v.CanAddr() {
-		return v
+// identical is true of the values that are seen to be equal without looking inside. Most
+// fields are unset in both objects, or shared by them.
+func identical(a, b reflect.Value) bool {
+	switch a.Kind() {
+	case reflect.Pointer, reflect.Map:
+		return a.Pointer() == b.Pointer()
+	case reflect.Slice:
+		return a.Pointer() == b.Pointer() && a.Len() == b.Len()
+	case reflect.Struct:
+		for i := range a.NumField() {
+			if !identical(a.Field(i), b.Field(i)) {
+				return false
+			}
+		}
+		return true
+	case reflect.Interface:
+		return a.IsNil() && b.IsNil()
 	}
-	copied := reflect.New(v.Type()).Elem()
-	copied.Set(v)
-	return copied
+	return a.Equal(b)
 }
 
 // marshalers are structs that JSON has as something else, such as a Quantity.
@@ -147,7 +165,7 @@ func (s *shape) marshalers(a, b reflect.Value) (changed bool) {
 }
 
 func (s *shape) maps(a, b reflect.Value) (changed bool) {
-	if a.UnsafePointer() == b.UnsafePointer() {
+	if a.Pointer() == b.Pointer() {
 		return false
 	}
 	s.flags(a.IsNil(), b.IsNil(), a.Len() == 0, b.Len() == 0)
@@ -166,7 +184,7 @@ func (s *shape) maps(a, b reflect.Value) (changed bool) {
 }
 
 func (s *shape) slices(a, b reflect.Value) (changed bool) {
-	if a.UnsafePointer() == b.UnsafePointer() && a.Len() == b.Len() {
+	if a.Pointer() == b.Pointer() && a.Len() == b.Len() {
 		return false
 	}
 	s.flags(a.IsNil(), b.IsNil())

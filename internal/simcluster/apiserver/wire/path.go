@@ -1,10 +1,13 @@
 package wire
 
 import (
-	"slices"
+	"net/http"
+	"net/url"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apiserver/pkg/endpoints/request"
 )
 
 // Path is what the URL of a request for a resource names.
@@ -15,29 +18,30 @@ type Path struct {
 	Watch bool
 }
 
+var requests = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+
+// RequestInfo reads a request as kube-apiserver does, before it routes it.
+func RequestInfo(r *http.Request) (*request.RequestInfo, error) { return requests.NewRequestInfo(r) }
+
 // ParsePath returns false for a path that names no resource, such as those of
 // discovery.
 func ParsePath(path string) (p Path, ok bool) {
-	parts := strings.Split(strings.Trim(path, "/"), "/")
-	switch {
-	case len(parts) > 2 && parts[0] == "api":
-		p.Version, parts = parts[1], parts[2:]
-	case len(parts) > 3 && parts[0] == "apis" && parts[1] != "":
-		p.Group, p.Version, parts = parts[1], parts[2], parts[3:]
-	default:
+	// With no method, only a prefix in the path gives it a verb.
+	info, err := RequestInfo(&http.Request{URL: &url.URL{Path: path}})
+	if err != nil || !info.IsResourceRequest || strings.Contains(path, "//") {
 		return p, false
-	}
-	if len(parts) > 1 && parts[0] == "watch" {
-		p.Watch, parts = true, parts[1:]
-	}
-	if len(parts) > 2 && parts[0] == "namespaces" && parts[2] != "status" && parts[2] != "finalize" {
-		p.Namespace, parts = parts[1], parts[2:]
 	}
 	// Only a proxy's path goes on after the subresource.
-	if len(parts) > 3 && parts[2] != "proxy" || slices.Contains(parts[:min(len(parts), 3)], "") {
+	if len(info.Parts) > 3 && info.Subresource != "proxy" {
 		return p, false
 	}
-	parts = append(parts, "", "")
-	p.Resource, p.Name, p.Subresource = parts[0], parts[1], parts[2]
-	return p, true
+	p = Path{
+		GroupVersionResource: schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource},
+		Namespace:            info.Namespace, Name: info.Name, Subresource: info.Subresource, Watch: info.Verb == "watch",
+	}
+	if p.Group == "" && p.Resource == "namespaces" {
+		// RequestInfo has a namespace as being in itself.
+		p.Namespace = ""
+	}
+	return p, info.Verb != "proxy"
 }

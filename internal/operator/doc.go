@@ -1,0 +1,15 @@
+// Package operator has no code. Its packages make the operator under test run, unmodified,
+// against whatever cluster they are given.
+//
+// A release that is Go code:
+//
+//   - inprocess starts its controller-runtime manager here, with queues that let the
+//     scheduler start each reconcile.
+//
+// A release that is a command goes through the other three, in order:
+//
+//   - build turns a path, a Go package or a git ref into an executable.
+//   - command gives it the arguments, environment, mounts and certificates that its own
+//     Deployment would, and an API server to talk to.
+//   - sandbox keeps it from the user's credentials and network, and ends it with rollcheck.
+package operator

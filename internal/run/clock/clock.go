@@ -1,0 +1,69 @@
+// Package clock is the time that a run is on: a bubble's virtual time, or the wall's.
+package clock
+
+import (
+	"context"
+	"time"
+
+	"github.com/rollcheck/rollcheck/internal/run/bubble"
+)
+
+// Clock tells the time, and lets it pass.
+type Clock interface {
+	Now() time.Time
+	// Sleep lets a stretch of time pass. It may return early if the run is interrupted.
+	Sleep(time.Duration)
+	// SleepUntil lets time pass until a deadline, or until woken has a value. It may
+	// return early, so the caller looks again at whatever it waits for.
+	SleepUntil(deadline time.Time, woken <-chan struct{})
+	// Idle returns once the operator and the cluster have nothing left to do at this
+	// instant. A clock that cannot know returns at once.
+	Idle()
+	// OnStall sets what to do if Idle cannot return because a goroutine waits for a
+	// mutex. unblock tells whether it let anything go on.
+	OnStall(unblock func() bool)
+	// Interrupted tells the run to return, as nobody waits for it any more.
+	Interrupted() bool
+}
+
+// Virtual returns the clock of a bubble, for use inside it. Time passes there only
+// while every goroutine is blocked, and then at once.
+func Virtual(b *bubble.Bubble) Clock { return virtual{b} }
+
+type virtual struct{ *bubble.Bubble }
+
+func (virtual) Now() time.Time        { return time.Now() }
+func (virtual) Sleep(d time.Duration) { time.Sleep(d) }
+func (v virtual) Idle()               { v.Wait() }
+
+func (virtual) SleepUntil(deadline time.Time, woken <-chan struct{}) {
+	sleep(time.Until(deadline), woken)
+}
+
+// Wall returns the real clock, which is interrupted when ctx ends.
+func Wall(ctx context.Context) Clock { return wall{ctx} }
+
+type wall struct{ ctx context.Context }
+
+// longestNap bounds a sleep on the wall clock, since nothing wakes the sleeper for an
+// interrupt, or for a command that has stopped doing anything.
+const longestNap = 100 * time.Millisecond
+
+func (wall) Now() time.Time          { return time.Now() }
+func (w wall) Sleep(d time.Duration) { sleep(d, w.ctx.Done()) }
+func (wall) Idle()                   {}
+func (wall) OnStall(func() bool)     {}
+func (w wall) Interrupted() bool     { return w.ctx.Err() != nil }
+
+func (wall) SleepUntil(deadline time.Time, woken <-chan struct{}) {
+	sleep(min(time.Until(deadline), longestNap), woken)
+}
+
+func sleep(d time.Duration, woken <-chan struct{}) {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-woken:
+	case <-timer.C:
+	}
+}

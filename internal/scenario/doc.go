@@ -1,0 +1,11 @@
+// Package scenario is what a run is told to do: a cluster to start with, and steps.
+// parse.go reads the file format that docs/scenarios.md describes.
+//
+// Beside it:
+//
+//   - step has each kind of step: how it is written, and what it does to a running cluster.
+//   - inject has the defaults and sidecars that a step can make a cluster add.
+//   - upgrade writes the scenario that goes through releases, and the probes that follow any.
+//   - state reads and writes the objects that an upgrade can start from.
+//   - config is rollcheck.yaml.
+package scenario

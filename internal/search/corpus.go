@@ -1,0 +1,99 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rollcheck/rollcheck/internal/engine"
+	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/search/generate"
+)
+
+// survey runs each release's plainest scenario, and tells the generator what they
+// showed. It fails if a release does not even accept the samples.
+func (p *pool) survey(ctx context.Context) ([]generate.Tried, []outcome, error) {
+	drafts := p.Surveys()
+	tried, outcomes, errs := make([]generate.Tried, len(drafts)), make([]outcome, len(drafts)), make([]error, len(drafts))
+	var all sync.WaitGroup
+	for i, d := range drafts {
+		one := func() {
+			d, o, err := p.try(ctx, d, false)
+			if err == nil && o.Seen.Stopped > 0 && o.Seen.Stopped <= d.Install()+1 && len(o.Findings) == 0 {
+				err = fmt.Errorf("nothing can be fuzzed until the samples install: %s", strings.Join(o.Doubts[:min(len(o.Doubts), 1)], ""))
+			}
+			tried[i], outcomes[i], errs[i] = generate.Tried{Draft: d, Seen: o.Seen}, o, err
+		}
+		if p.idle == nil {
+			one()
+		} else {
+			all.Go(one)
+		}
+	}
+	all.Wait()
+	for _, err := range errs {
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	p.Learn(tried)
+	return tried, outcomes, nil
+}
+
+// corpus decides what a search tries next, and keeps what did something new.
+type corpus struct {
+	*generate.Space
+	*record
+	behaviours sets.Set[uint32]
+	// sweep has the scenarios that each fail one request, and are not left to chance.
+	sweep []draft.Draft
+}
+
+// How the runs are shared out, and how many scenarios are kept.
+const (
+	freshShare, variedShare, sweptShare = 9, 9, 2
+
+	kept = 500
+)
+
+func newCorpus(space *generate.Space, r *record, newest generate.Tried) *corpus {
+	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: space.Sweep(newest)}
+	for _, t := range r.Corpus {
+		c.behaviours.Insert(t.Seen.Behaviours...)
+	}
+	return c
+}
+
+// next returns the scenario for a shard's nth run.
+func (c *corpus) next(n int) draft.Draft {
+	stream := choice.FromSeed(rand.NewPCG(c.Seed, uint64(n*c.Shards+c.Shard)).Uint64() | 1)
+	swept := c.Swept*c.Shards + c.Shard
+	switch source := stream.Weighted(freshShare, variedShare, sweptShare); {
+	case source == 2 && swept < len(c.sweep):
+		c.Swept++
+		return c.sweep[swept]
+	case source > 0 && len(c.Corpus) > 0:
+		// The later of two, since its behaviour took longer to find.
+		return c.Vary(c.Corpus[max(stream.Pick(len(c.Corpus)), stream.Pick(len(c.Corpus)))], stream)
+	}
+	return c.Generate(stream)
+}
+
+// consider keeps a scenario that passed and did something new, unless it is so
+// large that its offspring would be slow.
+func (c *corpus) consider(d draft.Draft, o outcome) {
+	if o.Verdict != engine.Passed || c.behaviours.HasAll(o.Seen.Behaviours...) || d.Large() {
+		return
+	}
+	c.behaviours.Insert(o.Seen.Behaviours...)
+	c.Corpus = append(c.Corpus, generate.Tried{Draft: d, Seen: o.Seen})
+	if len(c.Corpus) > kept {
+		c.Corpus = slices.Delete(c.Corpus, 0, 1)
+	}
+}
