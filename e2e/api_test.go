@@ -29,6 +29,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/e2e/compare"
 	"github.com/rollcheck/rollcheck/e2e/generate"
+	"github.com/rollcheck/rollcheck/e2e/lockstep"
 	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
 	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
 	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
@@ -81,28 +82,37 @@ var _ = Describe("The API server", Label("api"), Ordered, ContinueOnFailure, fun
 	})
 })
 
-// scriptAttempts allows for the clock: a write that changes nothing but a time in
-// managedFields is a write only if that server has reached the next second.
-const scriptAttempts = 3
+// The two servers share a clock, but are asked one after the other. A write that changes
+// nothing but a time in managedFields is a write only on a server that has reached the next
+// second, so a difference in a script that spans two seconds may be the clock's. Such a
+// script is played again, with the servers to itself from the start of a second. Any
+// difference within one second counts at once.
+const mostPlays = 3
 
 type played struct {
 	generate.Script
 	compare.Result
-	index, attempts int
-	err             error
+	index, plays int
+	err          error
+	// spansSeconds is set if the clock's second changed during the last play.
+	spansSeconds bool
 }
 
-// try repeats a script that differs. A wrong rule differs every time. A repeat has
-// the servers to itself from the start of a second, and so ends within it.
-func (p *played) try(ctx context.Context, pair *compare.Pair, generator generate.Generator, servers *sync.RWMutex) {
+func (p *played) play(ctx context.Context, pair *compare.Pair, generator generate.Generator, servers *sync.RWMutex) {
+	once := func() {
+		began := time.Now().Unix()
+		p.Result, p.err = pair.Play(ctx, generator(*seed, p.index, p.plays))
+		p.spansSeconds = time.Now().Unix() != began
+		p.plays++
+	}
 	servers.RLock()
-	p.Result, p.err = pair.Play(ctx, generator(*seed, p.index, 0))
+	once()
 	servers.RUnlock()
-	for p.attempts = 1; p.err == nil && p.Difference != nil && p.attempts < scriptAttempts; p.attempts++ {
-		GinkgoWriter.Printf("Trying again: %s, %s: %s\n", p.ID, p.Difference.At, p.Difference.Lines[0])
+	for p.err == nil && p.Difference != nil && p.spansSeconds && p.plays < mostPlays {
+		GinkgoWriter.Printf("The second changed during %s, which differs at %s: %s\n", p.ID, p.Difference.At, p.Difference.Lines[0])
 		servers.Lock()
-		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
-		p.Result, p.err = pair.Play(ctx, generator(*seed, p.index, p.attempts))
+		lockstep.AwaitNextSecond()
+		once()
 		servers.Unlock()
 	}
 }
@@ -122,20 +132,22 @@ func playAll(ctx context.Context, pair *compare.Pair, generator generate.Generat
 	for _, scripts := range byKind {
 		wg.Go(func() {
 			for _, p := range scripts {
-				if p.try(ctx, pair, generator, &servers); p.err != nil || p.Difference != nil && failFast() {
+				p.play(ctx, pair, generator, &servers)
+				differs := p.Difference != nil && failFast()
+				if p.err != nil || differs {
 					return
 				}
 			}
 		})
 	}
 	wg.Wait()
-	return slices.DeleteFunc(all, func(p *played) bool { return p.attempts == 0 })
+	return slices.DeleteFunc(all, func(p *played) bool { return p.plays == 0 })
 }
 
 // play fails the spec, at its end, with every script that showed a difference.
 func play(ctx context.Context, pair *compare.Pair, generator generate.Generator, count int) (results []compare.Result) {
 	var differences []string
-	codes, events, retried := map[int]int{}, 0, 0
+	codes, events, replayed := map[int]int{}, 0, 0
 	for _, p := range playAll(ctx, pair, generator, count) {
 		Expect(p.err).NotTo(HaveOccurred(), "script %s", p.ID)
 		results, events = append(results, p.Result), events+p.Events
@@ -147,11 +159,11 @@ func play(ctx context.Context, pair *compare.Pair, generator generate.Generator,
 			if named(p.ID) {
 				GinkgoWriter.Println(d.Transcript)
 			}
-		} else if p.attempts > 1 {
-			retried++
+		} else if p.plays > 1 {
+			replayed++
 		}
 	}
-	AddReportEntry("compared", fmt.Sprintf("%d scripts (%d agree on a later attempt), %d watch events, replies by status %v", len(results), retried, events, codes))
+	AddReportEntry("compared", fmt.Sprintf("%d scripts (%d played again, since the second changed), %d watch events, replies by status %v", len(results), replayed, events, codes))
 	if len(differences) > 0 {
 		Fail(fmt.Sprintf("%d of %d scripts differ; to see one in full, add -seed %d -only ID\n\n%s",
 			len(differences), len(results), *seed, strings.Join(differences, "\n")), 1)

@@ -151,7 +151,7 @@ func TestShardsAddUp(t *testing.T) {
 }
 
 func TestMergeRefusesWhatItCannotRead(t *testing.T) {
-	for text, want := range map[string]string{`{"version": 2}`: "a newer one may", `{"version": 1, "sha`: "is damaged", `{}`: "not the record"} {
+	for text, want := range map[string]string{`{"version": 3}`: "a newer one may", `{"version": 1, "sha`: "is damaged", `{}`: "not the record"} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, "search-1.json"), []byte(text), 0o600); err != nil {
 			t.Fatal(err)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/rollcheck/rollcheck/internal/report"
 )
 
 func TestEachReportHasTheFinding(t *testing.T) {
@@ -57,7 +59,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
 
 func TestOutputThatIsLostIsAnError(t *testing.T) {
-	for _, format := range outputFormats {
+	for _, format := range report.Formats {
 		var stderr bytes.Buffer
 		if status := execute(t.Context(), []string{"run", "ignores-mounts", "-o", format}, fullDisk{}, &stderr); status != 2 || !strings.Contains(stderr.String(), "no space left") {
 			t.Errorf("%s: got status %d and %s", format, status, &stderr)

@@ -23,11 +23,10 @@ e2e: $(if $(OFFLINE),node-image,engine) build ## Run the scenarios on kind, and 
 		-cluster kind $(if $(OFFLINE),-image localhost/kind-node:local) -operator $(E2E)/groupset-operator \
 		-rollcheck $(CURDIR)/bin/rollcheck -artifacts $(E2E)/artifacts $(CONFIRM_FLAGS)
 
-# Each process has a control plane of its own, and mostly waits for it. Runs are on the wall
-# clock, so a spec that fails gets a second attempt, which Ginkgo reports as flaked.
+# Each process has a control plane of its own, and mostly waits for it.
 e2e-local: ## Run the founding cases on a local control plane, and compare with the simulator.
 	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
-	go tool ginkgo --tags e2e --procs 3 --flake-attempts 2 --fail-on-empty --label-filter '$(or $(E2E_LABELS),founding)' ./e2e/confirm -- \
+	go tool ginkgo --tags e2e --procs 3 --fail-on-empty --label-filter '$(or $(E2E_LABELS),founding)' ./e2e/confirm -- \
 		-cluster local -artifacts $(E2E)/artifacts $(CONFIRM_FLAGS)
 
 engine:

@@ -216,7 +216,8 @@ func (s *simulator) settle(ctx context.Context) error {
 	ready := func(a *actor.Actor) bool { return a.Ready() > 0 }
 	retrying := func(a *actor.Actor) bool {
 		at, delayed := a.NextAt()
-		return delayed && time.Until(at) < time.Second || ready(a)
+		retriesSoon := delayed && time.Until(at) < time.Second
+		return retriesSoon || ready(a)
 	}
 	for range limit {
 		switch {
@@ -227,7 +228,10 @@ func (s *simulator) settle(ctx context.Context) error {
 				a.Step(ctx, 0)
 			}
 		case slices.ContainsFunc(working, retrying):
-			time.Sleep(10 * time.Millisecond)
+			anyReady := func(context.Context) (bool, error) { return slices.ContainsFunc(working, ready), nil }
+			if err := wait.PollUntilContextCancel(ctx, glance, true, anyReady); err != nil {
+				return err
+			}
 		default:
 			return nil
 		}

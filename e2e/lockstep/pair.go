@@ -10,6 +10,7 @@ package lockstep
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
 )
@@ -73,23 +76,28 @@ func (p *Pair) step(ctx context.Context, what string, do func(*side) error) erro
 	}
 	want := p.simulated.state()
 	var last []string
-	for changed, pings := time.Now(), 0; ctx.Err() == nil; time.Sleep(glance) {
-		switch got := p.real.state(); {
+	changed, pings := time.Now(), 0
+	// The real side agrees once it has shown the simulator's state twice running.
+	err := wait.PollUntilContextCancel(ctx, glance, true, func(ctx context.Context) (bool, error) {
+		got := p.real.state()
+		switch {
 		case !slices.Equal(got, last):
 			last, changed, pings = got, time.Now(), 0
 		case slices.Equal(got, want):
-			return nil
+			return true, nil
 		case time.Since(changed) < p.Patience:
 		case pings == proofOfLife:
-			return p.failure(difference(got, want))
+			return false, errors.New(difference(got, want))
 		default:
 			pings++
-			if err := p.plane.ping(ctx); err != nil {
-				return p.failure(err.Error())
-			}
+			return false, p.plane.ping(ctx)
 		}
+		return false, nil
+	})
+	if err != nil {
+		return p.failure(err.Error())
 	}
-	return p.failure(ctx.Err().Error())
+	return nil
 }
 
 func (p *Pair) failure(what string) error {

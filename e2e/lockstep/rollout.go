@@ -86,14 +86,14 @@ func (r *rollout) playOn(ctx context.Context) error {
 	return r.tend(ctx, r.random, r.slow, r.random.IntN(5))
 }
 
-// nextSecond keeps what an edit creates from sharing a timestamp with what is
-// there already. Controllers break such ties by names, which differ by side.
-func nextSecond() { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second))) }
+// AwaitNextSecond returns once the clock shows another second, the unit of Kubernetes'
+// timestamps. What an edit creates then shares none with what is there already. Controllers break such ties by names, which differ by side.
+func AwaitNextSecond() { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second))) }
 
 func (r *rollout) copy() client.Object { return r.object.DeepCopyObject().(client.Object) }
 
 func (r *rollout) patch(ctx context.Context, format string, args ...any) error {
-	nextSecond()
+	AwaitNextSecond()
 	patch := fmt.Sprintf(format, args...)
 	return r.step(ctx, "patch "+patch, func(s *side) error {
 		return s.client.Patch(ctx, r.copy(), client.RawPatch(types.StrategicMergePatchType, []byte(patch)))
@@ -158,7 +158,7 @@ func (r *rollout) somePod(do func(i int) error) error {
 	if len(running) == 0 {
 		return nil
 	}
-	nextSecond()
+	AwaitNextSecond()
 	return do(pick(r.random, running...))
 }
 

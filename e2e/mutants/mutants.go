@@ -19,7 +19,7 @@ const variable = "ROLLCHECK_MUTANT"
 // A mutant removes one piece of code.
 type mutant struct {
 	name string
-	// file is relative to the internal folder.
+	// file is relative to internal/simcluster.
 	file string
 	// A statement is skipped, or a condition is never true. It must occur once.
 	statement, condition string
@@ -30,7 +30,7 @@ type mutant struct {
 func (m mutant) applyTo(source string) (string, error) {
 	original := m.statement + m.condition
 	if n := strings.Count(source, original); n != 1 {
-		return "", fmt.Errorf("mutant %s: internal/%s has %q %d times; name code that it has once", m.name, m.file, original, n)
+		return "", fmt.Errorf("mutant %s: internal/simcluster/%s has %q %d times; name code that it has once", m.name, m.file, original, n)
 	}
 	format := "if !mutated(%q) { %s }"
 	if m.condition != "" {
@@ -42,13 +42,13 @@ func (m mutant) applyTo(source string) (string, error) {
 // writeOverlay writes the mutated sources into dir, and returns the file to give
 // to the go command's -overlay flag.
 func writeOverlay(dir string, mutants []mutant) (string, error) {
-	internal, err := filepath.Abs("../../internal")
+	simcluster, err := filepath.Abs("../../internal/simcluster")
 	if err != nil {
 		return "", err
 	}
 	sources := map[string]string{}
 	for _, m := range mutants {
-		path := filepath.Join(internal, m.file)
+		path := filepath.Join(simcluster, m.file)
 		if sources[path] == "" {
 			data, err := os.ReadFile(path)
 			if err != nil {

@@ -40,7 +40,7 @@ func TestConformanceNoticesEachMutant(t *testing.T) {
 			cmd.Dir, cmd.Env = "..", append(os.Environ(), variable+"="+m.name)
 			switch output, err := cmd.CombinedOutput(); {
 			case err == nil:
-				t.Errorf("the suite passes without %s of internal/%s", m.statement+m.condition, m.file)
+				t.Errorf("the suite passes without %s of internal/simcluster/%s", m.statement+m.condition, m.file)
 			case !difference.Match(output):
 				t.Errorf("the suite failed, but not over a difference: %v\n%s", err, output)
 			}

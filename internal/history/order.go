@@ -30,7 +30,8 @@ func (h History) InStoredOrder() History {
 	slices.SortStableFunc(all, func(a, b placed) int { return cmp.Or(cmp.Compare(a.revision, b.revision), a.follows-b.follows) })
 	ordered := make(History, len(h))
 	for i, p := range slices.Backward(all) {
-		if ordered[i] = p.Event; i+1 < len(h) {
+		ordered[i] = p.Event
+		if i+1 < len(h) {
 			ordered[i].At = min(p.At, ordered[i+1].At)
 		}
 	}

@@ -29,8 +29,13 @@ func describe(r kube.Request) string {
 
 // Chatter tells whether a kind is one that healthy programs write for ever.
 func Chatter(key kube.Key) bool {
-	return key.Kind == "Event" && (key.Group == "" || key.Group == "events.k8s.io") ||
-		key.Kind == "Lease" && key.Group == "coordination.k8s.io"
+	switch key.Kind {
+	case "Event":
+		return key.Group == "" || key.Group == "events.k8s.io"
+	case "Lease":
+		return key.Group == "coordination.k8s.io"
+	}
+	return false
 }
 
 // Substantial is false for status, leases and events.
@@ -55,7 +60,10 @@ func (w Write) onlyInlineStatus() bool {
 
 // Removes tells whether the write is the one that starts an object's deletion.
 func (w Write) Removes() bool {
-	return w.Before != nil && w.Before.GetDeletionTimestamp() == nil && (w.After == nil || w.After.GetDeletionTimestamp() != nil)
+	if w.Before == nil || w.Before.GetDeletionTimestamp() != nil {
+		return false
+	}
+	return w.After == nil || w.After.GetDeletionTimestamp() != nil
 }
 
 // Disrupts tells whether the write deletes or evicts a pod that has not
@@ -65,8 +73,11 @@ func (w Write) Disrupts() bool {
 	if !ok || before.DeletionTimestamp != nil || podstatus.Finished(before) {
 		return false
 	}
+	if w.Removes() {
+		return true
+	}
 	after, ok := w.After.(*corev1.Pod)
-	return w.Removes() || ok && !slices.EqualFunc(before.Spec.Containers, after.Spec.Containers,
+	return ok && !slices.EqualFunc(before.Spec.Containers, after.Spec.Containers,
 		func(a, b corev1.Container) bool { return a.Image == b.Image })
 }
 

@@ -33,7 +33,8 @@ func leadTo(line *timeline.Timeline, f finding.Finding) (lines []Line) {
 			blamed = w != nil && *w == finding.Write{
 				Actor: fact.Actor, Verb: string(fact.Verb), Subresource: fact.Subresource, Object: fact.Key.String(), At: when(line, at).String(),
 			}
-			if !blamed && (!fact.Substantial() || life == nil || len(f.Objects) > 0 && !slices.Contains(f.Objects, life.Root.String())) {
+			relevant := fact.Substantial() && life != nil && concerns(f, life)
+			if !blamed && !relevant {
 				continue
 			}
 		default:
@@ -51,3 +52,8 @@ func leadTo(line *timeline.Timeline, f finding.Finding) (lines []Line) {
 }
 
 func (l Line) isBlamed() bool { return l.Blamed }
+
+// concerns is true of anything, for a finding that names no object.
+func concerns(f finding.Finding, life *timeline.Life) bool {
+	return len(f.Objects) == 0 || slices.Contains(f.Objects, life.Root.String())
+}

@@ -130,7 +130,8 @@ func (p *parser) decode(n *yaml.Node, into any) (err error) {
 
 // load reads each path once, so that steps cannot multiply a large file.
 func (p *parser) load(apply *step.Apply, n *yaml.Node) (err error) {
-	if apply.Index = p.files.Index; apply.Path == "" {
+	apply.Index = p.files.Index
+	if apply.Path == "" {
 		apply.Objects = manifest.AsWritten(apply.Objects)
 		apply.Index.Add(apply.Objects, p.File, n)
 		return nil
@@ -173,7 +174,8 @@ func (p *parser) step(n *yaml.Node) (Step, error) {
 	if s.Action == nil {
 		s.Action = step.Settle{}
 	}
-	if s.Settle = !step.Observes(s.Action); settle != nil {
+	s.Settle = !step.Observes(s.Action)
+	if settle != nil {
 		s.Settle = *settle
 	}
 	return s, nil

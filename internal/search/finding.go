@@ -128,7 +128,10 @@ const replays, fewestReplays = 20, 2
 
 // replay runs the file itself, so that the finding has its lines.
 func (p *pool) replay(ctx context.Context, l *lead, limit time.Duration) (r engine.Replay) {
-	for start := time.Now(); r.Runs < replays && (r.Runs < fewestReplays || time.Since(start) < limit); r.Runs++ {
+	for start := time.Now(); r.Runs < replays; r.Runs++ {
+		if r.Runs >= fewestReplays && time.Since(start) >= limit {
+			break
+		}
 		o, err := p.run(ctx, l.file())
 		if err != nil {
 			break

@@ -127,7 +127,10 @@ func (s *search) run(ctx context.Context) error {
 	team.Go(func() error {
 		defer close(done)
 		// The surveys are the first runs, newest release first.
-		for n := s.record.Begun; n < len(surveys) && (n == 0 || s.goesOn()); n++ {
+		for n := s.record.Begun; n < len(surveys); n++ {
+			if n > 0 && !s.goesOn() {
+				break
+			}
 			s.locked(func() { s.record.Begun++; s.busy++ })
 			if err := s.judge(ctx, surveys[len(surveys)-1-n].Draft, outcomes[len(surveys)-1-n]); err != nil {
 				return err

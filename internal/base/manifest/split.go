@@ -46,7 +46,8 @@ func documents(text []byte) iter.Seq[piece] {
 				}
 				first, rest = 0, rest[len("---"):]
 			}
-			if end += len(line); first == 0 && !isBlank(rest) && rest[0] != '%' {
+			end += len(line)
+			if first == 0 && !isBlank(rest) && rest[0] != '%' {
 				start, first = end-len(rest), number
 			}
 		}

@@ -18,7 +18,8 @@ func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag(
 // Entries returns a mapping's own entries, then those that "<<" merges in. A
 // key given twice is an error, since one of its values would be lost.
 func (d *Decoder) Entries(n *yaml.Node) (entries []Entry, err error) {
-	if n = Resolve(n); n.Kind != yaml.MappingNode {
+	n = Resolve(n)
+	if n.Kind != yaml.MappingNode {
 		return nil, Errorf(n, "expected fields and their values here")
 	}
 	if err := d.enter(n); err != nil {

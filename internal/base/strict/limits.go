@@ -47,7 +47,8 @@ func Fits(text []byte) error {
 func (d *Decoder) Measure(n *yaml.Node) error { return d.measure(n, false) }
 
 func (d *Decoder) measure(n *yaml.Node, aliased bool) error {
-	if aliased = aliased || n.Kind == yaml.AliasNode; aliased {
+	aliased = aliased || n.Kind == yaml.AliasNode
+	if aliased {
 		n = Resolve(n)
 		if err := d.enter(n); err != nil {
 			return err

@@ -29,7 +29,8 @@ func diff(path Path, before, after any) (patch List) {
 		return patch
 	case List:
 		if a, ok := after.(List); ok {
-			if patch = diffLists(path, b, a); patch != nil {
+			patch = diffLists(path, b, a)
+			if patch != nil {
 				return patch
 			}
 		}

@@ -141,7 +141,8 @@ func (v *value) standsFor(before, after string, named bool) bool {
 	// given as a value: alone, after an equals sign, or as the password in a URL.
 	if named {
 		assigned := strings.HasSuffix(before, "=") && !goesOnAsName.MatchString(after)
-		return before+after == "" || assigned || strings.HasSuffix(before, ":") && strings.HasPrefix(after, "@")
+		inURL := strings.HasSuffix(before, ":") && strings.HasPrefix(after, "@")
+		return before+after == "" || assigned || inURL
 	}
 	// A plain word is not the secret within a longer word, nor a number within a longer one.
 	const longestSyntax = 8

@@ -45,8 +45,9 @@ func (in *Inputs) Get(key kube.Key) *unstructured.Unstructured { return in.objec
 // CRDs, then what workloads refer to, then custom resources.
 func (in *Inputs) Keys() []kube.Key {
 	rank := func(k kube.Key) int {
+		builtIn := k.Group == "" || strings.HasSuffix(k.Group, ".k8s.io")
 		switch {
-		case k.Namespace == "" && (k.Group == "" || strings.HasSuffix(k.Group, ".k8s.io")):
+		case k.Namespace == "" && builtIn:
 			return 0
 		case k.Group == "" && k.Kind != "Pod":
 			return 1
@@ -113,7 +114,10 @@ func (t *Timeline) findEdits() {
 				t.Edits[n-1].Restarts = fact.Key
 			}
 		case history.Write:
-			if life := t.Of(fact.Object().GetUID()); life != nil && life.IsInput() && (fact.Actor == history.User || fact.Removes() && !history.IsOperator(fact.Actor)) {
+			life := t.Of(fact.Object().GetUID())
+			removedByKubernetes := fact.Removes() && !history.IsOperator(fact.Actor)
+			usersDoing := fact.Actor == history.User || removedByKubernetes
+			if life != nil && life.IsInput() && usersDoing {
 				open = t.edit(open, at, fact)
 			} else if fact.Actor != history.User && life != nil {
 				open = nil
@@ -146,7 +150,8 @@ func (t *Timeline) edit(open *Edit, at int, w history.Write) *Edit {
 		maps.Copy(open.After.created, now.created)
 		t.Edits = append(t.Edits, open)
 	}
-	if open.After.objects[w.Key] = input; input == nil {
+	open.After.objects[w.Key] = input
+	if input == nil {
 		delete(open.After.objects, w.Key)
 	} else if old == nil {
 		open.After.created[w.Key] = at

@@ -73,7 +73,8 @@ func (j *judge) workloadChanges(d disruption) (changes workloadChanges) {
 func (changes workloadChanges) show(c fieldpath.Change) bool {
 	return slices.ContainsFunc(changes, func(o fieldpath.Change) bool {
 		samePlace := strings.HasSuffix(o.Path, strings.TrimPrefix(c.Path, ".spec"))
-		return samePlace || c.New.Set && o.New == c.New
+		sameValue := c.New.Set && o.New == c.New
+		return samePlace || sameValue
 	})
 }
 

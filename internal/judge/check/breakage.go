@@ -79,7 +79,9 @@ func (j *judge) seenBy(write int) int {
 	for at := write; at < len(j.History); at++ {
 		switch fact := j.History[at].Fact.(type) {
 		case history.Delivery:
-			heard[fact.Actor] = heard[fact.Actor] || fact.Resource == "pods" && fact.Revision >= revision
+			if fact.Resource == "pods" && fact.Revision >= revision {
+				heard[fact.Actor] = true
+			}
 		case history.Reconcile:
 			if heard[fact.Actor] {
 				return at
@@ -126,11 +128,15 @@ func (j *judge) tamperedWith(fact history.Fact) (kube.Key, bool) {
 		if fact.Actor != history.User || life == nil || fact.Subresource == "status" {
 			break
 		}
-		if fact.Key.Kind == "PersistentVolumeClaim" && (fact.Before == nil || fact.Removes()) {
+		comesOrGoes := fact.Before == nil || fact.Removes()
+		if fact.Key.Kind == "PersistentVolumeClaim" && comesOrGoes {
 			return fact.Key, true
 		}
+		if life.IsInput() {
+			return fact.Key, false
+		}
 		changes := fact.After != nil && !onlyFinalizersDiffer(fact.Before, fact.After)
-		return fact.Key, !life.IsInput() && (fact.Removes() || changes)
+		return fact.Key, fact.Removes() || changes
 	}
 	return kube.Key{}, false
 }
@@ -158,7 +164,8 @@ func (j *judge) mendedAt(key kube.Key, at int) int {
 // dependsOn tells whether key is the pod, its node, an owner or what it uses.
 func (j *judge) dependsOn(pod *timeline.Life, key kube.Key, at int) bool {
 	last := pod.Pod(timeline.Never)
-	return pod.Key == key || key.Kind == "Node" && key.Name == last.Spec.NodeName ||
+	isItsNode := key.Kind == "Node" && key.Name == last.Spec.NodeName
+	return pod.Key == key || isItsNode ||
 		slices.ContainsFunc(j.Owners(pod, at), func(owner *timeline.Life) bool { return owner.Key == key }) ||
 		slices.ContainsFunc(effective.Uses(last.Namespace, &last.Spec), func(u effective.Use) bool { return u.Source == key })
 }

@@ -93,7 +93,8 @@ func (j *judge) late(d disruption) bool {
 		}
 		f := j.effect(e, j.SettingAt(e.At), d.pod.Root)
 		pair := f.Of(j.view(d.pod, d.at-1, built))
-		return f.restartsAll || pair != nil && f.changed.Has(f.groupOf(pair))
+		changesItsGroup := pair != nil && f.changed.Has(f.groupOf(pair))
+		return f.restartsAll || changesItsGroup
 	})
 }
 

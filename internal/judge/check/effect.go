@@ -85,7 +85,8 @@ func (f *effect) noteNewMembers() {
 	after := f.After.Sizes(label)
 	for name, size := range f.Before.Sizes(label) {
 		losesMember := slices.ContainsFunc(f.Pairs, func(p *twin.Pair) bool { return p.After == nil && f.groupOf(p) == name })
-		if after[name] > 0 && (after[name] != size || losesMember) {
+		membersChange := after[name] != size || losesMember
+		if after[name] > 0 && membersChange {
 			f.changed.Insert(name)
 		}
 	}

@@ -60,7 +60,9 @@ func (j *judge) signsOfLife(leg evidence.Leg) (called, wrote bool) {
 		case history.Request:
 			called = called || history.IsProcessOf(fact.Actor, leg.Release)
 		case history.Write:
-			wrote = wrote || history.IsProcessOf(fact.Actor, leg.Release) && j.OperatorActs(fact)
+			if history.IsProcessOf(fact.Actor, leg.Release) && j.OperatorActs(fact) {
+				wrote = true
+			}
 		}
 	}
 	return called, wrote

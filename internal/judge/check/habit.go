@@ -77,7 +77,11 @@ func (j *judge) controlFindings(lastStep int) []violation {
 
 // repeats tells whether a finding says no more than another does.
 func (f violation) repeats(o violation) bool {
-	if f.Check != o.Check || f.Summary != o.Summary && f.pod == nil && f.root().Kind != "" {
+	if f.Check != o.Check {
+		return false
+	}
+	toldBySummary := f.pod == nil && f.root().Kind != ""
+	if toldBySummary && f.Summary != o.Summary {
 		return false
 	}
 	if f.pod != nil && o.pod != nil && f.pod.Workload.GroupKind != o.pod.Workload.GroupKind {

@@ -37,7 +37,8 @@ func (j *judge) withoutSwitch() string {
 
 // inherits tells whether a leg's release takes over from another.
 func (j *judge) inherits(leg evidence.Leg) bool {
-	return leg.Previous != "" || j.Restored && leg.Release != ""
+	takesOverStoredState := j.Restored && leg.Release != ""
+	return leg.Previous != "" || takesOverStoredState
 }
 
 func (j *judge) withoutEdits() string {

@@ -28,7 +28,11 @@ func (j *judge) mixedRevisions() (found []violation) {
 			continue
 		}
 		pod := j.Of(after.UID)
-		if d := j.declaration(pod.Root); d.Atomic && (d.GroupLabel == "" || j.groupOf(pod).labeled) {
+		d := j.declaration(pod.Root)
+		if !d.Atomic {
+			continue
+		}
+		if d.GroupLabel == "" || j.groupOf(pod).labeled {
 			found = append(found, j.mixedIn(j.groupOf(pod), at)...)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 const defaultRevisionLimit = 10
 
 func isRevision(key kube.Key) bool {
-	return key.Group == appsv1.GroupName && (key.Kind == "ControllerRevision" || key.Kind == "ReplicaSet")
+	return key.Group == appsv1.GroupName && slices.Contains([]string{"ControllerRevision", "ReplicaSet"}, key.Kind)
 }
 
 func (j *judge) revisionLeaks() (found []violation) {
@@ -105,7 +105,9 @@ func (j *judge) mentions(owner *timeline.Life, at int) sets.Set[string] {
 func isMentioned(revision kube.Object, mentioned sets.Set[string]) bool {
 	name := revision.GetName()
 	suffix := name[strings.LastIndex(name, "-")+1:]
-	if mentioned.Has(name) || mentioned.Has(suffix) && len(suffix) > 4 {
+	// A short suffix is more likely a count than a hash.
+	mentionedByHash := len(suffix) > 4 && mentioned.Has(suffix)
+	if mentioned.Has(name) || mentionedByHash {
 		return true
 	}
 	for label, value := range revision.GetLabels() {

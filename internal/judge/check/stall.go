@@ -54,7 +54,8 @@ func (j *judge) stuckPods(root kube.Key, rest int) (found []violation) {
 	var obstacles map[string]sets.Set[obstacle]
 	for _, pod := range j.PodsUnder(root) {
 		switch {
-		case !pod.Exists(rest) || pod.Live(rest) && isUp(pod.Pod(rest)):
+		case !pod.Exists(rest):
+		case pod.Live(rest) && isUp(pod.Pod(rest)):
 		case !pod.Live(rest):
 			report(pod, pod.Doomed, "pods stay terminating", fmt.Sprint("its finalizers are ", pod.Pod(rest).Finalizers))
 		default:

@@ -118,7 +118,11 @@ func (s *service) follow(pod *timeline.Life, at int, own bool) {
 	w := s.WriteAt(at)
 	after, _ := w.After.(*corev1.Pod)
 	ready := after != nil && history.Available(after)
-	state.restarting = ready && (own || state.restarting && startedAt(pod, at) != at)
+	// A pod that is restarted in place may read as ready until the kubelet catches up. It is
+	// down from the operator's write until its containers have started again.
+	stillRestarting := ready && state.restarting && startedAt(pod, at) != at
+	beginsRestart := ready && own
+	state.restarting = beginsRestart || stillRestarting
 	switch up := ready && !state.restarting; {
 	case own && state.up:
 		state.up, state.failedAt = false, s.failureBeside(pod)
@@ -134,7 +138,8 @@ func (s *service) follow(pod *timeline.Life, at int, own bool) {
 
 // count takes a pod into the totals, or out of them.
 func (s *service) count(state *serving, n int) {
-	if s.failed.Delete(state); n > 0 && state.failedAt > 0 {
+	s.failed.Delete(state)
+	if n > 0 && state.failedAt > 0 {
 		s.failed.Insert(state)
 	}
 	if state.up {
@@ -274,7 +279,8 @@ func (s *service) down(d disruption, except *unit) []string {
 			names = append(names, pod.Key.Name+" (terminating)")
 		}
 	}
-	if slices.Sort(names); len(names) == 0 {
+	slices.Sort(names)
+	if len(names) == 0 {
 		return nil
 	}
 	return []string{"already down: " + brief(names)}

@@ -127,7 +127,8 @@ func (p *Pod) addContents(use Use, source kube.Object) {
 			return
 		}
 		path := fieldpath.Child(parent+"["+use.Source.Name+"]", key)
-		if p.Fields[path] = value; !p.Config[path].AtStart {
+		p.Fields[path] = value
+		if !p.Config[path].AtStart {
 			p.Config[path] = use
 		}
 	}

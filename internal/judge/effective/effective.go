@@ -47,7 +47,8 @@ func Of(pod *corev1.Pod, get func(kube.Key) kube.Object) *Pod {
 			respell(containers[i].Resources.Limits, containers[i].Resources.Requests)
 		}
 	}
-	if respell(spec.Overhead); spec.Resources != nil {
+	respell(spec.Overhead)
+	if spec.Resources != nil {
 		respell(spec.Resources.Limits, spec.Resources.Requests)
 	}
 	for _, v := range spec.Volumes {
@@ -108,7 +109,10 @@ var (
 // LooksLikeDigest tells whether a field is a label or annotation that seems to
 // stand for a revision, rather than to tell the pod anything.
 func LooksLikeDigest(path, value string) bool {
-	return IsMetadata(path) && (digestName.MatchString(path) || digestValue.MatchString(value))
+	if !IsMetadata(path) {
+		return false
+	}
+	return digestName.MatchString(path) || digestValue.MatchString(value)
 }
 
 // Distance says how unlike two pods are. Their workloads weigh most, and then their
@@ -119,7 +123,8 @@ func Distance(a, b *Pod) (distance int) {
 		distance = workloadWeight
 	}
 	for _, c := range fieldpath.Diff(a.Fields, b.Fields) {
-		if distance++; fieldpath.Under(c.Path, labelsPath) && c.Old.Set && c.New.Set && !LooksLikeDigest(c.Path, c.Old.Text) {
+		distance++
+		if fieldpath.Under(c.Path, labelsPath) && c.Old.Set && c.New.Set && !LooksLikeDigest(c.Path, c.Old.Text) {
 			distance += labelWeight
 		}
 	}

@@ -109,7 +109,8 @@ func (r *reader) read(w history.Write) Proof {
 	if life.Root != r.root {
 		return ""
 	}
-	movesPod := life.IsPod() && (w.Before == nil || w.Disrupts())
+	createsOrDisrupts := w.Before == nil || w.Disrupts()
+	movesPod := life.IsPod() && createsOrDisrupts
 	if history.IsProcessOf(w.Actor, r.release) && !life.IsInput() {
 		if w.Before == nil && w.Key.Kind == r.deleted {
 			return Repaired

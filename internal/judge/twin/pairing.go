@@ -37,7 +37,8 @@ func Pairs(before, after *Family) *Pairing {
 		if a.Stable != b.Stable {
 			return false
 		}
-		return a.Workload == b.Workload || has[b.Workload] == 0 && had[a.Workload] == 0
+		workloadWasReplaced := has[b.Workload] == 0 && had[a.Workload] == 0
+		return a.Workload == b.Workload || workloadWasReplaced
 	}
 	for _, b := range before.Pods {
 		a := after.Named(b.Pod)

@@ -215,7 +215,8 @@ func (f *Family) alike(p *Pod) *Pod {
 // Stuck tells whether a family may lack pods that would have come after those it has.
 func (t *Twin) Stuck(root kube.Key) bool {
 	family := t.Under(root)
-	return t.Incomplete() || len(family.Pods) > 0 && !family.Up()
+	neverCameUp := len(family.Pods) > 0 && !family.Up()
+	return t.Incomplete() || neverCameUp
 }
 
 // Under returns the pods under a top-level object. It is never nil.

@@ -64,7 +64,8 @@ func split(line string) (env []string, word string, args []string, err error) {
 	}
 	if len(args) > 2 && args[0] == "go" && args[1] == "run" {
 		// The operator's sandbox has no network to build with.
-		if args = args[2:]; strings.HasPrefix(args[0], "-") {
+		args = args[2:]
+		if strings.HasPrefix(args[0], "-") {
 			return nil, "", nil, fmt.Errorf("put the flags of %q in GOFLAGS", line)
 		}
 	}

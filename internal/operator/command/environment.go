@@ -174,7 +174,8 @@ func (p *Process) amount(field *corev1.ResourceFieldSelector) int64 {
 	side, name, _ := strings.Cut(field.Resource, ".")
 	quantity := p.container().Resources.Requests[corev1.ResourceName(name)]
 	if side == "limits" {
-		if quantity = p.container().Resources.Limits[corev1.ResourceName(name)]; quantity.IsZero() {
+		quantity = p.container().Resources.Limits[corev1.ResourceName(name)]
+		if quantity.IsZero() {
 			quantity = resource.MustParse(cmp.Or(map[string]string{"cpu": "4"}[name], "16Gi"))
 		}
 	}

@@ -65,7 +65,8 @@ func (l *log) flush() {
 
 func (l *log) take(line string) {
 	p := l.process
-	if line = strings.TrimRight(p.Record.Hide(line), " \r"); line == "" {
+	line = strings.TrimRight(p.Record.Hide(line), " \r")
+	if line == "" {
 		return
 	}
 	if p.Log != nil {

@@ -169,7 +169,8 @@ func (p *Process) run(command sandbox.Program) error {
 		}
 		if elapsed := time.Since(last); elapsed >= 5*pulse {
 			before := demand
-			if last, demand = time.Now(), p.box.Demand(); p.traffic.lively() || demand-before > elapsed/2 {
+			last, demand = time.Now(), p.box.Demand()
+			if p.traffic.lively() || demand-before > elapsed/2 {
 				p.locked(func() { p.busyAt = last })
 			}
 		}

@@ -37,7 +37,8 @@ func fieldOf[T any](r manager.Runnable, name string) (*T, bool) {
 	if v.Kind() != reflect.Struct {
 		return nil, false
 	}
-	if v = v.FieldByName(name); !v.IsValid() || !v.CanSet() {
+	v = v.FieldByName(name)
+	if !v.IsValid() || !v.CanSet() {
 		return nil, false
 	}
 	return reflect.TypeAssert[*T](v.Addr())

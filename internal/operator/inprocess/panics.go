@@ -32,7 +32,8 @@ func blame(ctx context.Context, value any) {
 	p, _ := ctx.Value(processKey{}).(*Process)
 	// An informer gives its handlers a logger, and no context.
 	sink, _ := klog.FromContext(ctx).GetSink().(logSink)
-	if p = cmp.Or(p, sink.process, newest.Load()); p == nil {
+	p = cmp.Or(p, sink.process, newest.Load())
+	if p == nil {
 		panic(value)
 	}
 	p.recordPanic(value)

@@ -127,7 +127,8 @@ func (q *queue) AddWithOpts(o priorityqueue.AddOpts, requests ...reconcile.Reque
 				q.waiting[request] = &item{request: request, priority: priority, due: due}
 				return
 			}
-			if it.priority = max(it.priority, priority); due.Before(it.due) {
+			it.priority = max(it.priority, priority)
+			if due.Before(it.due) {
 				it.due = due
 			}
 		})

@@ -177,7 +177,8 @@ func (s *Sandbox) Run(p Program) error {
 	if err == nil {
 		err = s.reports.Decode(&ending)
 	}
-	if s.Close(); err != nil {
+	s.Close()
+	if err != nil {
 		return fmt.Errorf("its sandbox was closed: %w", err)
 	}
 	return errors.New(ending)

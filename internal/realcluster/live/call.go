@@ -43,7 +43,8 @@ func newCall(r *http.Request) (c call, err error) {
 		return c, err
 	}
 	media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	switch c.media = cmp.Or(media, runtime.ContentTypeJSON); c.media {
+	c.media = cmp.Or(media, runtime.ContentTypeJSON)
+	switch c.media {
 	case runtime.ContentTypeProtobuf:
 		c.media = runtime.ContentTypeJSON
 		o, kind, err := protobufs.Decode(c.body, nil, nil)

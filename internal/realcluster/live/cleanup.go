@@ -53,7 +53,8 @@ func (l *ledger) note(ctx context.Context, c *Cluster, call call, key kube.Key) 
 func (l *ledger) generated(call call, key kube.Key, name string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if key.Name = name; key.Namespace == "" {
+	key.Name = name
+	if key.Namespace == "" {
 		l.entries = append(l.entries, entry{resource: call.GroupVersionResource, key: key})
 	}
 }
@@ -85,7 +86,8 @@ func (c *Cluster) cleanUp(do func(*removal)) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), removalLimit)
 	defer cancel()
 	r := &removal{Cluster: c, ctx: ctx}
-	if do(r); len(r.failures) > 0 && c.site.Guest != nil {
+	do(r)
+	if len(r.failures) > 0 && c.site.Guest != nil {
 		fmt.Fprintf(c.site.Progress, "could not clean up on %s; look for objects called *%s*:\n%v\n", c.site.Name, c.view.prefix, errors.Join(r.failures...))
 	}
 }

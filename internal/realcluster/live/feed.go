@@ -229,7 +229,8 @@ func (f *feed) take(name string, content *unstructured.Unstructured, revision ui
 
 func (f *feed) record(name string, after kube.Object, revision uint64) {
 	w := kube.Write{Revision: revision, Before: f.last[name], After: after}
-	if f.last[name] = after; after == nil {
+	f.last[name] = after
+	if after == nil {
 		delete(f.last, name)
 	}
 	// An object that only reads differently, by a new default, was not written.

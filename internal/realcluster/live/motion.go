@@ -36,7 +36,8 @@ type Motion struct {
 
 // Motion returns one thing that is under way.
 func (c *Cluster) Motion() (m Motion) {
-	if c.breakage.locked(func() { m.What = c.breakage.hopeless }); m.What != "" {
+	c.breakage.locked(func() { m.What = c.breakage.hopeless })
+	if m.What != "" {
 		return m
 	}
 	if c.requests.Load() > 0 {
@@ -59,7 +60,8 @@ func (c *Cluster) awaited(o kube.Object) (what string, limit time.Duration) {
 		return c.awaitedOfPod(o)
 	case *corev1.Node:
 		var lost bool
-		if c.breakage.locked(func() { lost = c.breakage.lost[o.Name] }); c.site.Guest == nil && lost == (sim.Readiness(o) == corev1.ConditionTrue) {
+		c.breakage.locked(func() { lost = c.breakage.lost[o.Name] })
+		if c.site.Guest == nil && lost == (sim.Readiness(o) == corev1.ConditionTrue) {
 			what = "judged the health of"
 		}
 	case *corev1.PersistentVolumeClaim:

@@ -141,7 +141,8 @@ func newKubelets(c *Cluster) *kubelets {
 func (k *kubelets) Actors() []*actor.Actor { return []*actor.Actor{k.gates} }
 
 func (k *kubelets) Observe(w kube.Write) {
-	if k.gates.Observe(w); (history.Write{Write: w}).Disrupts() && w.After != nil && w.After.GetDeletionTimestamp() == nil {
+	k.gates.Observe(w)
+	if (history.Write{Write: w}).Disrupts() && w.After != nil && w.After.GetDeletionTimestamp() == nil {
 		k.cluster.breakage.giveUp(fmt.Sprintf("%s changed an image of %s in place, which a stand-in pod cannot follow; --cluster local can", w.Actor, w.Key))
 	}
 }

@@ -93,7 +93,8 @@ func (s *Site) Fit(ctx context.Context, story *scenario.Scenario) (*scenario.Sce
 		return nil, Unfit(fmt.Sprintf("the scenario needs Kubernetes %s, and %s is %s; --cluster local has that version", asked, s.Name, version))
 	}
 	fitted := *story
-	if fitted.Cluster.Version = version.String(); !s.SimulatedNodes {
+	fitted.Cluster.Version = version.String()
+	if !s.SimulatedNodes {
 		fitted.Cluster.Nodes, err = s.fitNodes(ctx, client, story.Cluster.Nodes)
 	}
 	return &fitted, err

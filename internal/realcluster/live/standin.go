@@ -98,10 +98,12 @@ func (s *standIns) disguise(pod *unstructured.Unstructured) {
 }
 
 func (s *standIns) standIn(c corev1.Container, exits bool) corev1.Container {
-	if c.Image, c.ImagePullPolicy = s.imageFor(c.Image), corev1.PullIfNotPresent; c.Image == absent {
+	c.Image, c.ImagePullPolicy = s.imageFor(c.Image), corev1.PullIfNotPresent
+	if c.Image == absent {
 		c.ImagePullPolicy = corev1.PullNever
 	}
-	if c.Command, c.Args, c.WorkingDir = []string{"/pause"}, nil, ""; exits {
+	c.Command, c.Args, c.WorkingDir = []string{"/pause"}, nil, ""
+	if exits {
 		c.Args = []string{"-v"}
 	}
 	c.Resources, c.Lifecycle, c.StartupProbe, c.ReadinessProbe, c.LivenessProbe = corev1.ResourceRequirements{}, nil, nil, nil, nil
@@ -118,7 +120,8 @@ func (s *standIns) reveal(pod *unstructured.Unstructured) {
 	if !known {
 		return
 	}
-	if delete(annotations, originalKey); len(annotations) == 0 {
+	delete(annotations, originalKey)
+	if len(annotations) == 0 {
 		annotations = nil
 	}
 	pod.SetAnnotations(annotations)
@@ -128,7 +131,8 @@ func (s *standIns) reveal(pod *unstructured.Unstructured) {
 			for i, c := range containers {
 				if at := slices.IndexFunc(originals, func(o corev1.Container) bool { return o.Name == c.Name }); at >= 0 {
 					// A patch that is being admitted may have brought a new image.
-					if containers[i] = originals[at]; c.Image != s.imageFor(originals[at].Image) {
+					containers[i] = originals[at]
+					if c.Image != s.imageFor(originals[at].Image) {
 						containers[i].Image = c.Image
 					}
 					images[c.Name] = containers[i].Image

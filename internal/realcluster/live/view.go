@@ -101,7 +101,8 @@ func (v *view) outward(c call) *http.Request {
 	out.Header.Del("Accept-Encoding")
 	if c.ofResource {
 		selector := namespaceSelector.ReplaceAllString(query.Get("fieldSelector"), "${0}"+v.prefix)
-		if path = strings.Replace(path, "/namespaces/", "/namespaces/"+v.prefix, 1); renamed(c.GroupResource()) {
+		path = strings.Replace(path, "/namespaces/", "/namespaces/"+v.prefix, 1)
+		if renamed(c.GroupResource()) {
 			selector = nameSelector.ReplaceAllString(selector, "${0}"+v.prefix)
 			path = strings.Replace(path, "webhookconfigurations/", "webhookconfigurations/"+v.prefix, 1)
 		}
@@ -118,7 +119,8 @@ func (v *view) outward(c call) *http.Request {
 	}
 	out.URL, out.Host, out.RequestURI = v.server.JoinPath(path), "", ""
 	out.URL.Path, out.URL.RawQuery = "/"+strings.TrimPrefix(out.URL.Path, "/"), query.Encode()
-	if out.Body, out.GetBody, out.ContentLength = nil, nil, int64(len(c.body)); len(c.body) > 0 {
+	out.Body, out.GetBody, out.ContentLength = nil, nil, int64(len(c.body))
+	if len(c.body) > 0 {
 		out.Body = io.NopCloser(bytes.NewReader(c.body))
 		out.Header.Set("Content-Type", c.media)
 	}

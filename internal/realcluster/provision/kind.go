@@ -192,7 +192,8 @@ func (k *KindCluster) Close() error {
 		return nil
 	}
 	defer k.spare()
-	if k.spare = nil; k.options.Keep && k.site != nil {
+	k.spare = nil
+	if k.options.Keep && k.site != nil {
 		fmt.Fprintf(k.options.Progress, "the cluster is kept:\n  export KUBECONFIG=%s\n  kind delete cluster --name %s\n", k.Kubeconfig(), k.name)
 		return nil
 	}

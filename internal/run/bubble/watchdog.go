@@ -63,7 +63,8 @@ func (b *Bubble) watch(ctx context.Context, patience time.Duration, done <-chan 
 			stalled += interval
 		}
 		// A mutex may be held briefly from outside, but a stall cannot last.
-		if still += interval; still >= patience || stalled >= patience/10 {
+		still += interval
+		if still >= patience || stalled >= patience/10 {
 			b.interrupted.Store(true)
 			return explain(active)
 		}
@@ -120,7 +121,11 @@ func (b *Bubble) activeGoroutines() (active []goroutine) {
 	}
 	for stack := range strings.SplitSeq(allStacks(), "\n\n") {
 		m := header.FindStringSubmatch(stack)
-		if m != nil && (m[2] == *id || strings.Contains(m[0], `"`+b.label+`"`)) && !strings.Contains(m[1], "(durable)") {
+		if m == nil {
+			continue
+		}
+		inBubble := m[2] == *id || strings.Contains(m[0], `"`+b.label+`"`)
+		if inBubble && !strings.Contains(m[1], "(durable)") {
 			state, _, _ := strings.Cut(m[1], " labels:")
 			active = append(active, goroutine{state, stack})
 		}

@@ -32,7 +32,8 @@ func (s *Stream) Weighted(weights ...int) int {
 		n = (n*radix + s.Pick(radix)) * total / (radix * radix)
 	}
 	for i, w := range weights {
-		if n -= w; n < 0 {
+		n -= w
+		if n < 0 {
 			return i
 		}
 	}

@@ -50,7 +50,8 @@ func (l *Layer) ruling(request *Request) Outcome {
 		return Answer
 	}
 	rule.used = true
-	if rule.Times--; rule.Times <= 0 {
+	rule.Times--
+	if rule.Times <= 0 {
 		l.rules = slices.Delete(l.rules, i, i+1)
 	}
 	return cmp.Or(rule.As, Error)

@@ -183,7 +183,8 @@ func (s *Stream) take(event []byte) {
 		return
 	}
 	kind, revision := s.codec.event(event)
-	if s.listing = kind == watch.Added; s.listing {
+	s.listing = kind == watch.Added
+	if s.listing {
 		revision = 0 // Only the closing bookmark tells how new the list is.
 	}
 	s.send(event, revision)

@@ -49,7 +49,8 @@ func (l *Layer) Streams(resource string) []*Stream {
 func (l *Layer) CheckWatched(resource string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.everOpen.Has(resource) || resource == All && len(l.everOpen) > 0 {
+	anyWillDo := resource == All && len(l.everOpen) > 0
+	if l.everOpen.Has(resource) || anyWillDo {
 		return nil
 	}
 	return fmt.Errorf("the operator does not watch %q; it watches [%s]", resource, strings.Join(sets.List(l.everOpen), ", "))

@@ -121,7 +121,8 @@ func (c *Config) parse(data []byte) error {
 	}
 	// The version comes first, since it decides what the rest means.
 	var head struct{ Version int }
-	if _ = root.Decode(&head); head.Version == 0 {
+	_ = root.Decode(&head)
+	if head.Version == 0 {
 		return strict.Errorf(root, `start the file with "version: %d"`, FormatVersion)
 	} else if head.Version < 1 || head.Version > FormatVersion {
 		return strict.Errorf(root, "this rollcheck reads configuration of version %d, not %d; a newer one may", FormatVersion, head.Version)

@@ -52,7 +52,8 @@ func richer(sample *unstructured.Unstructured, version *apiextensionsv1.CustomRe
 	}
 	try := func(chosen traitSet) *unstructured.Unstructured {
 		rich := sample.DeepCopy()
-		if chosen.enrich(rich.Object["spec"], schema, "", false); reflect.DeepEqual(rich, sample) || !accepted(rich) {
+		chosen.enrich(rich.Object["spec"], schema, "", false)
+		if reflect.DeepEqual(rich, sample) || !accepted(rich) {
 			return nil
 		}
 		return rich

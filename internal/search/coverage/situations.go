@@ -88,7 +88,9 @@ func (r *run) findRollouts() {
 		if w.Disrupts() && first[root] == 0 && r.editedSinceRest(root, at) {
 			first[root] = at
 		}
-		if builds := w.Before == nil || w.Disrupts() && !w.Removes(); builds && first[root] > 0 {
+		restartsInPlace := w.Disrupts() && !w.Removes()
+		builds := w.Before == nil || restartsInPlace
+		if builds && first[root] > 0 {
 			r.rollouts = slices.DeleteFunc(r.rollouts, func(o rollout) bool { return o.from == first[root] })
 			r.rollouts = append(r.rollouts, rollout{root, first[root], at})
 		}
@@ -151,7 +153,8 @@ func (r *run) asksForRestart(at int) bool {
 
 func (r *run) editsConfig(at int) bool {
 	w, ok := r.byUser(at)
-	return ok && w.Before != nil && (w.Key.Kind == "ConfigMap" || w.Key.Kind == "Secret") && slices.ContainsFunc(r.Pods, func(pod *timeline.Life) bool {
+	isConfig := w.Key.Kind == "ConfigMap" || w.Key.Kind == "Secret"
+	return ok && w.Before != nil && isConfig && slices.ContainsFunc(r.Pods, func(pod *timeline.Life) bool {
 		return pod.Live(at) && slices.ContainsFunc(effective.Uses(pod.Key.Namespace, &pod.Pod(at).Spec), func(u effective.Use) bool { return u.Source == w.Key })
 	})
 }
@@ -226,7 +229,9 @@ func breaks(kind string) moment {
 	return func(r *run, at int) bool {
 		broken, ok := r.History[at].Fact.(history.Broken)
 		w, byUser := r.byUser(at)
-		return ok && !broken.Mended && broken.Key.Kind == kind || byUser && w.Key.Kind == kind && w.Removes()
+		fails := ok && !broken.Mended && broken.Key.Kind == kind
+		deleted := byUser && w.Key.Kind == kind && w.Removes()
+		return fails || deleted
 	}
 }
 

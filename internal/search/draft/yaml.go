@@ -35,7 +35,8 @@ func (d Draft) YAML(comment string) []byte {
 	steps := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, s := range d.Steps {
 		n := &yaml.Node{Kind: yaml.MappingNode}
-		if w.add(n, s.Kind, s.Value); s.Hurried {
+		w.add(n, s.Kind, s.Value)
+		if s.Hurried {
 			w.add(n, "settle", false)
 		}
 		steps.Content = append(steps.Content, n)

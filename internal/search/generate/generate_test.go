@@ -166,7 +166,7 @@ func TestBadInput(t *testing.T) {
 	for want, spoil := range map[string]func(*Config){
 		`did you mean "scaling"?`:  func(c *Config) { c.Without = []string{"scalng"} },
 		`did you mean "replicas"?`: func(c *Config) { c.Exclude = []string{".spec.replcas"} },
-		"is not a path":            func(c *Config) { c.Pin = map[string]any{"spec": 1} },
+		"must start with a dot":    func(c *Config) { c.Pin = map[string]any{"spec": 1} },
 		"the value pinned at":      func(c *Config) { c.Pin = map[string]any{".spec.replicas": t.Name} },
 		"there is nothing to edit": func(c *Config) { c.Samples = read("config/v3/role.yaml") },
 	} {

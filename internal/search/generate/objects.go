@@ -132,7 +132,8 @@ func (s *story) withClaim(name string, of *schema, depth int) any {
 			if !ok {
 				return nil
 			}
-			if o[field] = claim; hasFields(child(of, "metadata"), "name") {
+			o[field] = claim
+			if hasFields(child(of, "metadata"), "name") {
 				o["metadata"] = tree.Map{"name": "data"}
 			}
 			return o
@@ -157,7 +158,8 @@ func (s *story) addBystander() {
 			return
 		}
 		if changed := tree.Clone(other); s.OneIn(2) {
-			if s.newImages(changed); s.Allows(other, changed) {
+			s.newImages(changed)
+			if s.Allows(other, changed) {
 				other = changed
 			}
 		}
@@ -175,11 +177,13 @@ func (s *story) recreate() {
 		if !s.Steps[len(s.Steps)-1].Hurried && s.hurries() && s.OneIn(2) {
 			s.hurry()
 		}
-		if s.do("delete", draft.Ref(o)); s.hurries() && s.OneIn(3) {
+		s.do("delete", draft.Ref(o))
+		if s.hurries() && s.OneIn(3) {
 			s.hurry()
 		}
 		again := tree.Clone(o)
-		if s.newImages(again); !s.OneIn(3) || !s.Allows(o, again) {
+		s.newImages(again)
+		if !s.OneIn(3) || !s.Allows(o, again) {
 			again = o
 		}
 		s.add(draft.Apply(again))

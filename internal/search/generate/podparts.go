@@ -196,7 +196,8 @@ func fillAffinity(v *corev1.Affinity, c gofuzz.Continue) {
 
 func fillToleration(v *corev1.Toleration, c gofuzz.Continue) {
 	v.Key, v.Operator = pick(c, "example.com/gpu", "example.com/spot"), pick(c, corev1.TolerationOpExists, "")
-	if v.Effect = pick(c, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute); v.Effect == corev1.TaintEffectNoExecute {
+	v.Effect = pick(c, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute)
+	if v.Effect == corev1.TaintEffectNoExecute {
 		v.TolerationSeconds = maybe[int64](c, 60)
 	}
 }

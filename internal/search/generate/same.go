@@ -52,7 +52,8 @@ func (s *story) writeOutPodDefault(o tree.Map) {
 
 func (s *story) writeOutSchemaDefault(o tree.Map) {
 	_, unset := s.sites(o)
-	if unset = slices.DeleteFunc(unset, func(p tree.Path) bool { return s.schemaAt(o, p).Default == nil }); len(unset) > 0 {
+	unset = slices.DeleteFunc(unset, func(p tree.Path) bool { return s.schemaAt(o, p).Default == nil })
+	if len(unset) > 0 {
 		path := choice.Of(s.Stream, unset...)
 		tree.Set(o, path, tree.From(s.schemaAt(o, path).Default))
 	}

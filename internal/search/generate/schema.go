@@ -85,13 +85,15 @@ func conform(value any, to *schema) any {
 			return nil
 		}
 		for key := range v {
-			if v[key] = conform(v[key], child(to, key)); v[key] == nil || child(to, key) == nil {
+			v[key] = conform(v[key], child(to, key))
+			if v[key] == nil || child(to, key) == nil {
 				delete(v, key)
 			}
 		}
 	case tree.List:
 		for i := range v {
-			if v[i] = conform(v[i], child(to, "")); v[i] == nil || to.Type != "array" {
+			v[i] = conform(v[i], child(to, ""))
+			if v[i] == nil || to.Type != "array" {
 				return nil
 			}
 		}
@@ -184,7 +186,8 @@ func within(n int64, of *schema) int64 {
 		n = max(n, least)
 	}
 	if of != nil && of.Maximum != nil && float64(n) >= *of.Maximum {
-		if n = int64(*of.Maximum); of.ExclusiveMaximum {
+		n = int64(*of.Maximum)
+		if of.ExclusiveMaximum {
 			n--
 		}
 	}

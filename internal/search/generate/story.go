@@ -88,7 +88,8 @@ func (s *story) act(n int) {
 		if !s.actOnce(func(feature) bool { return true }) {
 			continue
 		}
-		if n--; n > 0 && s.hurries() && s.OneIn(2) {
+		n--
+		if n > 0 && s.hurries() && s.OneIn(2) {
 			s.hurry()
 		}
 		if len(s.mends) > 0 && s.OneIn(4) {
@@ -222,7 +223,8 @@ func editing(e edit) func(*story) {
 // change makes an edit, unless the user's rules forbid it.
 func (s *story) change(o tree.Map, e edit) {
 	after := tree.Clone(o)
-	if e(s, after); s.Allows(o, after) {
+	e(s, after)
+	if s.Allows(o, after) {
 		s.write(o, after)
 	}
 }
@@ -232,7 +234,8 @@ func (s *story) write(before, after tree.Map) {
 	if len(patch) == 0 {
 		return
 	}
-	if s.provideFor(after); s.installed() {
+	s.provideFor(after)
+	if s.installed() {
 		s.do("patch", tree.Map{"object": draft.Ref(before), "json": patch})
 	} else {
 		s.put(after)

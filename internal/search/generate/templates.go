@@ -77,7 +77,8 @@ func (s *story) addContainer(o tree.Map, spec tree.Path) {
 // set writes a value, if the CRD has room for it. An object in a list of one joins
 // those that are there, in place of any that it would clash with.
 func (s *story) set(o tree.Map, path tree.Path, value any) {
-	if value = conform(value, s.schemaAt(o, path)); value == nil || !s.accepts(o, path) {
+	value = conform(value, s.schemaAt(o, path))
+	if value == nil || !s.accepts(o, path) {
 		return
 	}
 	item := tree.As[tree.Map](value, "0")
@@ -194,7 +195,8 @@ func (s *story) setImages(o tree.Map, registry string) {
 			tag, _ = strconv.Atoi(repository[i+1:]) // Any other tag counts as 0.
 			repository = repository[:i]
 		}
-		if repository = strings.TrimPrefix(repository, badRegistry); repository == "" {
+		repository = strings.TrimPrefix(repository, badRegistry)
+		if repository == "" {
 			repository = "example.com/app"
 		}
 		tree.Set(o, path, fmt.Sprint(registry, repository, ":", tag+1))
@@ -225,7 +227,8 @@ func (s *story) editManyTimes() {
 	s.withSubject(func(o tree.Map) {
 		for n := 0; n < edits && len(s.Steps) < 3*edits; n++ {
 			before := len(s.Steps)
-			if s.change(s.object(draft.Ref(o)), (*story).newImages); len(s.Steps) > before && n < edits-1 {
+			s.change(s.object(draft.Ref(o)), (*story).newImages)
+			if len(s.Steps) > before && n < edits-1 {
 				s.Steps[len(s.Steps)-1].Hurried = true
 				s.add(draft.Step{Kind: "advance", Value: s.seconds(0.1), Hurried: true})
 			}

@@ -65,7 +65,8 @@ func (s *story) somePod() string { return fmt.Sprint("#", s.Pick(max(s.release.s
 
 func (s *story) breakPod() {
 	how := choice.Of(s.Stream, "unready", "unready", "kill", "kill", "kill", "evict", "crashContainer")
-	if s.do(how, s.somePod()); how == "unready" {
+	s.do(how, s.somePod())
+	if how == "unready" {
 		s.rollMeanwhile()
 	}
 }

@@ -59,7 +59,8 @@ func (s *shrinker) try(d draft.Draft) bool {
 	if s.tried[id] {
 		return false
 	}
-	if s.tried[id] = true; !s.Holds(d) {
+	s.tried[id] = true
+	if !s.Holds(d) {
 		return false
 	}
 	s.best = d

@@ -70,7 +70,8 @@ func (s *shrinker) trim(p place, path tree.Path) {
 }
 
 func changed(o tree.Map, path tree.Path, value any) tree.Map {
-	if o = tree.Clone(o); value == nil {
+	o = tree.Clone(o)
+	if value == nil {
 		tree.Remove(o, path)
 	} else {
 		tree.Set(o, path, value)

@@ -134,7 +134,8 @@ func (w *Worker[Request, Answer]) read(ctx context.Context, into any) error {
 		return nil
 	}
 	cmd := w.cmd
-	if w.Close(); ctx.Err() != nil {
+	w.Close()
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return &Death{Killed: !cmd.ProcessState.Exited(), Status: cmd.ProcessState.String(), Output: w.output.String()}

@@ -37,7 +37,8 @@ func (w *Waiters) Cancel(item kube.Key) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, object := range w.awaited[item] {
-		if delete(w.waiting[object], item); len(w.waiting[object]) == 0 {
+		delete(w.waiting[object], item)
+		if len(w.waiting[object]) == 0 {
 			delete(w.waiting, object)
 		}
 	}

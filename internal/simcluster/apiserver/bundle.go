@@ -74,7 +74,8 @@ func (b *Bundle) add(manifest *unstructured.Unstructured) error {
 			return err
 		}
 		var ok bool
-		if o, ok = typed.(kube.Object); !ok {
+		o, ok = typed.(kube.Object)
+		if !ok {
 			return fmt.Errorf("a %s cannot be stored", manifest.GetKind())
 		}
 	}
@@ -168,7 +169,8 @@ func keyIn(t Target, o kube.Object) kube.Key {
 
 func installObject(ctx context.Context, t Target, o kube.Object) error {
 	key, o := keyIn(t, o), resource.Copy(o)
-	if o.SetNamespace(key.Namespace); key.Namespace != "" && t.Get(kube.Key{GroupKind: resource.Namespace, Name: key.Namespace}) == nil {
+	o.SetNamespace(key.Namespace)
+	if key.Namespace != "" && t.Get(kube.Key{GroupKind: resource.Namespace, Name: key.Namespace}) == nil {
 		if _, err := t.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: key.Namespace}}); err != nil {
 			return err
 		}

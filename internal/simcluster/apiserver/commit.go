@@ -39,7 +39,8 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 	}
 	var settled kube.Object
 	if old != nil && old.Written == old.Object && old.Object.GetObjectKind().GroupVersionKind() == storage.GVK() {
-		if settled = old.Object; c.Subresource == "binding" {
+		settled = old.Object
+		if c.Subresource == "binding" {
 			settled = o // A node's name brings no defaults with it.
 		}
 	}

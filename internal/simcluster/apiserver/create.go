@@ -117,7 +117,8 @@ func (c *call) generateName(prefix string) string {
 	key := c.Key
 	prefix = prefix[:min(len(prefix), validation.DNS1123LabelMaxLength-suffixLength)]
 	for {
-		if key.Name = prefix + c.server.random.suffix(); c.server.Get(key) == nil {
+		key.Name = prefix + c.server.random.suffix()
+		if c.server.Get(key) == nil {
 			return key.Name
 		}
 	}

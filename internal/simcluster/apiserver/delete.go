@@ -43,7 +43,8 @@ func (c *call) delete(options metav1.DeleteOptions) (o kube.Object, gone bool, e
 		if err := c.admitDelete(old, resolved); err != nil {
 			return nil, err
 		}
-		if gone = !lingers(marked); !gone {
+		gone = !lingers(marked)
+		if !gone {
 			return c.commit(entry, marked)
 		}
 		if graceful {
@@ -51,7 +52,8 @@ func (c *call) delete(options metav1.DeleteOptions) (o kube.Object, gone bool, e
 			if marked, err = c.commit(entry, marked); err != nil || c.dryRun {
 				return marked, err
 			}
-			if entry = c.server.store.Get(c.Key); entry == nil || entry.Object.GetUID() != old.GetUID() {
+			entry = c.server.store.Get(c.Key)
+			if entry == nil || entry.Object.GetUID() != old.GetUID() {
 				return marked, nil
 			}
 		}

@@ -129,7 +129,8 @@ func verbOf(r *http.Request, path wire.Path) kube.Verb {
 	}
 	if r.Method == http.MethodGet {
 		watch, values := false, r.URL.Query()["watch"]
-		if _ = runtime.Convert_Slice_string_To_bool(&values, &watch, nil); watch || path.Watch { // it cannot fail
+		_ = runtime.Convert_Slice_string_To_bool(&values, &watch, nil)
+		if watch || path.Watch { // it cannot fail
 			return kube.Watch
 		}
 	} else if path.Watch {

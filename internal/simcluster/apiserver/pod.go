@@ -172,7 +172,8 @@ func takeDisruption(budget *policyv1.PodDisruptionBudget, pod string) error {
 	case status.DisruptionsAllowed == 0:
 		return refuse(0, fmt.Sprintf("needs %d healthy pods and has %d currently", status.DesiredHealthy, status.CurrentHealthy))
 	}
-	if status.DisruptionsAllowed--; status.DisruptionsAllowed == 0 {
+	status.DisruptionsAllowed--
+	if status.DisruptionsAllowed == 0 {
 		meta.SetStatusCondition(&status.Conditions, metav1.Condition{
 			Type: policyv1.DisruptionAllowedCondition, Status: metav1.ConditionFalse,
 			Reason: policyv1.InsufficientPodsReason, ObservedGeneration: status.ObservedGeneration,

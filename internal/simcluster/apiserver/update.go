@@ -51,7 +51,8 @@ func (c *call) checkUID(stored types.UID) error {
 // an object that is missing is created.
 func (c *call) update(propose edit, mayCreate bool) (o kube.Object, created bool, err error) {
 	o, err = retry(c, func(entry *store.Entry) (kube.Object, error) {
-		if created = entry == nil; created {
+		created = entry == nil
+		if created {
 			mayCreate := mayCreate && (c.Subresource == "" || c.typ.CreateOnUpdate)
 			if err := c.checkUID(""); err != nil && (mayCreate || !c.server.Version().MissingBeatsPrecondition()) {
 				return nil, err
@@ -102,7 +103,8 @@ func (c *call) replace(entry *store.Entry, old kube.Object, propose edit) (kube.
 	if err := c.approve(review); err != nil {
 		return nil, err
 	}
-	if o = review.Object; old.GetDeletionTimestamp() != nil && !lingers(o) {
+	o = review.Object
+	if old.GetDeletionTimestamp() != nil && !lingers(o) {
 		_, err := c.drop(entry)
 		return o, err
 	}

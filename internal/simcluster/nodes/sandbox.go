@@ -98,7 +98,8 @@ func (s *sandbox) advance(p *pass) {
 	if slices.ContainsFunc(p.pod.Spec.Containers, probed) {
 		startAt = s.mountedAt.Add(p.StartDelay / 2)
 	}
-	if s.networked = s.networked || p.Reached(startAt); !s.networked {
+	s.networked = s.networked || p.Reached(startAt)
+	if !s.networked {
 		return
 	}
 

@@ -49,7 +49,8 @@ func (x *Index[T]) Observe(w kube.Write) {
 		if slices.Contains(current, topic) {
 			continue
 		}
-		if delete(x.filed[topic], key); len(x.filed[topic]) == 0 {
+		delete(x.filed[topic], key)
+		if len(x.filed[topic]) == 0 {
 			delete(x.filed, topic)
 		}
 	}

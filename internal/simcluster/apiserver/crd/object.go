@@ -106,7 +106,8 @@ func (v *Version) setDefaults(object map[string]any) {
 // an object's status repeats a spec that has been pruned and defaulted already.
 func (v *Version) besideSettledSpec(object map[string]any, f func()) (spared bool) {
 	spec, settled := object["spec"], v.settledSpec.Load()
-	if spared = settled != nil && tree.Equal(spec, *settled); spared {
+	spared = settled != nil && tree.Equal(spec, *settled)
+	if spared {
 		delete(object, "spec")
 		defer func() { object["spec"] = spec }()
 	}

@@ -53,7 +53,8 @@ func Serve(w http.ResponseWriter, r *http.Request, types *resource.Set) bool {
 		answer, _ = json.Marshal(document) // API types always encode.
 		answers.Add(q, answer)
 	}
-	if w.Header().Set("Content-Type", wire.JSON); q.aggregated {
+	w.Header().Set("Content-Type", wire.JSON)
+	if q.aggregated {
 		w.Header().Set("Content-Type", aggregatedMedia)
 	}
 	_, _ = w.Write(answer.([]byte)) // a client that has gone cannot be told

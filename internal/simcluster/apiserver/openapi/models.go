@@ -29,7 +29,8 @@ func (m models) add(t *resource.Type) {
 		slices.Reverse(domain)
 		name = strings.Join(append(domain, t.Version, t.GVK().Kind), ".")
 		// Version 2 cannot express every structural schema.
-		if m.schemas[name] = object(); m.v3 {
+		m.schemas[name] = object()
+		if m.v3 {
 			m.schemas[name] = t.Custom.OpenAPI()
 		}
 	}

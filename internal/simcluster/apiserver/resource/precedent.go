@@ -173,6 +173,9 @@ func (t *Type) rule(w Write, c *ownersCase, o, old kube.Object) ([]metav1.Manage
 		return nil, err
 	}
 	owners := slices.DeleteFunc(o.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == placeholderManager })
+	if len(owners) == 0 {
+		owners = nil
+	}
 	ruling := replaceInFields(owners, c.address, anyAddress)
 	size := 0
 	for _, e := range ruling {

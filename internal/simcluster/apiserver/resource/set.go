@@ -46,7 +46,8 @@ func (s *Set) WithVersion(v kinds.Version) *Set { return newSet(v, s.definitions
 func (s *Set) WithDefinition(name string, d *crd.Definition) *Set {
 	definitions := map[string]*crd.Definition{}
 	maps.Copy(definitions, s.definitions)
-	if definitions[name] = d; d == nil {
+	definitions[name] = d
+	if d == nil {
 		delete(definitions, name)
 	}
 	return newSet(s.Version, definitions)

@@ -33,7 +33,8 @@ func (s *shape) mark(n int) { s.text = binary.AppendUvarint(s.text, uint64(n)) }
 func (s *shape) flags(flags ...bool) {
 	var bits byte
 	for _, flag := range flags {
-		if bits <<= 1; flag {
+		bits <<= 1
+		if flag {
 			bits |= 1
 		}
 	}
@@ -173,7 +174,8 @@ func (s *shape) maps(a, b reflect.Value) (changed bool) {
 	slices.SortFunc(keys, func(x, y reflect.Value) int { return cmp.Compare(x.String(), y.String()) })
 	for _, key := range slices.CompactFunc(keys, reflect.Value.Equal) {
 		start := len(s.text)
-		if s.word(key.String()); s.typed(a.MapIndex(key), b.MapIndex(key)) {
+		s.word(key.String())
+		if s.typed(a.MapIndex(key), b.MapIndex(key)) {
 			changed = true
 		} else {
 			s.text = s.text[:start]
@@ -211,7 +213,8 @@ func (s *shape) slices(a, b reflect.Value) (changed bool) {
 // false if both are there, and may be different items.
 func (s *shape) identity(a, b reflect.Value, add func(reflect.Value)) bool {
 	start := len(s.text)
-	if add(cmp.Or(a, b)); !a.IsValid() || !b.IsValid() {
+	add(cmp.Or(a, b))
+	if !a.IsValid() || !b.IsValid() {
 		return true
 	}
 	middle := len(s.text)
@@ -220,7 +223,8 @@ func (s *shape) identity(a, b reflect.Value, add func(reflect.Value)) bool {
 }
 
 func (s *shape) typedIdentity(item reflect.Value, keys sets.Set[string]) {
-	switch item = reflect.Indirect(item); item.Kind() {
+	item = reflect.Indirect(item)
+	switch item.Kind() {
 	case reflect.Invalid:
 		s.mark(endMark)
 	case reflect.String:

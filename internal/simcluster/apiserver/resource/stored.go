@@ -66,7 +66,8 @@ func (t *Type) roundTrip(o kube.Object, read func(kube.Object)) (written, shown 
 		return nil, nil, err
 	}
 	read(shown)
-	if written = shown; shown.(message).Size() != len(data) {
+	written = shown
+	if shown.(message).Size() != len(data) {
 		written = t.New()
 		err = written.(message).Unmarshal(data)
 	}

@@ -118,7 +118,8 @@ func count(budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod, alarm *acto
 func (c *Controller) expectation(budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod) (expected, desired int32, err error) {
 	limit := budget.Spec.MaxUnavailable
 	if limit == nil {
-		if limit = budget.Spec.MinAvailable; limit == nil {
+		limit = budget.Spec.MinAvailable
+		if limit == nil {
 			return 0, 0, nil
 		}
 		if limit.Type == intstr.Int {

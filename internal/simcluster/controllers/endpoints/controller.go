@@ -60,7 +60,8 @@ func (c *Controller) Start(ctx context.Context) (keys []kube.Key) {
 
 // Observe implements actor.Controller.
 func (c *Controller) Observe(w kube.Write) (keys []kube.Key) {
-	if c.services.Observe(w); !c.started.Load() {
+	c.services.Observe(w)
+	if !c.started.Load() {
 		return nil
 	}
 	switch o := w.Object().(type) {

@@ -79,7 +79,8 @@ func (p *pass) conclude(ctx context.Context, o outcome) error {
 
 	if p.behaviour.InterimJobConditions {
 		p.active, p.terminating = nil, stopped
-		if p.countRunning(); len(stopped) > 0 || len(p.counted) > 0 {
+		p.countRunning()
+		if len(stopped) > 0 || len(p.counted) > 0 {
 			return nil
 		}
 	}

@@ -47,7 +47,8 @@ func (p *pass) tally(pods []*corev1.Pod) {
 			p.active = append(p.active, pod)
 			continue
 		case !podstatus.Finished(pod):
-			if p.terminating = append(p.terminating, pod); p.awaitsTermination() {
+			p.terminating = append(p.terminating, pod)
+			if p.awaitsTermination() {
 				continue
 			}
 		}

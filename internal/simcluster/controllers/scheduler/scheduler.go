@@ -157,7 +157,8 @@ func (a *attempt) choose(ctx context.Context) (*corev1.Node, string) {
 	for _, node := range a.nodes {
 		var reasons []string
 		for _, f := range filters {
-			if reasons = f.filter(node); len(reasons) > 0 {
+			reasons = f.filter(node)
+			if len(reasons) > 0 {
 				if f.crowding {
 					crowded[node.Name] = true
 				}

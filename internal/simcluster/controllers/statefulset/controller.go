@@ -83,7 +83,8 @@ func (c *Controller) Sync(ctx context.Context, key kube.Key) (time.Duration, err
 	if err := p.callRoll(ctx); err != nil {
 		return 0, err
 	}
-	if p.count(); set.DeletionTimestamp == nil {
+	p.count()
+	if set.DeletionTimestamp == nil {
 		err = p.converge(ctx)
 	}
 	return p.alarm.After(), errors.Join(err, p.writeStatus(ctx), p.prune(ctx, history))

@@ -123,7 +123,8 @@ func (p *pass) updateSeveral(ctx context.Context, partition int, maxUnavailable 
 			// Replacing a pod that is down already costs nothing.
 			passedOver = p.roster.serving
 		}
-		if i = passedOver.previous(i); i < partition {
+		i = passedOver.previous(i)
+		if i < partition {
 			break
 		}
 		if pod := p.replica(i); p.outdated(pod) {

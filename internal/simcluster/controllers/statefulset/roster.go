@@ -82,7 +82,8 @@ func (p *pass) callRoll(ctx context.Context) error {
 	}
 	key, now := kube.KeyOf(p.set), basis{p.set.UID, p.set.Generation, p.behaviour, p.update.Name}
 	names := p.news.take(key)
-	if p.roster = p.rosters[key]; p.roster == nil || p.roster.basis != now {
+	p.roster = p.rosters[key]
+	if p.roster == nil || p.roster.basis != now {
 		p.roster = &roster{basis: now, members: map[int]member{}, using: map[string]int32{}, staying: map[string]int32{}, condemned: sets.New[int]()}
 		p.rosters[key] = p.roster
 		for _, pod := range workload.Controlled[*corev1.Pod](p.client, p.set) {
@@ -117,7 +118,8 @@ func (p *pass) enrol(ordinal int, pod *corev1.Pod) {
 	if pod != nil {
 		m := member{pod, p.available(pod)}
 		r.members[ordinal] = m
-		if r.tally(m, 1); ready(pod) && !m.available {
+		r.tally(m, 1)
+		if ready(pod) && !m.available {
 			// No write will tell when minReadySeconds have passed.
 			p.news.add(kube.KeyOf(p.set), pod.Name)
 		}
@@ -138,7 +140,8 @@ func (r *roster) tally(m member, n int32) {
 	if m.available {
 		r.available += n
 	}
-	if r.using[revisionOf(m.pod)] += n; !terminating(m.pod) {
+	r.using[revisionOf(m.pod)] += n
+	if !terminating(m.pod) {
 		r.staying[revisionOf(m.pod)] += n
 	}
 }

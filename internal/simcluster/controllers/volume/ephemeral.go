@@ -46,7 +46,8 @@ func (e *Ephemeral) Sync(ctx context.Context, key kube.Key) (time.Duration, erro
 			continue
 		}
 		claim := typed.Claims.Key(pod.Namespace, ClaimName(pod, &v))
-		if e.waiters.Wait(key, claim); e.Client.Get(claim) != nil {
+		e.waiters.Wait(key, claim)
+		if e.Client.Get(claim) != nil {
 			continue
 		}
 		template := v.Ephemeral.VolumeClaimTemplate.DeepCopy()

@@ -110,7 +110,8 @@ func (f *Family[O, D]) Claimant(owner O, belongs func(D) bool) Claimant[O, D] {
 
 // Keep releases a dependent that the owner does not select.
 func (c Claimant[O, D]) Keep(ctx context.Context, d D) (kept bool, err error) {
-	if kept = c.selects(d); !kept && c.owner.GetDeletionTimestamp() == nil {
+	kept = c.selects(d)
+	if !kept && c.owner.GetDeletionTimestamp() == nil {
 		_, err = typed.Update(ctx, c.family.client, d, func(d D) { d.SetOwnerReferences(Without(d.GetOwnerReferences(), c.owner)) })
 	}
 	return kept, err
