@@ -13,7 +13,9 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
+	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
+	"github.com/rollcheck/rollcheck/internal/scenario/step"
 	"github.com/rollcheck/rollcheck/sim"
 )
 
@@ -117,4 +119,28 @@ func TestTheManualsTargetsAndLinksExist(t *testing.T) {
 			t.Errorf("%s: the link %s leads nowhere", page, link)
 		}
 	})
+}
+
+func TestTheManualHasEveryCheckAndStep(t *testing.T) {
+	for page, names := range map[string][]string{"checks.md": check.Names(), "scenarios.md": step.Kinds()} {
+		text := string(must(os.ReadFile("../../docs/" + page)))
+		for _, name := range names {
+			if !regexp.MustCompile("`" + name + "[`:]").MatchString(text) {
+				t.Errorf("docs/%s does not describe %s", page, name)
+			}
+		}
+	}
+}
+
+func TestTheArchitectureNamesFilesThatExist(t *testing.T) {
+	text := string(must(os.ReadFile("../../docs/architecture.md"))) + string(must(os.ReadFile("../../docs/contributing.md")))
+	paths := regexp.MustCompile("`((?:internal|cmd)/[\\w./]+)`").FindAllStringSubmatch(text, -1)
+	for _, path := range paths {
+		if _, err := os.Stat("../../" + path[1]); err != nil {
+			t.Error(err)
+		}
+	}
+	if len(paths) == 0 {
+		t.Error("it names none")
+	}
 }

@@ -32,7 +32,7 @@ func TestFuzzRefusesBadInput(t *testing.T) {
 		"fuzz --reference --values .spec.replicas=3": "PATH=[A,B]",
 		"fuzz --reference --exclude .spec.role":      `did you mean "roles"?`,
 		"fuzz --reference -f absent.yaml":            "no such file",
-		"merge testdata":                             "no search has saved",
+		"merge ../../docs":                           "no search has saved",
 	} {
 		if status, _, stderr := command(t, line); status != 2 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: want status 2 and %q, got %d:\n%s", line, want, status, stderr)

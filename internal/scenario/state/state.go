@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,7 +21,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
-	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
 )
 
 // FormatVersion is the newest version of a saved state. Every earlier one must
@@ -138,27 +136,4 @@ func (s *State) Seed() uint64 {
 		sum.Write([]byte(o.GetUID()))
 	}
 	return sum.Sum64()
-}
-
-// Nodes returns the dump's nodes, and one for each other that a pod runs on,
-// with the labels that its pods select.
-func (s *State) Nodes() (nodes []cluster.Node) {
-	labels := map[string]map[string]string{}
-	for _, pod := range s.pods {
-		if name := pod.Spec.NodeName; name != "" {
-			if labels[name] == nil {
-				labels[name] = map[string]string{}
-			}
-			maps.Copy(labels[name], pod.Spec.NodeSelector)
-		}
-	}
-	for _, o := range s.Objects {
-		if kube.KeyOf(o).GroupKind == typed.Nodes.GroupKind() {
-			labels[o.GetName()] = o.GetLabels()
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		nodes = append(nodes, cluster.Node{Name: name, Zone: labels[name][corev1.LabelTopologyZone], Labels: labels[name]})
-	}
-	return nodes
 }
