@@ -74,12 +74,12 @@ type Delivery struct {
 	Actor string
 	// Resource is plural and has no group: "pods".
 	Resource string
-	// Revision is how far the process has now heard of that resource.
-	Revision uint64
+	// ResourceVersion is how far the process has now heard of that resource.
+	ResourceVersion uint64
 }
 
 func (d Delivery) String() string {
-	return fmt.Sprintf("%s: has %s up to revision %d", d.Actor, d.Resource, d.Revision)
+	return fmt.Sprintf("%s: has %s up to resource version %d", d.Actor, d.Resource, d.ResourceVersion)
 }
 
 // Started is the start of a process of a release.

@@ -6,28 +6,30 @@ import (
 )
 
 // InStoredOrder returns a history that was gathered from several watches with its
-// writes in the order of their revisions. Any other event comes after each write
-// that is no newer than the newest revision known by then.
+// writes in the order of their resource versions. Any other event comes after each write
+// that is no newer than the newest resource version known by then.
 func (h History) InStoredOrder() History {
 	type placed struct {
 		Event
-		revision uint64
-		follows  int
+		resourceVersion uint64
+		follows         int
 	}
 	var known uint64
 	all := make([]placed, len(h))
 	for i, e := range h {
 		switch fact := e.Fact.(type) {
 		case Write:
-			known = max(known, fact.Revision)
-			all[i] = placed{e, fact.Revision, 0}
+			known = max(known, fact.ResourceVersion)
+			all[i] = placed{e, fact.ResourceVersion, 0}
 			continue
 		case Delivery:
-			known = max(known, fact.Revision)
+			known = max(known, fact.ResourceVersion)
 		}
 		all[i] = placed{e, known, 1}
 	}
-	slices.SortStableFunc(all, func(a, b placed) int { return cmp.Or(cmp.Compare(a.revision, b.revision), a.follows-b.follows) })
+	slices.SortStableFunc(all, func(a, b placed) int {
+		return cmp.Or(cmp.Compare(a.resourceVersion, b.resourceVersion), a.follows-b.follows)
+	})
 	ordered := make(History, len(h))
 	for i, p := range slices.Backward(all) {
 		ordered[i] = p.Event

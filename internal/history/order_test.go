@@ -9,12 +9,12 @@ import (
 )
 
 func TestInStoredOrder(t *testing.T) {
-	write := func(revision uint64) Fact { return Write{Write: kube.Write{Revision: revision}} }
+	write := func(resourceVersion uint64) Fact { return Write{Write: kube.Write{ResourceVersion: resourceVersion}} }
 	remark := Remark{Text: "between"}
 	for name, c := range map[string]struct{ gathered, want []Fact }{
 		"one watch was ahead of another":       {[]Fact{write(3), write(1), write(2)}, []Fact{write(1), write(2), write(3)}},
 		"an event follows what was known":      {[]Fact{write(2), remark, write(1), write(3)}, []Fact{write(1), write(2), remark, write(3)}},
-		"a delivery follows what it delivered": {[]Fact{Delivery{Revision: 2}, write(2), write(3)}, []Fact{write(2), Delivery{Revision: 2}, write(3)}},
+		"a delivery follows what it delivered": {[]Fact{Delivery{ResourceVersion: 2}, write(2), write(3)}, []Fact{write(2), Delivery{ResourceVersion: 2}, write(3)}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var h History

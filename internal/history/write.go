@@ -17,7 +17,7 @@ import (
 type Write struct{ kube.Write }
 
 func (w Write) String() string {
-	return fmt.Sprintf("%s (revision %d)", describe(w.Request), w.Revision)
+	return fmt.Sprintf("%s (resource version %d)", describe(w.Request), w.ResourceVersion)
 }
 
 func describe(r kube.Request) string {

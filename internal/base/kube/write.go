@@ -33,8 +33,8 @@ type Request struct {
 // Write is one change to the store. Dry runs and no-op updates make none.
 type Write struct {
 	Request
-	// Revision is the resource version that the change took.
-	Revision uint64
+	// ResourceVersion is the one that the change took.
+	ResourceVersion uint64
 	// Before is nil for a create, and After is nil once the object is gone. A
 	// graceful delete is two writes: one sets deletionTimestamp, one removes.
 	Before, After Object

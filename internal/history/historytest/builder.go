@@ -20,12 +20,12 @@ const Kubernetes = "kubernetes"
 
 // Builder appends to a history. Each event comes a millisecond after the last.
 type Builder struct {
-	events   history.History
-	now      time.Duration
-	stored   map[kube.Key]kube.Object
-	revision uint64
-	steps    int
-	release  string
+	events          history.History
+	now             time.Duration
+	stored          map[kube.Key]kube.Object
+	resourceVersion uint64
+	steps           int
+	release         string
 }
 
 // New starts a history with the nodes node-a and node-b.
@@ -74,7 +74,7 @@ func (b *Builder) Rest() {
 
 // Hear has the operator catch up on a resource, and begin a reconcile.
 func (b *Builder) Hear(resource string) {
-	b.Record(history.Delivery{Actor: b.Operator(), Resource: resource, Revision: b.revision})
+	b.Record(history.Delivery{Actor: b.Operator(), Resource: resource, ResourceVersion: b.resourceVersion})
 	b.Record(history.Reconcile{Actor: b.Operator()})
 }
 
@@ -91,7 +91,7 @@ func (b *Builder) put(actor, subresource string, o kube.Object) kube.Object {
 		o.SetUID(before.GetUID())
 	} else {
 		verb = kube.Create
-		o.SetUID(types.UID(fmt.Sprint("uid-", b.revision)))
+		o.SetUID(types.UID(fmt.Sprint("uid-", b.resourceVersion)))
 	}
 	b.write(kube.Request{Actor: actor, Verb: verb, Subresource: subresource, Key: key}, o)
 	return o
@@ -107,8 +107,8 @@ func (b *Builder) Delete(actor string, o kube.Object) {
 }
 
 func (b *Builder) write(request kube.Request, after kube.Object) {
-	b.revision++
-	b.Record(history.Write{Write: kube.Write{Request: request, Revision: b.revision, Before: b.stored[request.Key], After: after}})
+	b.resourceVersion++
+	b.Record(history.Write{Write: kube.Write{Request: request, ResourceVersion: b.resourceVersion, Before: b.stored[request.Key], After: after}})
 	b.stored[request.Key] = after
 }
 

@@ -75,11 +75,11 @@ func (j *judge) seenBy(write int) int {
 	if write == timeline.Never {
 		return write
 	}
-	revision, heard := j.WriteAt(write).Revision, map[string]bool{}
+	resourceVersion, heard := j.WriteAt(write).ResourceVersion, map[string]bool{}
 	for at := write; at < len(j.History); at++ {
 		switch fact := j.History[at].Fact.(type) {
 		case history.Delivery:
-			if fact.Resource == "pods" && fact.Revision >= revision {
+			if fact.Resource == "pods" && fact.ResourceVersion >= resourceVersion {
 				heard[fact.Actor] = true
 			}
 		case history.Reconcile:

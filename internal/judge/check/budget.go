@@ -35,7 +35,7 @@ func (j *judge) hasBudget(root kube.Key) bool {
 }
 
 // floorAt goes by the most generous version that the actor may have been going by.
-func (s *service) floorAt(root *timeline.Life, at int, known knowledge) (lowest floor) {
+func (s *availability) floorAt(root *timeline.Life, at int, known knowledge) (lowest floor) {
 	versions := root.Between(s.LastRest(at), at)
 	first := versions[sort.Search(len(versions)-1, func(i int) bool { return !s.knew(known, versions[i+1].At, at) })]
 	lowest = s.floorOf(first)
@@ -48,7 +48,7 @@ func (s *service) floorAt(root *timeline.Life, at int, known knowledge) (lowest 
 }
 
 // editsOf leaves out the writes of status, but for a DaemonSet, whose size is there.
-func (s *service) editsOf(root *timeline.Life) []timeline.Version {
+func (s *availability) editsOf(root *timeline.Life) []timeline.Version {
 	if s.edits[root] == nil {
 		s.edits[root] = slices.DeleteFunc(slices.Clone(root.Versions), func(v timeline.Version) bool {
 			return !s.WriteAt(v.At).Substantial() && root.Key.Kind != "DaemonSet"
@@ -57,7 +57,7 @@ func (s *service) editsOf(root *timeline.Life) []timeline.Version {
 	return s.edits[root]
 }
 
-func (s *service) floorOf(v timeline.Version) floor {
+func (s *availability) floorOf(v timeline.Version) floor {
 	f, known := s.floors[v.At]
 	if known {
 		return f
@@ -73,7 +73,7 @@ func (s *service) floorOf(v timeline.Version) floor {
 	return f
 }
 
-func (s *service) replicas(v timeline.Version) int {
+func (s *availability) replicas(v timeline.Version) int {
 	if n, set := s.Replicas.Number(v.Object, 0); set {
 		return int(n)
 	}

@@ -22,6 +22,9 @@ type intrusion struct {
 	touched []kube.Key
 }
 
+// bystanders finds the operator writing to one object's children when only another was edited,
+// as it does if a selector is too wide. An object is untouched from a rest until the user or
+// Kubernetes changes anything under it. A fault, a restart or a new release touches them all.
 func (j *judge) bystanders() (found []violation) {
 	untouched := sets.New[kube.Key]()
 	var touched []kube.Key

@@ -27,9 +27,14 @@ type staleField struct {
 	counted bool
 }
 
+// missedRollouts finds the edits that never reached the pods. At each rest it compares each
+// running pod with its counterpart in a fresh install of the same inputs. A difference counts
+// only in a field that some edit changed, and where the pod still has the value from before:
+// an old pod may lack what a newer release adds, and nobody has asked for that.
 func (j *judge) missedRollouts() (found []violation) {
 	for _, rest := range j.Rests {
 		if len(j.EditsUpTo(rest)) < 2 {
+			// The first edit is the one that creates the objects.
 			continue
 		}
 		for _, root := range j.Roots() {

@@ -14,6 +14,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
 
+// mixedRevisions finds a group that became ready with members from different edits, such as
+// a leader with the old image and workers with the new. It looks whenever a pod becomes ready.
 func (j *judge) mixedRevisions() (found []violation) {
 	for _, root := range j.Roots() {
 		if !j.declaration(root).Atomic {
@@ -24,7 +26,8 @@ func (j *judge) mixedRevisions() (found []violation) {
 		w, _ := e.Fact.(history.Write)
 		before, _ := w.Before.(*corev1.Pod)
 		after, _ := w.After.(*corev1.Pod)
-		if before == nil || after == nil || history.Available(before) || !history.Available(after) || len(j.EditsUpTo(at)) < 2 {
+		becomesReady := before != nil && after != nil && !history.Available(before) && history.Available(after)
+		if !becomesReady || len(j.EditsUpTo(at)) < 2 {
 			continue
 		}
 		pod := j.Of(after.UID)
@@ -77,7 +80,8 @@ func (j *judge) agreeButForUnknown(m mixture) bool {
 	return other == nil
 }
 
-// agreeButForStuck also lets a member fit the twins that did not get as far as it.
+// agreeButForStuck also lets a member fit a twin that lacks its counterpart. If a fresh
+// install's leader cannot start, it has no workers, and cannot say what those would be like.
 func (j *judge) agreeButForStuck(m mixture) bool {
 	_, other := j.atOdds(m, true)
 	return other == nil
@@ -134,7 +138,9 @@ func (j *judge) stuckBefore(pod *timeline.Life, members, at int) sets.Set[*timel
 // twins differ.
 func (j *judge) fits(pod *timeline.Life, at int) sets.Set[*timeline.Edit] {
 	now, first := j.view(pod, at, at), j.view(pod, pod.Created, at)
-	counterparts, telling, untelling := map[*timeline.Edit]*twin.Pod{}, sets.New[string](), sets.New[string]()
+	counterparts := map[*timeline.Edit]*twin.Pod{}
+	// A path tells edits apart unless it also moves for a reason that needs no restart.
+	telling, untelling := sets.New[string](), sets.New[string]()
 	var previous *twin.Pod
 	for _, e := range j.EditsUpTo(at) {
 		counterpart := j.twin(j.SettingAt(at), e.After).Under(pod.Root).Match(now)

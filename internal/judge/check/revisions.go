@@ -21,6 +21,8 @@ func isRevision(key kube.Key) bool {
 	return key.Group == appsv1.GroupName && slices.Contains([]string{"ControllerRevision", "ReplicaSet"}, key.Kind)
 }
 
+// revisionLeaks finds an owner that, at a rest, keeps more ControllerRevisions or ReplicaSets
+// than its history limit, not counting those that a pod or its status still refers to.
 func (j *judge) revisionLeaks() (found []violation) {
 	for _, rest := range j.Rests {
 		var owners []*timeline.Life

@@ -9,7 +9,9 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/effective"
 )
 
-// spuriousRollouts takes the disruptions in order, since edits are spent on them.
+// spuriousRollouts finds the pods that were restarted though nothing asked for it. Every
+// disruption is a candidate, and the usual excuse is an edit whose twins differ for that
+// pod. They are taken in order, since an edit excuses each pod only once.
 func (j *judge) spuriousRollouts() (found []violation) {
 	// An operator that replaces pods without end needs explaining only once a pod.
 	explained := map[string]bool{}
@@ -23,6 +25,8 @@ func (j *judge) spuriousRollouts() (found []violation) {
 	return found
 }
 
+// explainSpurious compares the pod with its successor. What differs tells a new default
+// from a hash that moved, and both from a restart that changed nothing.
 func (j *judge) explainSpurious(d disruption) violation {
 	f := j.violation(d.at, d.at, d.pod.Root, "pods were deleted though nothing asked for it")
 	f.Pods, f.pod, f.cause = []string{podName(d.pod)}, d.pod, fmt.Sprint(f.Step.Number, d.pod.Root.GroupKind)

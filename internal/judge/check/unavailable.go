@@ -12,13 +12,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 )
 
-// service follows which of one top-level object's pods serve.
-type service struct {
+// availability follows which of one top-level object's pods serve.
+type availability struct {
 	*judge
 	root kube.Key
 	declare.Declaration
@@ -36,6 +37,7 @@ type unit struct {
 	up   int
 }
 
+// serving is what is known of one pod.
 type serving struct {
 	unit *unit
 	up   bool
@@ -48,8 +50,14 @@ type serving struct {
 // knowledge is how far an actor had heard, by resource, as its reconcile began.
 type knowledge map[string]uint64
 
+// unavailability goes through the history once. It keeps count of each object's pods that
+// serve, and at each disruption compares what is left with the budget.
+//
+// An operator answers only for what it could have known. If a pod fails, and the operator
+// takes another down before its watch has delivered that failure, no operator could have
+// done better. So this also follows how far each process had heard when its reconcile began.
 func (j *judge) unavailability() (found []violation) {
-	services := j.services()
+	objects := j.budgeted()
 	disruptions := map[int]disruption{}
 	for _, d := range j.disruptions() {
 		disruptions[d.at] = d
@@ -60,7 +68,7 @@ func (j *judge) unavailability() (found []violation) {
 		case history.Started:
 			heard[fact.Actor] = knowledge{}
 		case history.Delivery:
-			heard[fact.Actor][fact.Resource] = fact.Revision
+			heard[fact.Actor][fact.Resource] = fact.ResourceVersion
 		case history.Reconcile:
 			known[fact.Actor] = maps.Clone(heard[fact.Actor])
 		case history.Settled:
@@ -68,42 +76,48 @@ func (j *judge) unavailability() (found []violation) {
 			if !fact.Quiet {
 				break
 			}
-			for actor, revisions := range heard {
-				known[actor] = maps.Clone(revisions)
+			for actor, resourceVersions := range heard {
+				known[actor] = maps.Clone(resourceVersions)
 			}
 		case history.Write:
 			pod := j.Of(fact.Object().GetUID())
-			if pod == nil || !pod.IsPod() || services[pod.Root] == nil {
+			if pod == nil || !pod.IsPod() || objects[pod.Root] == nil {
 				continue
 			}
 			d, disrupts := disruptions[at]
 			if disrupts {
-				found = append(found, services[pod.Root].judgeDisruption(d, known[fact.Actor])...)
+				found = append(found, objects[pod.Root].judgeDisruption(d, known[fact.Actor])...)
 			}
-			services[pod.Root].follow(pod, at, disrupts && !j.unwanted(d))
+			objects[pod.Root].follow(pod, at, disrupts && !j.unwanted(d))
 		}
 	}
 	return found
 }
 
-func (j *judge) services() map[kube.Key]*service {
-	services := map[kube.Key]*service{}
+// budgeted returns the top-level objects that have a budget, and notes those that do not.
+func (j *judge) budgeted() map[kube.Key]*availability {
+	objects := map[kube.Key]*availability{}
 	for _, root := range j.Roots() {
-		s := &service{judge: j, root: root, Declaration: j.declaration(root), pods: map[*timeline.Life]*serving{}, units: map[string]*unit{}, failed: sets.New[*serving]()}
+		s := &availability{
+			judge: j, root: root, Declaration: j.declaration(root),
+			pods: map[*timeline.Life]*serving{}, units: map[string]*unit{}, failed: sets.New[*serving](),
+		}
 		s.budget = &budget{edits: map[*timeline.Life][]timeline.Version{}, floors: map[int]floor{}}
 		switch {
 		case j.hasBudget(root):
-			services[root] = s
+			objects[root] = s
 		case s.MaxUnavailable == "" && s.MinAvailable == "":
 			j.lacksDeclaration(Unavailable, root, "no budget is declared")
 		default:
 			j.notSet = appendNew(j.notSet, checkFor(Unavailable, root)+": the declared budget is not set in "+root.Name)
 		}
 	}
-	return services
+	return objects
 }
 
-func (s *service) follow(pod *timeline.Life, at int, own bool) {
+// follow takes in a write to a pod. own is set if the write is a disruption that counts
+// against the budget.
+func (s *availability) follow(pod *timeline.Life, at int, own bool) {
 	state := s.pods[pod]
 	if state == nil {
 		state = &serving{unit: &unit{}}
@@ -123,12 +137,15 @@ func (s *service) follow(pod *timeline.Life, at int, own bool) {
 	stillRestarting := ready && state.restarting && startedAt(pod, at) != at
 	beginsRestart := ready && own
 	state.restarting = beginsRestart || stillRestarting
-	switch up := ready && !state.restarting; {
+	up := ready && !state.restarting
+	switch {
 	case own && state.up:
+		// It was taken down.
 		state.up, state.failedAt = false, s.failureBeside(pod)
 	case own || up:
 		state.up, state.failedAt = up, 0
 	case state.up:
+		// It failed by itself.
 		state.up, state.failedAt = false, at
 	}
 	if after == nil && state.failedAt == 0 {
@@ -137,7 +154,7 @@ func (s *service) follow(pod *timeline.Life, at int, own bool) {
 }
 
 // count takes a pod into the totals, or out of them.
-func (s *service) count(state *serving, n int) {
+func (s *availability) count(state *serving, n int) {
 	s.failed.Delete(state)
 	if n > 0 && state.failedAt > 0 {
 		s.failed.Insert(state)
@@ -151,7 +168,7 @@ func (s *service) count(state *serving, n int) {
 
 // failureBeside returns when a fellow member of a pod's group failed, or 0. To take
 // the rest of that group down is a repair, and costs no more than the failure did.
-func (s *service) failureBeside(pod *timeline.Life) (at int) {
+func (s *availability) failureBeside(pod *timeline.Life) (at int) {
 	for other := range s.failed {
 		if other.unit == s.pods[pod].unit && other.failedAt > pod.Created {
 			at = max(at, other.failedAt)
@@ -161,16 +178,16 @@ func (s *service) failureBeside(pod *timeline.Life) (at int) {
 }
 
 // knew tells whether whoever acts at a moment has to answer for a write.
-func (s *service) knew(known knowledge, write, at int) bool {
+func (s *availability) knew(known knowledge, write, at int) bool {
 	w := s.WriteAt(write)
 	resource, _ := meta.UnsafeGuessKindToResource(w.Key.WithVersion(""))
-	return write < s.LastRest(at) || known[resource.Resource] >= w.Revision
+	return write < s.LastRest(at) || known[resource.Resource] >= w.ResourceVersion
 }
 
 // overdraft is the disruption of a pod that served, which leaves fewer units available
 // than the budget requires. It is a candidate for unavailable.
 type overdraft struct {
-	*service
+	*availability
 	disruption
 	owner  *timeline.Life
 	victim *unit
@@ -178,7 +195,8 @@ type overdraft struct {
 	known knowledge
 }
 
-func (s *service) judgeDisruption(d disruption, known knowledge) []violation {
+// judgeDisruption returns a violation if the pod served, and too little is left without it.
+func (s *availability) judgeDisruption(d disruption, known knowledge) []violation {
 	victim, root := s.pods[d.pod], s.Find(s.root, d.at)
 	if victim == nil || !victim.up || root == nil {
 		return nil
@@ -218,7 +236,7 @@ func (o overdraft) asKnown() (available int, required floor) {
 }
 
 // availableBeside counts the other units, as if so many of each one's pods had not failed.
-func (s *service) availableBeside(victim *unit, at int, unheardOf map[*unit]int) (available int) {
+func (s *availability) availableBeside(victim *unit, at int, unheardOf map[*unit]int) (available int) {
 	if s.GroupLabel == "" {
 		return s.unitsUp - 1 + len(unheardOf)
 	}
@@ -268,7 +286,7 @@ func (o overdraft) members() (g group, members []*timeline.Life, from, to int) {
 }
 
 // down returns a note of the other pods that were out of service.
-func (s *service) down(d disruption, except *unit) []string {
+func (s *availability) down(d disruption, except *unit) []string {
 	var names []string
 	for pod, state := range s.pods {
 		switch {
@@ -288,8 +306,5 @@ func (s *service) down(d disruption, except *unit) []string {
 
 func brief(names []string) string {
 	const shown = 6
-	if len(names) > shown {
-		names = append(slices.Clip(names[:shown]), fmt.Sprint("and ", len(names)-shown, " more"))
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(printable.First(names, shown, strings.Clone), ", ")
 }

@@ -33,33 +33,34 @@ func (j *judge) unsettled() (found []violation) {
 
 // churn names what was written most in a wait that never ended.
 func (j *judge) churn(from, to int) violation {
-	type habit struct {
+	// sort is writes that are alike.
+	type sort struct {
 		actor, kind string
 		verb        kube.Verb
 	}
-	counts, last := map[habit]int{}, map[habit]int{}
+	counts, last := map[sort]int{}, map[sort]int{}
 	for at := from; at < to; at++ {
 		if w, ok := j.History[at].Fact.(history.Write); ok && w.Substantial() {
-			h := habit{w.Actor, w.Key.Kind, w.Verb}
+			h := sort{w.Actor, w.Key.Kind, w.Verb}
 			counts[h]++
 			last[h] = at
 		}
 	}
 	// The operator's share counts double: the built-ins mostly follow its lead.
-	weight := func(h habit) int {
+	weight := func(h sort) int {
 		if history.IsOperator(h.actor) {
 			return 2*counts[h] + 2
 		}
 		return counts[h]
 	}
-	habits := slices.SortedFunc(maps.Keys(counts), func(a, b habit) int { return cmp.Or(weight(b)-weight(a), last[a]-last[b]) })
+	commonest := slices.SortedFunc(maps.Keys(counts), func(a, b sort) int { return cmp.Or(weight(b)-weight(a), last[a]-last[b]) })
 	f := j.violation(to, to, kube.Key{}, "writes never stop")
-	if len(habits) > 0 {
-		w := j.WriteAt(last[habits[0]])
-		f = j.violation(to, last[habits[0]], j.Of(w.Object().GetUID()).Root, f.Summary)
+	if len(commonest) > 0 {
+		w := j.WriteAt(last[commonest[0]])
+		f = j.violation(to, last[commonest[0]], j.Of(w.Object().GetUID()).Root, f.Summary)
 		f.Diff = storedDiff(w)
 	}
-	for _, h := range habits[:min(len(habits), 3)] {
+	for _, h := range commonest[:min(len(commonest), 3)] {
 		f.Notes = append(f.Notes, fmt.Sprintf("%s: %s %s, %d times before the wait was given up", h.actor, h.verb, h.kind, counts[h]))
 	}
 	f.cause, f.certain = f.Summary, true

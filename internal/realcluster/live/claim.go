@@ -28,9 +28,9 @@ type attempt struct {
 // claim says who made a write that a feed has yet to show.
 type claim struct {
 	kube.Request
-	// revision, and object if it is whole, are what the answer said was stored.
-	revision uint64
-	object   kube.Object
+	// resource version, and object if it is whole, are what the answer said was stored.
+	resourceVersion uint64
+	object          kube.Object
 	// Other answers tell only what sort of write it was, and to which object.
 	is  func(history.Write) bool
 	uid types.UID
@@ -112,7 +112,7 @@ func (f *feed) claimUpdate(c *claim, sent, reply *unstructured.Unstructured) []*
 		c.object, _ = stored(reply) // If it cannot be read, the feed will say so.
 		fallthrough
 	default:
-		c.revision = revisionOf(reply)
+		c.resourceVersion = revisionOf(reply)
 	}
 	return []*claim{c}
 }
@@ -139,23 +139,23 @@ func (f *feed) claimant(w kube.Write) (request kube.Request, claimed bool) {
 			return false
 		}
 		about := c.uid == "" || c.uid == uid
-		matches := c.revision == w.Revision || c.is != nil && about && c.is(history.Write{Write: w})
+		matches := c.resourceVersion == w.ResourceVersion || c.is != nil && about && c.is(history.Write{Write: w})
 		if matches && !claimed {
 			request, claimed = c.Request, true
 		}
-		return matches || c.is == nil && c.revision < w.Revision || about && w.After == nil
+		return matches || c.is == nil && c.resourceVersion < w.ResourceVersion || about && w.After == nil
 	})
 	return request, claimed
 }
 
 // missed returns the claimed writes that a broken watch has passed over.
-func (f *feed) missed(name string, revision uint64) (missed []*claim) {
+func (f *feed) missed(name string, resourceVersion uint64) (missed []*claim) {
 	for _, c := range f.claims {
-		if c.Key.Name == name && c.object != nil && c.revision < revision {
+		if c.Key.Name == name && c.object != nil && c.resourceVersion < resourceVersion {
 			missed = append(missed, c)
 		}
 	}
-	slices.SortFunc(missed, func(a, b *claim) int { return int(a.revision) - int(b.revision) })
+	slices.SortFunc(missed, func(a, b *claim) int { return int(a.resourceVersion) - int(b.resourceVersion) })
 	return missed
 }
 

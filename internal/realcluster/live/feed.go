@@ -108,11 +108,11 @@ type feed struct {
 	version string
 
 	mu sync.Mutex
-	// last has each object by name, as of revision.
-	last     map[string]kube.Object
-	revision uint64
-	attempts []*attempt
-	claims   []*claim
+	// last has each object by name, as of resource version.
+	last            map[string]kube.Object
+	resourceVersion uint64
+	attempts        []*attempt
+	claims          []*claim
 	// changed is closed, and replaced, as the feed moves on.
 	changed chan struct{}
 }
@@ -143,7 +143,7 @@ func (f *feed) follow() {
 // watch tells whether the next watch can go on from where this one ended.
 func (f *feed) watch(ctx context.Context) (whole bool) {
 	options := f.options()
-	options.ResourceVersion = strconv.FormatUint(f.revision, 10)
+	options.ResourceVersion = strconv.FormatUint(f.resourceVersion, 10)
 	watcher, err := f.cluster.seen.Resource(f.WithVersion(f.version)).Namespace(f.namespace).Watch(ctx, options)
 	if err != nil {
 		return false
@@ -155,10 +155,10 @@ func (f *feed) watch(ctx context.Context) (whole bool) {
 			return false
 		}
 		whole = true
-		if revision := revisionOf(o); event.Type == watch.Deleted {
-			f.take(o.GetName(), nil, revision)
+		if resourceVersion := revisionOf(o); event.Type == watch.Deleted {
+			f.take(o.GetName(), nil, resourceVersion)
 		} else {
-			f.take(o.GetName(), o, revision)
+			f.take(o.GetName(), o, resourceVersion)
 		}
 		f.reach(revisionOf(o))
 	}
@@ -169,13 +169,13 @@ func (f *feed) watch(ctx context.Context) (whole bool) {
 func (f *feed) list() error {
 	list, err := f.cluster.seen.Resource(f.WithVersion(f.version)).Namespace(f.namespace).List(f.cluster.ctx, f.options())
 	if err == nil {
-		revision, _ := strconv.ParseUint(list.GetResourceVersion(), 10, 64)
-		f.takeAll(list.Items, revision)
+		resourceVersion, _ := strconv.ParseUint(list.GetResourceVersion(), 10, 64)
+		f.takeAll(list.Items, resourceVersion)
 	}
 	return err
 }
 
-func (f *feed) takeAll(objects []unstructured.Unstructured, revision uint64) {
+func (f *feed) takeAll(objects []unstructured.Unstructured, resourceVersion uint64) {
 	gone := maps.Clone(f.last)
 	for _, o := range objects {
 		if old := gone[o.GetName()]; old != nil && old.GetUID() != o.GetUID() {
@@ -185,9 +185,9 @@ func (f *feed) takeAll(objects []unstructured.Unstructured, revision uint64) {
 		f.take(o.GetName(), &o, revisionOf(&o))
 	}
 	for name := range gone {
-		f.take(name, nil, revision)
+		f.take(name, nil, resourceVersion)
 	}
-	f.reach(revision)
+	f.reach(resourceVersion)
 }
 
 // rediscover follows a resource to another version, or sees that it is gone.
@@ -196,20 +196,20 @@ func (f *feed) rediscover() {
 	if r, err := f.cluster.mapper.ResourceFor(f.WithVersion("")); err == nil {
 		f.version = r.Version
 	} else if f.cluster.options.Record.Get(definitionKey(f.GroupResource)) == nil {
-		f.takeAll(nil, f.revision)
+		f.takeAll(nil, f.resourceVersion)
 	}
 }
 
-func (f *feed) reach(revision uint64) {
+func (f *feed) reach(resourceVersion uint64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.revision = max(f.revision, revision)
+	f.resourceVersion = max(f.resourceVersion, resourceVersion)
 	close(f.changed)
 	f.changed = make(chan struct{})
 }
 
 // take records that an object, or nothing, is stored under a name.
-func (f *feed) take(name string, content *unstructured.Unstructured, revision uint64) {
+func (f *feed) take(name string, content *unstructured.Unstructured, resourceVersion uint64) {
 	var after kube.Object
 	if content != nil {
 		var err error
@@ -221,20 +221,20 @@ func (f *feed) take(name string, content *unstructured.Unstructured, revision ui
 	f.awaitAttempts(name)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, missed := range f.missed(name, revision) {
-		f.record(name, missed.object, missed.revision)
+	for _, missed := range f.missed(name, resourceVersion) {
+		f.record(name, missed.object, missed.resourceVersion)
 	}
-	f.record(name, after, revision)
+	f.record(name, after, resourceVersion)
 }
 
-func (f *feed) record(name string, after kube.Object, revision uint64) {
-	w := kube.Write{Revision: revision, Before: f.last[name], After: after}
+func (f *feed) record(name string, after kube.Object, resourceVersion uint64) {
+	w := kube.Write{ResourceVersion: resourceVersion, Before: f.last[name], After: after}
 	f.last[name] = after
 	if after == nil {
 		delete(f.last, name)
 	}
 	// An object that only reads differently, by a new default, was not written.
-	if w.Object() == nil || w.Before != nil && after != nil && revisionOf(w.Before) == revision {
+	if w.Object() == nil || w.Before != nil && after != nil && revisionOf(w.Before) == resourceVersion {
 		return
 	}
 	request, claimed := f.claimant(w)
@@ -249,6 +249,6 @@ func (f *feed) record(name string, after kube.Object, revision uint64) {
 }
 
 func revisionOf(o metav1.Object) uint64 {
-	revision, _ := strconv.ParseUint(o.GetResourceVersion(), 10, 64)
-	return revision
+	resourceVersion, _ := strconv.ParseUint(o.GetResourceVersion(), 10, 64)
+	return resourceVersion
 }

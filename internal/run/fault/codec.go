@@ -20,7 +20,7 @@ import (
 type codec interface {
 	// frameLength is that of the first watch event, or 0 if it is incomplete.
 	frameLength(stream []byte) int
-	event(frame []byte) (kind watch.EventType, revision uint64)
+	event(frame []byte) (kind watch.EventType, resourceVersion uint64)
 	meta(object []byte) meta
 	// failure encodes an ERROR event.
 	failure(*metav1.Status) []byte
@@ -28,9 +28,9 @@ type codec interface {
 
 type meta struct{ Name, ResourceVersion string }
 
-func (m meta) revision() uint64 {
-	revision, _ := strconv.ParseUint(m.ResourceVersion, 10, 64)
-	return revision
+func (m meta) resourceVersion() uint64 {
+	resourceVersion, _ := strconv.ParseUint(m.ResourceVersion, 10, 64)
+	return resourceVersion
 }
 
 func codecFor(h http.Header) codec {
@@ -47,7 +47,7 @@ func (jsonCodec) frameLength(stream []byte) int { return bytes.IndexByte(stream,
 
 func (jsonCodec) event(frame []byte) (watch.EventType, uint64) {
 	version := gjson.GetBytes(frame, "object.metadata.resourceVersion")
-	return watch.EventType(gjson.GetBytes(frame, "type").Str), meta{ResourceVersion: version.Str}.revision()
+	return watch.EventType(gjson.GetBytes(frame, "type").Str), meta{ResourceVersion: version.Str}.resourceVersion()
 }
 
 func (jsonCodec) meta(object []byte) meta {
@@ -81,7 +81,7 @@ func (protobufCodec) frameLength(stream []byte) int {
 func (c protobufCodec) event(frame []byte) (watch.EventType, uint64) {
 	const eventType, eventObject, raw = 1, 2, 1
 	event := frame[prefixLength:]
-	return watch.EventType(field(event, eventType)), c.meta(field(field(event, eventObject), raw)).revision()
+	return watch.EventType(field(event, eventType)), c.meta(field(field(event, eventObject), raw)).resourceVersion()
 }
 
 func (protobufCodec) meta(object []byte) meta {

@@ -101,7 +101,7 @@ func TestWatches(t *testing.T) {
 
 		h := r.record.History()
 		written := h[len(h)-3].Fact.(history.Write)
-		if got := h[len(h)-1].Fact; got != (history.Delivery{Actor: "operator", Resource: "configmaps", Revision: written.Revision}) {
+		if got := h[len(h)-1].Fact; got != (history.Delivery{Actor: "operator", Resource: "configmaps", ResourceVersion: written.ResourceVersion}) {
 			r.Errorf("after %v, the history ends with %v", written, got)
 		}
 

@@ -103,14 +103,14 @@ func (s *Stream) Deliver() {
 			close(s.ended)
 			return
 		}
-		_, revision := s.codec.event(next.bytes)
-		s.send(next.bytes, revision)
+		_, resourceVersion := s.codec.event(next.bytes)
+		s.send(next.bytes, resourceVersion)
 	})
 }
 
-func (s *Stream) send(event []byte, revision uint64) {
-	if link := s.request.link; revision > 0 {
-		link.layer.record.Record(history.Delivery{Actor: link.actor, Resource: s.Resource(), Revision: revision})
+func (s *Stream) send(event []byte, resourceVersion uint64) {
+	if link := s.request.link; resourceVersion > 0 {
+		link.layer.record.Record(history.Delivery{Actor: link.actor, Resource: s.Resource(), ResourceVersion: resourceVersion})
 	}
 	// If the client has gone, its context ends the stream.
 	_, _ = s.client.Write(event)
@@ -182,10 +182,10 @@ func (s *Stream) take(event []byte) {
 		s.pending = append(s.pending, frame{event, time.Now().Add(s.request.link.layer.delayOf(s))})
 		return
 	}
-	kind, revision := s.codec.event(event)
+	kind, resourceVersion := s.codec.event(event)
 	s.listing = kind == watch.Added
 	if s.listing {
-		revision = 0 // Only the closing bookmark tells how new the list is.
+		resourceVersion = 0 // Only the closing bookmark tells how new the list is.
 	}
-	s.send(event, revision)
+	s.send(event, resourceVersion)
 }

@@ -250,11 +250,11 @@ func (r *run) deletesOnStaleRead() bool {
 	for _, e := range r.History {
 		switch fact := e.Fact.(type) {
 		case history.Delivery:
-			heard[watch{fact.Actor, fact.Resource}] = fact.Revision
+			heard[watch{fact.Actor, fact.Resource}] = fact.ResourceVersion
 		case history.Write:
 			if fact.Removes() && history.IsOperator(fact.Actor) {
 				for name, w := range written {
-					if revision, watched := heard[watch{fact.Actor, name}]; watched && revision < w.Revision {
+					if resourceVersion, watched := heard[watch{fact.Actor, name}]; watched && resourceVersion < w.ResourceVersion {
 						return true
 					}
 				}

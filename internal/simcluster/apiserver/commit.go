@@ -72,18 +72,18 @@ func (c *call) commit(old *store.Entry, o kube.Object) (kube.Object, error) {
 }
 
 // drop removes an object from the store. It returns the object as it last was,
-// at the revision of its removal.
+// at the resource version of its removal.
 func (c *call) drop(old *store.Entry) (kube.Object, error) {
 	last, err := c.convert(old.Object, c.typ)
 	if err != nil || c.dryRun {
 		return last, err
 	}
-	revision := c.server.store.Swap(c.Request, old, nil)
-	if revision == 0 {
+	resourceVersion := c.server.store.Swap(c.Request, old, nil)
+	if resourceVersion == 0 {
 		return nil, errRaced
 	}
 	c.server.reconfigure(c.Key)
-	return resource.WithVersion(last, strconv.FormatUint(revision, 10)), c.releaseDefinition(c.typ)
+	return resource.WithVersion(last, strconv.FormatUint(resourceVersion, 10)), c.releaseDefinition(c.typ)
 }
 
 // The default limits of etcd, and of the API server's client for it.

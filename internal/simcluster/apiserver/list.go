@@ -22,8 +22,8 @@ import (
 // query is the options of a list or a watch, with both selectors set.
 type query struct {
 	metainternal.ListOptions
-	// revision is ResourceVersion as a number, or zero.
-	revision uint64
+	// resource version is ResourceVersion as a number, or zero.
+	resourceVersion uint64
 }
 
 func (x *exchange) readListOptions() (*query, error) {
@@ -53,12 +53,12 @@ func (x *exchange) readListOptions() (*query, error) {
 	}
 	if q.ResourceVersion != "" {
 		var err error
-		if q.revision, err = strconv.ParseUint(q.ResourceVersion, 10, 64); err != nil {
+		if q.resourceVersion, err = strconv.ParseUint(q.ResourceVersion, 10, 64); err != nil {
 			return nil, apierrors.NewBadRequest("invalid resource version: " + err.Error())
 		}
 	}
-	if latest := x.server.store.Revision(); q.revision > latest {
-		err := apierrors.NewTimeoutError(fmt.Sprintf("Too large resource version: %d, current: %d", q.revision, latest), 1)
+	if latest := x.server.store.ResourceVersion(); q.resourceVersion > latest {
+		err := apierrors.NewTimeoutError(fmt.Sprintf("Too large resource version: %d, current: %d", q.resourceVersion, latest), 1)
 		err.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: metav1.CauseTypeResourceVersionTooLarge, Message: "Too large resource version"}}
 		return nil, err
 	}
@@ -94,8 +94,8 @@ func (x *exchange) selected(q *query, o kube.Object) (kube.Object, error) {
 
 // bookmark is what a continue token holds.
 type bookmark struct {
-	Revision  uint64 `json:"rv"`
-	Namespace string `json:"namespace"`
+	ResourceVersion uint64 `json:"rv"`
+	Namespace       string `json:"namespace"`
 	// Name is that of the last object sent.
 	Name string `json:"name"`
 }
@@ -130,17 +130,17 @@ func (x *exchange) list() (items []kube.Object, listMeta metav1.ListMeta, err er
 	if err != nil {
 		return nil, listMeta, err
 	}
-	candidates, revision, err := x.snapshot(q)
+	candidates, resourceVersion, err := x.snapshot(q)
 	if err != nil {
 		return nil, listMeta, err
 	}
-	listMeta.ResourceVersion = strconv.FormatUint(revision, 10)
+	listMeta.ResourceVersion = strconv.FormatUint(resourceVersion, 10)
 	// A real server answers version 0 from its cache, which does not page.
 	paged := q.Limit > 0 && q.ResourceVersion != "0"
 	for i, candidate := range candidates {
 		if paged && int64(len(items)) == q.Limit {
 			last := items[len(items)-1]
-			listMeta.Continue = bookmark{revision, last.GetNamespace(), last.GetName()}.token()
+			listMeta.Continue = bookmark{resourceVersion, last.GetNamespace(), last.GetName()}.token()
 			if q.LabelSelector.Empty() && q.FieldSelector.Empty() {
 				listMeta.RemainingItemCount = new(int64(len(candidates) - i))
 			}
@@ -158,11 +158,11 @@ func (x *exchange) list() (items []kube.Object, listMeta metav1.ListMeta, err er
 }
 
 // snapshot returns the objects from which a page is drawn. Every page of a list
-// shows the same revision.
+// shows the same resource version.
 func (x *exchange) snapshot(q *query) ([]kube.Object, uint64, error) {
-	from := bookmark{Revision: q.revision}
+	from := bookmark{ResourceVersion: q.resourceVersion}
 	switch {
-	case q.Continue != "" && q.revision != 0:
+	case q.Continue != "" && q.resourceVersion != 0:
 		return nil, 0, apierrors.NewBadRequest("specifying resource version is not allowed when using continue")
 	case q.Continue != "":
 		var err error
@@ -170,12 +170,12 @@ func (x *exchange) snapshot(q *query) ([]kube.Object, uint64, error) {
 			return nil, 0, err
 		}
 	case q.ResourceVersionMatch != metav1.ResourceVersionMatchExact:
-		objects, revision := x.server.store.List(x.Key.GroupKind, x.Key.Namespace)
-		return objects, revision, nil
+		objects, resourceVersion := x.server.store.List(x.Key.GroupKind, x.Key.Namespace)
+		return objects, resourceVersion, nil
 	}
-	objects, err := x.server.store.ListAt(x.Key.GroupKind, x.Key.Namespace, from.Revision)
+	objects, err := x.server.store.ListAt(x.Key.GroupKind, x.Key.Namespace, from.ResourceVersion)
 	if err != nil {
-		return nil, 0, expired(from.Revision)
+		return nil, 0, expired(from.ResourceVersion)
 	}
 	start, found := slices.BinarySearchFunc(objects, x.typ.Key(from.Namespace, from.Name), func(o kube.Object, key kube.Key) int {
 		return x.typ.Key(o.GetNamespace(), o.GetName()).Compare(key)
@@ -183,9 +183,9 @@ func (x *exchange) snapshot(q *query) ([]kube.Object, uint64, error) {
 	if found {
 		start++
 	}
-	return objects[start:], from.Revision, nil
+	return objects[start:], from.ResourceVersion, nil
 }
 
-func expired(revision uint64) error {
-	return apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: %d", revision))
+func expired(resourceVersion uint64) error {
+	return apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: %d", resourceVersion))
 }

@@ -132,8 +132,8 @@ func TestDeletedEventHasItsOwnVersion(t *testing.T) {
 		w := must(accounts.Watch(c.ctx, metav1.ListOptions{ResourceVersion: must(accounts.List(c.ctx, list)).ResourceVersion}))
 		defer w.Stop()
 		ok(accounts.Delete(c.ctx, "default", remove))
-		equal(t, "version", (<-w.ResultChan()).Object.(metav1.Object).GetResourceVersion(), fmt.Sprint(c.writes[0].Revision))
-		if c.writes[0].Before.GetResourceVersion() == fmt.Sprint(c.writes[0].Revision) {
+		equal(t, "version", (<-w.ResultChan()).Object.(metav1.Object).GetResourceVersion(), fmt.Sprint(c.writes[0].ResourceVersion))
+		if c.writes[0].Before.GetResourceVersion() == fmt.Sprint(c.writes[0].ResourceVersion) {
 			t.Error("the stored object was modified")
 		}
 	})

@@ -34,20 +34,20 @@ func (x *exchange) serveWatch() error {
 
 func (x *exchange) stream(q *query) error {
 	var initial []kube.Object
-	revision := q.revision
-	if ptr.Deref(q.SendInitialEvents, revision == 0) {
-		initial, revision = x.server.store.List(x.Key.GroupKind, x.Key.Namespace)
-	} else if revision == 0 {
-		revision = x.server.store.Revision()
+	resourceVersion := q.resourceVersion
+	if ptr.Deref(q.SendInitialEvents, resourceVersion == 0) {
+		initial, resourceVersion = x.server.store.List(x.Key.GroupKind, x.Key.Namespace)
+	} else if resourceVersion == 0 {
+		resourceVersion = x.server.store.ResourceVersion()
 	}
-	watcher, err := x.server.store.Watch(x.Key.GroupKind, revision)
+	watcher, err := x.server.store.Watch(x.Key.GroupKind, resourceVersion)
 
 	x.sendWarnings()
 	x.w.Header().Set("Content-Type", x.format.StreamType())
 	x.w.WriteHeader(http.StatusOK)
 	x.flush()
 	if err != nil {
-		return expired(revision)
+		return expired(resourceVersion)
 	}
 	defer watcher.Stop()
 
@@ -58,7 +58,7 @@ func (x *exchange) stream(q *query) error {
 	}
 	if ptr.Deref(q.SendInitialEvents, false) && q.AllowWatchBookmarks && x.format.View != wire.Table {
 		end := x.typ.New()
-		end.SetResourceVersion(strconv.FormatUint(revision, 10))
+		end.SetResourceVersion(strconv.FormatUint(resourceVersion, 10))
 		end.SetAnnotations(map[string]string{metav1.InitialEventsAnnotationKey: "true"})
 		if err := x.send(watch.Bookmark, x.view(end)); err != nil {
 			return err
@@ -88,7 +88,7 @@ func (x *exchange) sendChange(q *query, change kube.Write) error {
 	case before == nil:
 		return x.send(watch.Added, x.view(after))
 	case after == nil:
-		return x.send(watch.Deleted, x.view(resource.WithVersion(before, strconv.FormatUint(change.Revision, 10))))
+		return x.send(watch.Deleted, x.view(resource.WithVersion(before, strconv.FormatUint(change.ResourceVersion, 10))))
 	}
 	return x.send(watch.Modified, x.view(after))
 }

@@ -1,5 +1,5 @@
 // Package store is the simulated etcd and watch cache: objects by key, one
-// revision counter, and for each kind a log that feeds watches and paged lists.
+// resource version counter, and for each kind a log that feeds watches and paged lists.
 package store
 
 import (
@@ -28,10 +28,10 @@ type Entry struct {
 type Store struct {
 	wrote func(kube.Write)
 
-	mu         sync.Mutex
-	revision   uint64
-	tables     map[schema.GroupKind]*table
-	dependents map[types.UID]map[kube.Key]struct{}
+	mu              sync.Mutex
+	resourceVersion uint64
+	tables          map[schema.GroupKind]*table
+	dependents      map[types.UID]map[kube.Key]struct{}
 }
 
 // New returns an empty store that calls wrote, under its lock, for each change.
@@ -52,11 +52,11 @@ func (s *Store) table(kind schema.GroupKind) *table {
 	return t
 }
 
-// Revision returns the resource version of the latest change.
-func (s *Store) Revision() uint64 {
+// ResourceVersion returns that of the latest change.
+func (s *Store) ResourceVersion() uint64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.revision
+	return s.resourceVersion
 }
 
 // Get returns nil if there is no such object.
@@ -66,21 +66,21 @@ func (s *Store) Get(key kube.Key) *Entry {
 	return s.table(key.GroupKind).get(key)
 }
 
-// List returns the objects of a kind by key, and the revision at which that
+// List returns the objects of a kind by key, and the resource version at which that
 // was so. An empty namespace means all.
 func (s *Store) List(kind schema.GroupKind, namespace string) ([]kube.Object, uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return objects(s.table(kind).in(namespace)), s.revision
+	return objects(s.table(kind).in(namespace)), s.resourceVersion
 }
 
-// ListAt is List as of an earlier revision. It fails with errExpired if the
+// ListAt is List as of an earlier resource version. It fails with errExpired if the
 // log no longer reaches back that far.
-func (s *Store) ListAt(kind schema.GroupKind, namespace string, revision uint64) ([]kube.Object, error) {
+func (s *Store) ListAt(kind schema.GroupKind, namespace string, resourceVersion uint64) ([]kube.Object, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.table(kind)
-	changes, err := t.since(revision)
+	changes, err := t.since(resourceVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (s *Store) Dependents(uid types.UID) []kube.Object {
 	return found
 }
 
-// Swap replaces the entry old by next, whose objects it stamps with the revision
+// Swap replaces the entry old by next, whose objects it stamps with the resource version
 // that it returns. A nil old creates and a nil next removes. It returns zero, and
 // changes nothing, if old is no longer what the store holds.
 func (s *Store) Swap(request kube.Request, old, next *Entry) uint64 {
@@ -132,8 +132,8 @@ func (s *Store) Swap(request kube.Request, old, next *Entry) uint64 {
 	if t.get(key) != old {
 		return 0
 	}
-	s.revision++
-	write := kube.Write{Request: request, Revision: s.revision}
+	s.resourceVersion++
+	write := kube.Write{Request: request, ResourceVersion: s.resourceVersion}
 	if old != nil {
 		write.Before = old.Object
 		s.disown(key, old.Object)
@@ -141,7 +141,7 @@ func (s *Store) Swap(request kube.Request, old, next *Entry) uint64 {
 	if next == nil {
 		t.remove(key)
 	} else {
-		version := strconv.FormatUint(s.revision, 10)
+		version := strconv.FormatUint(s.resourceVersion, 10)
 		next.Written.SetResourceVersion(version)
 		next.Object.SetResourceVersion(version)
 		write.After = next.Object
@@ -150,12 +150,12 @@ func (s *Store) Swap(request kube.Request, old, next *Entry) uint64 {
 	}
 	t.record(write)
 	s.wrote(write)
-	return s.revision
+	return s.resourceVersion
 }
 
 // Reread models a restart of the part of a server that holds a kind. From now
 // on each object reads as read(Written), which must copy to make changes. Open
-// watches end, and no earlier revision can be resumed from.
+// watches end, and no earlier resource version can be resumed from.
 func (s *Store) Reread(kind schema.GroupKind, read func(written kube.Object) kube.Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -163,10 +163,10 @@ func (s *Store) Reread(kind schema.GroupKind, read func(written kube.Object) kub
 	for i, e := range t.entries {
 		t.entries[i] = &Entry{Key: e.Key, Written: e.Written, Object: read(e.Written)}
 	}
-	// Without a new revision, a watcher that was up to date could resume and
+	// Without a new resource version, a watcher that was up to date could resume and
 	// never learn that its objects read differently.
-	s.revision++
-	t.restart(s.revision)
+	s.resourceVersion++
+	t.restart(s.resourceVersion)
 }
 
 func (s *Store) own(key kube.Key, o kube.Object) {

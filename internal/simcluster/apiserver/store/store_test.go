@@ -54,7 +54,7 @@ func TestSwapRefusesAStaleEntry(t *testing.T) {
 	request := put(s, "a", "a", "one")
 	stale := s.Get(request.Key)
 	put(s, "a", "a", "two")
-	if s.Swap(request, stale, nil) != 0 || s.Swap(request, nil, stale) != 0 || s.Revision() != 2 {
+	if s.Swap(request, stale, nil) != 0 || s.Swap(request, nil, stale) != 0 || s.ResourceVersion() != 2 {
 		t.Error("a swap went through against an entry that the store no longer holds")
 	}
 }
@@ -71,7 +71,7 @@ func TestLogIsBounded(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if changes := w.Next(t.Context()); len(changes) != logLength+1 || changes[0].Revision != logLength+1 {
-		t.Errorf("watch from the start of the log: got %d changes from revision %d", len(changes), changes[0].Revision)
+	if changes := w.Next(t.Context()); len(changes) != logLength+1 || changes[0].ResourceVersion != logLength+1 {
+		t.Errorf("watch from the start of the log: got %d changes from resource version %d", len(changes), changes[0].ResourceVersion)
 	}
 }

@@ -13,14 +13,14 @@ import (
 // as many are kept, so that trimming is rare.
 const logLength = 4096
 
-// errExpired means that a revision is older than the log.
-var errExpired = errors.New("the revision is older than the log")
+// errExpired means that a resource version is older than the log.
+var errExpired = errors.New("the resource version is older than the log")
 
 // table holds the objects of one kind.
 type table struct {
 	entries []*Entry // by namespace and name
 	log     []kube.Write
-	// oldest is the earliest revision after which the log is complete.
+	// oldest is the earliest resource version after which the log is complete.
 	oldest   uint64
 	watchers []*Watcher
 }
@@ -67,7 +67,7 @@ func (t *table) in(namespace string) []*Entry {
 
 func (t *table) record(w kube.Write) {
 	if len(t.log) == 2*logLength {
-		t.oldest = t.log[logLength-1].Revision
+		t.oldest = t.log[logLength-1].ResourceVersion
 		t.log = slices.Delete(t.log, 0, logLength)
 	}
 	t.log = append(t.log, w)
@@ -77,18 +77,18 @@ func (t *table) record(w kube.Write) {
 	}
 }
 
-// since returns the changes after a revision, without copying.
-func (t *table) since(revision uint64) ([]kube.Write, error) {
-	if revision < t.oldest {
+// since returns the changes after a resource version, without copying.
+func (t *table) since(resourceVersion uint64) ([]kube.Write, error) {
+	if resourceVersion < t.oldest {
 		return nil, errExpired
 	}
-	return t.log[sort.Search(len(t.log), func(i int) bool { return t.log[i].Revision > revision }):], nil
+	return t.log[sort.Search(len(t.log), func(i int) bool { return t.log[i].ResourceVersion > resourceVersion }):], nil
 }
 
-func (t *table) restart(revision uint64) {
+func (t *table) restart(resourceVersion uint64) {
 	for _, watcher := range t.watchers {
 		watcher.ended = true
 		watcher.wake()
 	}
-	t.log, t.oldest, t.watchers = nil, revision, nil
+	t.log, t.oldest, t.watchers = nil, resourceVersion, nil
 }

@@ -21,13 +21,13 @@ type Watcher struct {
 	ended   bool
 }
 
-// Watch follows a kind from just after a revision. It fails with errExpired if
+// Watch follows a kind from just after a resource version. It fails with errExpired if
 // the log no longer reaches back that far.
-func (s *Store) Watch(kind schema.GroupKind, revision uint64) (*Watcher, error) {
+func (s *Store) Watch(kind schema.GroupKind, resourceVersion uint64) (*Watcher, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.table(kind)
-	missed, err := t.since(revision)
+	missed, err := t.since(resourceVersion)
 	if err != nil {
 		return nil, err
 	}
