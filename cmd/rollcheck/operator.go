@@ -80,6 +80,13 @@ func (f *operatorFlags) orWorkingTree(c *config.Config) error {
 	}
 	release, err := engine.WorkingTreeRelease()
 	c.Releases, f.defaulted = []config.Release{release}, true
+	return suggestReference(err)
+}
+
+func suggestReference(err error) error {
+	if errors.Is(err, engine.ErrNoOperator) {
+		return fmt.Errorf("%w; name yours, or give --reference to try the reference operator", err)
+	}
 	return err
 }
 

@@ -102,10 +102,13 @@ func (f *upgradeFlags) plan(cmd *cobra.Command) (u engine.Upgrade, o engine.Opti
 		return u, o, err
 	}
 	state := f.stateFile(c)
-	f.chain.Install, f.chain.FromState = f.install, state != ""
+	f.chain.Install = f.install
+	// A file that has both releases and a state means its releases to follow that state.
+	stateAlone := state != "" && len(c.Releases) == 0
+	f.chain.FromState = f.state != "" || stateAlone
 	if !f.ofReference() {
 		if c.Releases, err = f.chain.Resolve(cmd.Context(), c.Releases); err != nil {
-			return u, o, err
+			return u, o, suggestReference(err)
 		}
 	}
 	if o, err = f.options(cmd, c); err != nil {

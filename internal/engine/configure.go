@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,10 +72,13 @@ func ReleasesFor(s *scenario.Scenario, called string, commands []*Release) ([]*R
 	return commands, nil
 }
 
+// ErrNoOperator is for a folder that has none to take by default.
+var ErrNoOperator = errors.New("no operator is named")
+
 // WorkingTreeRelease is the operator to run if none is named.
 func WorkingTreeRelease() (config.Release, error) {
 	if err := build.HasOperator(WorkingTree); err != nil {
-		return config.Release{}, fmt.Errorf("no operator is named, and %w; name yours, or give --reference to try the reference operator", err)
+		return config.Release{}, fmt.Errorf("%w, and %w", ErrNoOperator, err)
 	}
 	return config.Release{Command: WorkingTree}, nil
 }
@@ -105,7 +109,10 @@ func (c Chain) Resolve(ctx context.Context, configured []config.Release) (_ []co
 			newer[i].Install = slices.Concat(c.Install, paths)
 		}
 	}
-	if len(older) > 0 && len(c.FromInstall) > 0 {
+	if len(c.FromInstall) > 0 {
+		if len(older) == 0 {
+			return nil, errors.New("--from-install needs an old release to install; name one with --from")
+		}
 		older[0].Install = slices.Concat(c.Install, c.FromInstall)
 	}
 	return slices.Concat(older, newer), nil
@@ -163,7 +170,7 @@ func (c Chain) Pick(all []*Release) (chosen []*Release, err error) {
 	for _, name := range slices.Concat([]string{from}, to) {
 		i := slices.Index(names, name)
 		if i < 0 {
-			return nil, strict.Unknown("release of the reference operator", name, names)
+			return nil, strict.Unknown("built-in release", name, names)
 		}
 		chosen = append(chosen, all[i])
 	}

@@ -50,6 +50,9 @@ func newSubject(ctx context.Context, o Options) (*subject, error) {
 	if err := o.Engine.Validate(); err != nil {
 		return nil, err
 	}
+	if o.Engine.Cluster != nil {
+		return nil, errors.New("a search runs in the simulator; leave Cluster out, and run the scenarios that it saves on the real one")
+	}
 	s := &subject{Options: o}
 	// Each scenario states its own schedule and faults.
 	s.Engine.Seed, s.Engine.Choices, s.Engine.Faults = 0, nil, false

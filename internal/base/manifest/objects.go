@@ -60,8 +60,10 @@ func appendObjects(objects []*unstructured.Unstructured, value any, list *unstru
 		if list != nil && o.GetKind() == "" && o.GetAPIVersion() == "" {
 			o.SetGroupVersionKind(list.GroupVersionKind().GroupVersion().WithKind(strings.TrimSuffix(list.GetKind(), "List")))
 		}
+		emptyList := strings.HasSuffix(o.GetKind(), "List") && value["items"] == nil
+		isList := o.IsList() || emptyList
 		switch {
-		case o.GetName() == "" && (o.IsList() || strings.HasSuffix(o.GetKind(), "List") && value["items"] == nil):
+		case o.GetName() == "" && isList:
 			return appendObjects(objects, value["items"], o)
 		case o.GetAPIVersion() == "" || o.GetKind() == "":
 			return nil, errors.New("an object needs apiVersion and kind")

@@ -75,7 +75,9 @@ func (p piece) splitList() (envelope piece, items []piece) {
 			last.text = p.text[end-len(line)-len(last.text) : end]
 		default:
 			envelope.text = append(envelope.text, line...)
-			inside = inside && isBlank(line) || len(items) == 0 && startsWithWord(line, "items:") && isBlank(line[len("items:"):])
+			staysInside := inside && isBlank(line)
+			opensItems := len(items) == 0 && startsWithWord(line, "items:") && isBlank(line[len("items:"):])
+			inside = staysInside || opensItems
 		}
 	}
 	return envelope, items

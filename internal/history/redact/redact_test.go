@@ -39,7 +39,7 @@ func TestEveryEncodingIsHidden(t *testing.T) {
 			"twice in a URL": url.QueryEscape(url.QueryEscape(value)), "Go": strconv.Quote(value), "ASCII": strconv.QuoteToASCII(value),
 			"JSON": inJSON(value), "JSON in JSON": inJSON(inJSON(value)), "HTML": html.EscapeString(value), "YAML": strings.ReplaceAll(value, "'", "''"),
 			"base64": base64.StdEncoding.EncodeToString([]byte(value)), "base64 for URLs": base64.RawURLEncoding.EncodeToString([]byte(value)),
-			"hex": fmt.Sprintf("%x", value), "bytes": fmt.Sprint([]byte(value)),
+			"hex": fmt.Sprintf("%x", value), "bytes": fmt.Sprintf("%d", []byte(value)),
 		} {
 			// Bytes that are not text have no JSON form, and are not looked for in nested escapes.
 			if strings.HasPrefix(value, "\xff") && (strings.Contains(name, "JSON") || name == "twice in a URL") {

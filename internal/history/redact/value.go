@@ -36,7 +36,7 @@ var encodings = slices.Concat(
 		func(text string) string { return hex.EncodeToString([]byte(text)) },
 		func(text string) string { return strings.ToUpper(hex.EncodeToString([]byte(text))) },
 		// This is how Go's %v prints bytes.
-		func(text string) string { return strings.Trim(fmt.Sprint([]byte(text)), "[]") },
+		func(text string) string { return strings.Trim(fmt.Sprintf("%d", []byte(text)), "[]") },
 	},
 )
 

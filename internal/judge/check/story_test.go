@@ -207,13 +207,12 @@ func summaries(findings []finding.Finding) (all []string) {
 	return all
 }
 
-// wantFinding returns the one finding of a report, which must say something.
-func wantFinding(t *testing.T, r Report, text string) finding.Finding {
+// wantFinding fails unless a report has one finding, which says something.
+func wantFinding(t *testing.T, r Report, text string) {
 	t.Helper()
 	if len(r.Findings) != 1 || !strings.Contains(summaries(r.Findings)[0], text) {
 		t.Fatalf("want one finding with %q, got %q; excused by %q", text, summaries(r.Findings), r.Excused)
 	}
-	return r.Findings[0]
 }
 
 func mentions(lines []string, text string) bool {

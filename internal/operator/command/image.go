@@ -38,7 +38,8 @@ func Retag(manifests []*unstructured.Unstructured, old, image string) (retagged 
 		tree.Walk(o.Object, func(path tree.Path, value any) bool {
 			// An image without a tag may be a plain word, such as "controller", that other
 			// fields have for other reasons.
-			if text, ok := value.(string); ok && (strings.ContainsAny(old, ":/") || path.Last() == "image" || path.Last() == "value") {
+			isImage := strings.ContainsAny(old, ":/") || path.Last() == "image" || path.Last() == "value"
+			if text, ok := value.(string); ok && isImage {
 				tree.Set(o.Object, path, replace(text))
 			}
 			return true

@@ -53,7 +53,8 @@ func NewProgram(command build.Command, manifests []*unstructured.Unstructured, d
 			p.certified.Insert(name)
 		}
 	}
-	if deployment == noDeployment || deployment == "" && len(workloads) == 0 {
+	noneToFind := deployment == "" && len(workloads) == 0
+	if deployment == noDeployment || noneToFind {
 		return p, nil
 	}
 	name, container, _ := strings.Cut(deployment, "/")
@@ -130,7 +131,11 @@ func (p *Program) containerArgs() (args []string) {
 	}
 	for i := 0; i < len(words); i++ {
 		name, inline := flagName(words[i])
-		if !isFlag(words[i]) || !slices.ContainsFunc(p.Args, func(arg string) bool { given, _ := flagName(arg); return isFlag(arg) && given == name }) {
+		overrides := func(arg string) bool {
+			given, _ := flagName(arg)
+			return isFlag(arg) && given == name
+		}
+		if !isFlag(words[i]) || !slices.ContainsFunc(p.Args, overrides) {
 			args = append(args, words[i])
 		} else if !inline && i+1 < len(words) && !isFlag(words[i+1]) {
 			i++

@@ -120,7 +120,8 @@ func (p *Process) projected(source corev1.VolumeProjection) (data files, err err
 		key := typed.Secrets.Key(p.pod.Namespace, source.Secret.Name)
 		items = source.Secret.Items
 		// The pod could not start without it, so something else would issue it.
-		issued := p.certified.Has(key.Name) || !ptr.Deref(source.Secret.Optional, false) && certificateName.MatchString(key.Name)
+		requiredCertificate := !ptr.Deref(source.Secret.Optional, false) && certificateName.MatchString(key.Name)
+		issued := p.certified.Has(key.Name) || requiredCertificate
 		if data, err = p.data(key, source.Secret.Optional); issued && p.Record.Get(key) == nil {
 			data, err = p.certificateFiles(), nil
 		}
@@ -141,7 +142,8 @@ func (p *Process) projected(source corev1.VolumeProjection) (data files, err err
 // programs that watch for changes know those.
 func (v *volume) refresh() error {
 	current, err := v.read()
-	if err != nil || v.written != nil && maps.EqualFunc(current, v.written, bytes.Equal) {
+	unchanged := v.written != nil && maps.EqualFunc(current, v.written, bytes.Equal)
+	if err != nil || unchanged {
 		return err
 	}
 	const link = "..data"

@@ -72,7 +72,10 @@ func (s *State) Lacks(inCluster func(kube.Key) bool) (lacks []Lack) {
 }
 
 func isOptional(v corev1.Volume) bool {
-	return v.ConfigMap != nil && ptr.Deref(v.ConfigMap.Optional, false) || v.Secret != nil && ptr.Deref(v.Secret.Optional, false)
+	if v.ConfigMap != nil {
+		return ptr.Deref(v.ConfigMap.Optional, false)
+	}
+	return v.Secret != nil && ptr.Deref(v.Secret.Optional, false)
 }
 
 // Describe lists the lacks that are vital, or those that are not.

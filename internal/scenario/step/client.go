@@ -99,8 +99,9 @@ func (w *World) persist(send func() error) error {
 
 // mayPass is false of other internal errors, such as that for an unknown field.
 func mayPass(err error) bool {
-	return apierrors.IsConflict(err) || apierrors.IsInternalError(err) && strings.Contains(err.Error(), "webhook") ||
-		apierrors.IsForbidden(err) && strings.Contains(err.Error(), `serviceaccount "default" not found`)
+	webhookIsDown := apierrors.IsInternalError(err) && strings.Contains(err.Error(), "webhook")
+	namespaceIsNew := apierrors.IsForbidden(err) && strings.Contains(err.Error(), `serviceaccount "default" not found`)
+	return apierrors.IsConflict(err) || webhookIsDown || namespaceIsNew
 }
 
 // IsRejection tells whether the cluster turned a write down for what the object holds,

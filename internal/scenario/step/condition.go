@@ -60,7 +60,9 @@ func (c *Condition) Validate() error {
 }
 
 func (c *Condition) validateParts() error {
-	if kind, _, _ := c.of().split(); !strings.EqualFold(kind, "Pod") && (c.Ready != nil || c.Disrupted != nil || len(c.Order) > 0) {
+	kind, _, _ := c.of().split()
+	aboutPods := c.Ready != nil || c.Disrupted != nil || len(c.Order) > 0
+	if aboutPods && !strings.EqualFold(kind, "Pod") {
 		return errors.New("ready, disrupted and order are about pods; choose those by labels")
 	}
 	if len(c.Order) == 1 {

@@ -46,7 +46,8 @@ func (w *World) heldBack() (objects []kube.Object, remaining [][]string) {
 			continue
 		}
 		for _, f := range write.After.GetFinalizers() {
-			if !strings.HasPrefix(f, "kubernetes.io/") && (write.Before == nil || !slices.Contains(write.Before.GetFinalizers(), f)) {
+			isNew := write.Before == nil || !slices.Contains(write.Before.GetFinalizers(), f)
+			if isNew && !strings.HasPrefix(f, "kubernetes.io/") {
 				added[write.After.GetUID()] = append(added[write.After.GetUID()], f)
 				keys = append(keys, write.Key)
 			}

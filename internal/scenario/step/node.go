@@ -54,7 +54,8 @@ func (d Drain) evictable(w *World) []kube.Object {
 	return slices.DeleteFunc(w.Record.Live(isPod), func(o kube.Object) bool {
 		pod, ok := o.(*corev1.Pod)
 		owner := metav1.GetControllerOfNoCopy(o)
-		return !ok || pod.Spec.NodeName != string(d) || pod.DeletionTimestamp != nil || owner != nil && owner.Kind == "DaemonSet"
+		ofDaemonSet := owner != nil && owner.Kind == "DaemonSet"
+		return !ok || pod.Spec.NodeName != string(d) || pod.DeletionTimestamp != nil || ofDaemonSet
 	})
 }
 

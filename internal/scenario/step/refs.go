@@ -41,7 +41,11 @@ func (r ObjectRef) matches(key kube.Key) bool {
 	if !strings.EqualFold(kind, key.Kind) && !strings.EqualFold(kind, key.GroupKind.String()) {
 		return false
 	}
-	return name == "" || name == key.Name && (key.Namespace == "" || key.Namespace == cmp.Or(namespace, metav1.NamespaceDefault))
+	if name == "" {
+		return true
+	}
+	inNamespace := key.Namespace == "" || key.Namespace == cmp.Or(namespace, metav1.NamespaceDefault)
+	return name == key.Name && inNamespace
 }
 
 // mayMatch is matches for a key that may have no name, and then stands for its kind.

@@ -12,7 +12,10 @@ const longest = 366 * 24 * time.Hour
 type Duration string
 
 func (d Duration) validate() error {
-	if value, err := time.ParseDuration(string(d)); d != "" && (err != nil || value < 0 || value > longest) {
+	if d == "" {
+		return nil
+	}
+	if value, err := time.ParseDuration(string(d)); err != nil || value < 0 || value > longest {
 		return fmt.Errorf("expected a duration such as 30s or 5m, of at most a year, not %q", d)
 	}
 	return nil

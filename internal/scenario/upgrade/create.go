@@ -96,7 +96,8 @@ func (c copies) Do(w *step.World) error {
 			key.Name += "b"
 		}
 		onePerKind := !c.all || len(c.samples) == 0
-		if made[kind] && onePerKind || v.Find(key, v.now) != nil {
+		enough := made[kind] && onePerKind
+		if enough || v.Find(key, v.now) != nil {
 			continue
 		}
 		if another := c.like(w, v, life, key.Name); another != nil {
@@ -121,8 +122,10 @@ func (v view) hasPartCalled(root kube.Key, name string) bool {
 // release that it was made under, and with another name.
 func (c copies) like(w *step.World, v view, life *timeline.Life, name string) *unstructured.Unstructured {
 	for _, o := range c.samples {
-		switch key := keyOf(o); {
-		case key.GroupKind != life.Key.GroupKind || life.Key.Namespace != "" && key.Namespace != life.Key.Namespace:
+		key := keyOf(o)
+		elsewhere := life.Key.Namespace != "" && key.Namespace != life.Key.Namespace
+		switch {
+		case key.GroupKind != life.Key.GroupKind || elsewhere:
 		case key.Name == life.Key.Name:
 			return renamed(o, name)
 		case key.Name+richSuffix == life.Key.Name:
@@ -150,7 +153,7 @@ func renamed(o *unstructured.Unstructured, name string) *unstructured.Unstructur
 			}
 		case map[string]any:
 			for field, item := range value {
-				if item == old && (key == "labels" || key == "matchLabels" || key == "selector") {
+				if item == old && slices.Contains([]string{"labels", "matchLabels", "selector"}, key) {
 					value[field] = name
 				}
 				follow(field, item)

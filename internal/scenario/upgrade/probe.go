@@ -69,7 +69,8 @@ func (v view) unproved() []kube.Key {
 func (v view) subjectsAbove(roots []kube.Key) []*timeline.Life {
 	unowned := slices.ContainsFunc(roots, v.isUnowned)
 	return slices.DeleteFunc(v.subjects(), func(life *timeline.Life) bool {
-		return !slices.Contains(roots, life.Key) && (!unowned || !life.IsCustom())
+		mayManageUnowned := unowned && life.IsCustom()
+		return !slices.Contains(roots, life.Key) && !mayManageUnowned
 	})
 }
 

@@ -93,8 +93,13 @@ func (chosen traitSet) enrich(value any, schema properties, at place, hasVolumes
 	for _, t := range chosen {
 		for i, name := range t.Names {
 			_, marked := itemsOf(schema.Properties[name]).Properties[t.Marker]
-			fits := marked && (at == "" || at == t.In) || len(schema.Properties) == 0 && at == t.In && i == 0
-			if fits && (name != "volumeMounts" || hasVolumes) {
+			inItsPlace := at == "" || at == t.In
+			fitsSchema := marked && inItsPlace
+			// With no schema to go by, the first of its names will do.
+			fitsAnything := len(schema.Properties) == 0 && at == t.In && i == 0
+			fits := fitsSchema || fitsAnything
+			lacksVolume := name == "volumeMounts" && !hasVolumes
+			if fits && !lacksVolume {
 				fields[name] = with(fields[name], runtime.DeepCopyJSONValue(t.Value))
 				hasVolumes = hasVolumes || name == "volumes"
 			}

@@ -41,7 +41,8 @@ func (v view) subjects() (subjects []*timeline.Life) {
 		if life.Creator != history.User || !life.Live(v.now) || life.IsPod() {
 			continue
 		}
-		if len(v.PodsUnder(life.Key)) > 0 || unowned && life.IsCustom() {
+		mayManageUnowned := unowned && life.IsCustom()
+		if len(v.PodsUnder(life.Key)) > 0 || mayManageUnowned {
 			subjects = append(subjects, life)
 		}
 	}

@@ -63,7 +63,8 @@ func (s *story) writeOutSchemaDefault(o tree.Map) {
 func (s *story) respell(o tree.Map) {
 	var paths []tree.Path
 	tree.Walk(o, func(p tree.Path, _ any) bool {
-		if list := p.Parent().Last(); (list == "limits" || list == "requests") && (p.Last() == "cpu" || p.Last() == "memory") {
+		inResources := slices.Contains([]string{"limits", "requests"}, p.Parent().Last())
+		if inResources && slices.Contains([]string{"cpu", "memory"}, p.Last()) {
 			paths = append(paths, p)
 		}
 		return true

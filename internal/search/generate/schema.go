@@ -9,6 +9,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
 )
@@ -33,7 +35,7 @@ func child(of *schema, key string) *schema {
 }
 
 func keepsUnknown(at *schema) bool {
-	return at == nil || at.Type == "" || at.XPreserveUnknownFields != nil && *at.XPreserveUnknownFields
+	return at == nil || at.Type == "" || ptr.Deref(at.XPreserveUnknownFields, false)
 }
 
 func hasFields(at *schema, names ...string) bool {

@@ -177,7 +177,9 @@ func (s *story) images(o tree.Map) (paths []tree.Path) {
 	set, unset := s.sites(o)
 	return slices.DeleteFunc(slices.Concat(set, unset), func(p tree.Path) bool {
 		at := s.schemaAt(o, p)
-		return !strings.HasSuffix(strings.ToLower(p.Last()), "image") || tree.As[string](o, p...) == "" && (at == nil || at.Type != "string")
+		takesText := at != nil && at.Type == "string"
+		isText := takesText || tree.As[string](o, p...) != ""
+		return !strings.HasSuffix(strings.ToLower(p.Last()), "image") || !isText
 	})
 }
 

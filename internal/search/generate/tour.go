@@ -28,8 +28,8 @@ func (s *Space) Tour(survey Tried) []Stop {
 	var quick, slow []Stop
 	for _, f := range features() {
 		// A slow feature is not worth its time for checks that it is unlikely to trip.
-		unaimed := len(s.config.Checks) > 0 && !s.aimsAt(f)
-		if !s.permits(f.name) || f.slow && unaimed {
+		skipped := f.slow && len(s.config.Checks) > 0 && !s.aimsAt(f)
+		if !s.permits(f.name) || skipped {
 			continue
 		}
 		stop := Stop{Feature: f.name, Drafts: s.draftsOf(f, survey), Slow: f.slow}
