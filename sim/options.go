@@ -45,9 +45,10 @@ type Options struct {
 	// Progress, if set, is told of builds, and of the steps of runs with commands.
 	Progress io.Writer
 
-	// Quiet is how long a command must write nothing for the cluster to count as
-	// settled, when all pods are ready; otherwise it is 16 times that. Zero means
-	// 750 milliseconds. Raise it for an operator that waits before it acts.
+	// Quiet is for a command that waits before it acts. On the wall clock, it is how long
+	// nothing must be written for the cluster to count as settled, when all pods are ready;
+	// otherwise it is 16 times that. Zero means 750 milliseconds. On a clock that skips, each
+	// step is given 65 minutes, or Quiet if that is longer.
 	Quiet time.Duration
 	// Repeat is how many more times to perform a run with commands that has
 	// findings, to learn how often it reproduces them.

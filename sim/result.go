@@ -26,6 +26,9 @@ type Result struct {
 	Verdict  Verdict `json:"verdict"`
 	// Cluster names the real cluster that it ran on, if it did.
 	Cluster string `json:"cluster,omitempty"`
+	// Clock is "virtual" in process, "skipping" for commands, and "wall" for real clusters
+	// and for commands whose clock cannot skip. A note then says why.
+	Clock Clock `json:"clock,omitempty"`
 
 	// Findings fail the run, and come in order of time.
 	Findings []Finding `json:"findings,omitempty"`
@@ -79,6 +82,8 @@ type (
 	// Movement is a change in a stored object: the Object, and its Diff.
 	Movement = finding.Movement
 
+	// Clock is the time that a run was on.
+	Clock = engine.Clock
 	// Program says what ran as a Release: what it Runs, its Digest, and how long it was Watched.
 	Program = engine.Program
 	// Evidence has the Proof that a Release acted on an Object, or why it was NotTested.
@@ -97,7 +102,7 @@ func resultOf(r *engine.Result) *Result {
 		return nil
 	}
 	return &Result{
-		Scenario: r.Scenario, Seed: r.Seed, Verdict: r.Verdict, Cluster: r.Cluster,
+		Scenario: r.Scenario, Seed: r.Seed, Verdict: r.Verdict, Cluster: r.Cluster, Clock: r.Clock,
 		Findings: r.Findings, Expected: r.Expected, Waived: r.Waived, UnusedWaivers: r.UnusedWaivers,
 		Doubts: r.Doubts, NotChecked: r.NotChecked, Programs: r.Programs, Evidence: r.Evidence,
 		Notes: r.Notes, Switches: r.Switches, Pods: r.Pods, Disruptions: r.Disruptions, Faults: r.Faults, Replay: r.Replay,
@@ -109,7 +114,7 @@ func resultOf(r *engine.Result) *Result {
 func (r *Result) String() string {
 	// A Result may have been edited, or read from JSON, so the text is of its fields.
 	shown := engine.Result{
-		Scenario: r.Scenario, Seed: r.Seed, Verdict: r.Verdict, Cluster: r.Cluster,
+		Scenario: r.Scenario, Seed: r.Seed, Verdict: r.Verdict, Cluster: r.Cluster, Clock: r.Clock,
 		Findings: r.Findings, Expected: r.Expected, Waived: r.Waived, UnusedWaivers: r.UnusedWaivers,
 		Doubts: r.Doubts, NotChecked: r.NotChecked, Programs: r.Programs, Evidence: r.Evidence,
 		Notes: r.Notes, Switches: r.Switches, Pods: r.Pods, Disruptions: r.Disruptions, Faults: r.Faults, Replay: r.Replay,

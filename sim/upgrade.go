@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"time"
 
 	"github.com/rollcheck/rollcheck/internal/engine"
 )
@@ -27,6 +28,9 @@ type Upgrade struct {
 	// Kubernetes is the cluster's version. If it is empty, it is the one that State
 	// was saved on, or else the default.
 	Kubernetes string
+	// Watch is for how long each release is left to its timers and resyncs, once it has
+	// taken over. Zero means 25 hours, or 15 seconds on the wall clock.
+	Watch time.Duration
 }
 
 // Scenarios returns the scenarios to [Run] with o: one, or more if samples share

@@ -45,7 +45,7 @@ func (f *operatorFlags) add(cmd *cobra.Command) {
 	f.set.StringVar(&f.deployment, "deployment", "", "take arguments, environment and mounts from this Deployment: `NAME`, NAME/CONTAINER or none")
 	f.set.StringVar(&f.ldflags, "ldflags", "", "link releases that are built from source with these `FLAGS`; {version} and {commit} are each one's own")
 	f.set.StringSliceVar(&f.checks, "check", nil, "run only the check of this `NAME`; repeats")
-	f.set.DurationVar(&f.quiet, "quiet-period", 0, "how long a command or a real cluster must write nothing to count as settled (default 750ms)")
+	f.set.DurationVar(&f.quiet, "quiet-period", 0, "how long to wait for a command to act (default 65m, or 750ms on the wall clock)")
 	cmd.Flags().AddFlagSet(f.set)
 	cmd.Flags().BoolVar(&f.log, "log", false, "write the operator's log to standard error")
 }

@@ -25,7 +25,7 @@ func (f *sampleFlags) add(cmd *cobra.Command) {
 }
 
 func (f *sampleFlags) upgrade(c config.Config) engine.Upgrade {
-	u := engine.Upgrade{Samples: either(f.samples, c.Samples), Kubernetes: cmp.Or(f.kubernetes, c.Kubernetes), NoRollback: c.NoRollback}
+	u := engine.Upgrade{Samples: either(f.samples, c.Samples), Kubernetes: cmp.Or(f.kubernetes, c.Kubernetes), NoRollback: c.NoRollback, Watch: c.Watch.Duration}
 	if len(c.Releases) == 0 && len(u.Samples) == 0 {
 		u.FS, u.Samples = reference.Manifests, []string{"samples"}
 	}
@@ -39,6 +39,7 @@ type upgradeFlags struct {
 	output            outputFlags
 	chain             engine.Chain
 	state             string
+	watch             config.Duration
 	noRollback, trace bool
 	repeat            int
 }
@@ -81,6 +82,7 @@ that is built from source brings its own config/default and config/samples.`,
 		return nil
 	})
 	flags.StringVar(&f.state, "state", "", "start from `FILE`, a kubectl get -o yaml dump or a saved state, in place of samples")
+	flags.Var(&f.watch, "watch", "leave each release to its timers for this long (default 25h, or 15s on the wall clock)")
 	flags.BoolVar(&f.noRollback, "no-rollback", false, "skip the way back")
 	flags.IntVar(&f.repeat, "repeat", 0, "if there are findings, run `N` more times, and report how many reproduce them")
 	flags.BoolVar(&f.trace, "trace", false, "write each run's history to standard error")
@@ -122,6 +124,7 @@ func (f *upgradeFlags) plan(cmd *cobra.Command) (u engine.Upgrade, o engine.Opti
 	o.Repeat = f.repeat
 	u = f.upgrade(c)
 	u.State, u.NoRollback = state, u.NoRollback || f.noRollback
+	u.Watch = cmp.Or(f.watch.Duration, u.Watch)
 	if state != "" && len(f.samples) == 0 {
 		u.FS, u.Samples = nil, nil
 	}

@@ -81,12 +81,12 @@ func longestPause(h history.History) (longest time.Duration) {
 	return longest
 }
 
-// worthReplaying is false on the wall clock, where a run takes long, unless the user asks.
+// worthReplaying is false for commands and real clusters, where a run takes long, unless the user asks.
 func (p *plan) worthReplaying(result *Result) bool {
 	if result.Verdict != Findings || result.Hung {
 		return false
 	}
-	return !p.realTime() || p.Repeat > 0
+	return p.repeatsExactly() || p.Repeat > 0
 }
 
 // replay tells how far a run with findings can be relied on to repeat. On virtual time one
@@ -97,9 +97,9 @@ func (p *plan) replay(ctx context.Context, first *Result) (*Replay, error) {
 	p.Log = nil
 	replay := &Replay{Runs: 1, Reproduced: 1}
 	wanted := runsIfSame
-	if p.realTime() {
+	if !p.repeatsExactly() {
 		wanted = 1 + p.Repeat
-		replay.Difference = "they are on the wall clock"
+		replay.Difference = "a command's threads and a real cluster go their own way"
 	}
 	for replay.Runs < wanted {
 		again, err := p.perform(ctx)

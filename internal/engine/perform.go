@@ -13,8 +13,19 @@ import (
 	"github.com/rollcheck/rollcheck/internal/scenario/upgrade"
 )
 
-// perform has the scenario performed once, and judged.
+// perform has the scenario performed and judged. If that shows that the commands need the
+// wall clock, it starts over on that.
 func (p *plan) perform(ctx context.Context) (*Result, error) {
+	skipping := !p.onWallClock()
+	result, err := p.performOnce(ctx)
+	if skipping && p.onWallClock() && ctx.Err() == nil {
+		p.tell("starting over on the wall clock: %v", runner.CannotSkip(p.releases))
+		return p.performOnce(ctx)
+	}
+	return result, err
+}
+
+func (p *plan) performOnce(ctx context.Context) (*Result, error) {
 	secrets := &redact.Secrets{}
 	config := p.runnerConfig(secrets)
 	twins := runner.NewTwins(ctx, p.story, config)
@@ -69,7 +80,7 @@ func (p *plan) runnerConfig(secrets *redact.Secrets) runner.Config {
 	if p.Choices != nil {
 		config.Choices = choice.FromBytes(p.Choices)
 	}
-	if p.realTime() {
+	if !p.repeatsExactly() {
 		config.Site, config.Quiet = p.site, p.Quiet
 	}
 	return config

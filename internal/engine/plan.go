@@ -176,8 +176,21 @@ func (p *plan) prepareCluster(ctx context.Context) (_ *Result, err error) {
 	return nil, err
 }
 
-// realTime tells whether the runs are on the wall clock.
-func (p *plan) realTime() bool { return p.commands || p.site != nil }
+// onWallClock tells whether the runs take real time.
+func (p *plan) onWallClock() bool { return p.site != nil || runner.CannotSkip(p.releases) != nil }
+
+func (p *plan) clock() Clock {
+	switch {
+	case p.onWallClock():
+		return WallClock
+	case p.commands:
+		return SkippingClock
+	}
+	return VirtualClock
+}
+
+// repeatsExactly is false if anything takes part that the scheduler does not control.
+func (p *plan) repeatsExactly() bool { return !p.commands && p.site == nil }
 
 func (p *plan) tellStep(s history.Step) {
 	if s.Number > len(p.story.Steps) {
@@ -187,9 +200,9 @@ func (p *plan) tellStep(s history.Step) {
 	}
 }
 
-// tell reports the progress of a run on the wall clock. Others are over at once.
+// tell reports the progress of a command, or of a real cluster. Other runs are over at once.
 func (p *plan) tell(format string, args ...any) {
-	if p.realTime() && p.Progress != nil {
+	if !p.repeatsExactly() && p.Progress != nil {
 		fmt.Fprintf(p.Progress, "%5.1fs  %s\n", time.Since(p.began).Seconds(), fmt.Sprintf(format, args...))
 	}
 }

@@ -30,8 +30,8 @@ type Program struct {
 	// told it runs in.
 	LinkerFlags string `json:"linkerFlags,omitempty"`
 	Image       string `json:"image,omitempty"`
-	// Watched is for how long it ran in one run, such as "1h0m4s". In process that is
-	// virtual time.
+	// Watched is for how long it ran in one run, such as "1h0m4s". That is on the run's
+	// Clock.
 	Watched string `json:"watched,omitempty"`
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history/redact"
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/finding"
+	"github.com/rollcheck/rollcheck/internal/run/runner"
 	"github.com/rollcheck/rollcheck/internal/scenario/state"
 )
 
@@ -26,12 +27,26 @@ const (
 	Passed       Verdict = "passed"
 )
 
+// Clock is the time that a run was on.
+type Clock string
+
+// The clocks.
+const (
+	// VirtualClock is for an operator in process.
+	VirtualClock Clock = "virtual"
+	// SkippingClock is for commands. It skips ahead whenever they are idle.
+	SkippingClock Clock = "skipping"
+	// WallClock is for real clusters, and for commands whose clock cannot skip.
+	WallClock Clock = "wall"
+)
+
 // Result is the judgement of one run. sim.Result describes the fields of its JSON form.
 type Result struct {
 	Scenario      string            `json:"scenario"`
 	Seed          uint64            `json:"seed"`
 	Verdict       Verdict           `json:"verdict"`
 	Cluster       string            `json:"cluster,omitempty"`
+	Clock         Clock             `json:"clock,omitempty"`
 	Findings      []finding.Finding `json:"findings,omitempty"`
 	Expected      []finding.Finding `json:"expected,omitempty"`
 	Waived        []finding.Finding `json:"waived,omitempty"`
@@ -103,7 +118,7 @@ type Replay struct {
 
 func newResult(p *plan, h history.History, secrets *redact.Secrets, report check.Report) *Result {
 	r := &Result{
-		Scenario: p.story.Name, Seed: p.Seed, Verdict: Passed, History: h, secrets: secrets, makers: map[string]state.Maker{},
+		Scenario: p.story.Name, Seed: p.Seed, Verdict: Passed, Clock: p.clock(), History: h, secrets: secrets, makers: map[string]state.Maker{},
 		Findings: report.Findings, Expected: report.Expected, Waived: report.Waived, UnusedWaivers: report.UnusedWaivers,
 		NotChecked: report.NotChecked, Idle: report.Idle, CannotTell: report.CannotTell, NotSet: report.NotSet,
 		Pods: report.Pods, Disruptions: report.Disruptions,
@@ -137,6 +152,9 @@ func newResult(p *plan, h history.History, secrets *redact.Secrets, report check
 
 // remarks returns what the user will want to know of this run, and that is no fault.
 func (r *Result) remarks(p *plan, report check.Report) (remarks []string) {
+	if why := runner.CannotSkip(p.releases); why != nil && p.site == nil {
+		remarks = append(remarks, fmt.Sprintf("time really passed, so no long timer fired: %v", why))
+	}
 	for _, e := range r.History {
 		if remark, ok := e.Fact.(history.Remark); ok && !slices.Contains(remarks, remark.Text) {
 			remarks = append(remarks, remark.Text)

@@ -103,7 +103,7 @@ func (p *plan) reachVerdict(ctx context.Context) (*Result, error) {
 			}
 		}
 	}
-	if p.commands && slices.ContainsFunc(result.Findings, needsConfirmation) {
+	if p.commands && p.onWallClock() && slices.ContainsFunc(result.Findings, needsConfirmation) {
 		return p.confirm(ctx, result)
 	}
 	return result, nil

@@ -17,7 +17,21 @@ const objectsShown = 4
 // String reports the run: its verdict, then each finding as a review comment.
 func (r *Result) String() string {
 	heading := fmt.Sprintf("%s: %s (seed %d; %d pods, %d disruptions, %d faults)", printable.Line(r.Scenario), r.Verdict, r.Seed, r.Pods, r.Disruptions, r.Faults)
+	heading = strings.TrimSpace(heading + " " + r.Watch())
 	return strings.TrimSuffix(heading+"\n"+r.Details(), "\n")
+}
+
+// Watch says for the verdict's line how long each release was watched, if that was on the
+// wall clock, and so not for long. Otherwise it is empty.
+func (r *Result) Watch() string {
+	if r.Clock != WallClock || len(r.Programs) == 0 {
+		return ""
+	}
+	var times []string
+	for _, program := range r.Programs {
+		times = append(times, program.Release+" for "+program.Watched)
+	}
+	return printable.Line("(on the wall clock, watched " + strings.Join(times, ", ") + ")")
 }
 
 // Details is the report without its first line.
@@ -65,7 +79,11 @@ func (r *Result) footnotes() (notes []string) {
 	}
 	notes = append(notes, r.proofs()...)
 	for _, program := range r.Programs {
-		notes = append(notes, "ran: "+program.String())
+		line := "ran: " + program.String()
+		if r.Clock == SkippingClock {
+			line += " on a clock that skips"
+		}
+		notes = append(notes, line)
 	}
 	return notes
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/history/redact"
@@ -22,6 +23,7 @@ type Upgrade struct {
 	FS         fs.FS
 	NoRollback bool
 	Kubernetes string
+	Watch      time.Duration
 }
 
 // Scenarios returns the scenarios to Run with o: one, or more if samples share
@@ -35,7 +37,7 @@ func (u Upgrade) scenarios(ctx context.Context, o Options, standIns bool) ([]*sc
 	if err := checkNames(o.Releases); err != nil {
 		return nil, err
 	}
-	plan := upgrade.Plan{Rollback: !u.NoRollback, Kubernetes: u.Kubernetes, Index: manifest.Index{}}
+	plan := upgrade.Plan{Rollback: !u.NoRollback, Kubernetes: u.Kubernetes, Watch: u.Watch, Index: manifest.Index{}}
 	for _, r := range o.Releases {
 		plan.Releases = append(plan.Releases, r.Name)
 	}
@@ -44,6 +46,8 @@ func (u Upgrade) scenarios(ctx context.Context, o Options, standIns bool) ([]*sc
 	switch {
 	case len(o.Releases) == 0:
 		err = errors.New("there is no release to check")
+	case u.Watch < 0:
+		err = errors.New("the time to watch cannot be negative")
 	case u.State != "" && len(u.Samples) > 0:
 		err = errors.New("start from samples or from stored state, not both")
 	case u.State != "":

@@ -86,6 +86,7 @@ func headline(last *engine.Result, runs int) string {
 	case last.Seed != 0:
 		what += fmt.Sprintf(", %d faults, seed %d", last.Faults, last.Seed)
 	}
+	what = strings.TrimSpace(what + " " + last.Watch())
 	return strings.TrimSpace(fmt.Sprintf("%-4s  %-34s %s", labels[last.Verdict], printable.Line(last.Scenario), what))
 }
 

@@ -37,13 +37,18 @@ type Scenario struct {
 	State *state.State
 	// Upgrade is set if rollcheck wrote it, to ask what a change of release does to pods.
 	Upgrade bool
+	// Watch is for how long a step that asks for it is watched. Zero leaves it to the clock.
+	Watch time.Duration
 }
 
 // Step is an action, and whether the cluster settles after it.
 type Step struct {
 	step.Action
 	Settle bool
-	Line   int
+	// Watch has the release watched afterwards, for what its timers do. Only an upgrade's
+	// steps have it.
+	Watch bool
+	Line  int
 }
 
 // Cluster is the cluster that a scenario starts with.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcheck/rollcheck/internal/engine"
+	"github.com/rollcheck/rollcheck/internal/run/runner"
 	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
 	"github.com/rollcheck/rollcheck/internal/search/workers"
@@ -114,6 +115,9 @@ func (s *search) run(ctx context.Context) error {
 	surveys, outcomes, err := s.pool.survey(ctx)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Clock == engine.WallClock }) {
+		s.pool.Speed = runner.WallSpeed
 	}
 	newest := surveys[len(surveys)-1]
 	s.corpus, s.tour = newCorpus(s.pool.Space, s.record, newest), newTour(s.pool.Tour(newest), s.record)

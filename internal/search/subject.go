@@ -17,7 +17,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/history/redact"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
-	"github.com/rollcheck/rollcheck/internal/run/runner"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
 )
 
@@ -66,9 +65,6 @@ func newSubject(ctx context.Context, o Options) (*subject, error) {
 		manifests, err := r.Manifests(ctx, o.Engine.Progress)
 		if err != nil {
 			return nil, fmt.Errorf("release %q: %w", r.Name, err)
-		}
-		if r.Command != "" {
-			config.Speed = runner.CommandSpeed
 		}
 		s.releases = append(s.releases, r.Name)
 		s.manifests = digest(s.manifests, slices.DeleteFunc(slices.Clone(manifests), redact.IsSecret))

@@ -5,6 +5,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"time"
 
 	"k8s.io/client-go/util/cert"
 )
@@ -13,7 +14,11 @@ import (
 // authority, whose key is thrown away, so a client can be given it to trust.
 type Serving struct{ Certificate, Key []byte }
 
-// New returns a certificate for this machine and for any further hosts.
+// lifetime outlasts all the time that a run can skip.
+const lifetime = 100 * 365 * 24 * time.Hour
+
+// New returns a certificate for this machine and for any further hosts. It is valid from
+// now, so it is not to be made on virtual time.
 func New(hosts ...string) (Serving, error) {
 	var names []string
 	addresses := []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback}
@@ -24,7 +29,9 @@ func New(hosts ...string) (Serving, error) {
 			names = append(names, host)
 		}
 	}
-	certificate, key, err := cert.GenerateSelfSignedCertKey("localhost", addresses, names)
+	certificate, key, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{
+		Host: "localhost", AlternateIPs: addresses, AlternateDNS: names, MaxAge: lifetime,
+	})
 	return Serving{certificate, key}, err
 }
 

@@ -233,7 +233,8 @@ func (t trial) leftFailing(root kube.Key) string {
 // masks tells whether a habit of the old release restarted an object's pods at this
 // leg's switch.
 func (t trial) masks(habit violation, root kube.Key) bool {
-	return habit.Check == SpuriousRollout && habit.root() == root && t.followsSwitch(habit) && t.legAt(habit.At) == t.Leg
+	atThisSwitch := t.followsSwitch(habit) && !habit.timed && t.legAt(habit.At) == t.Leg
+	return habit.Check == SpuriousRollout && habit.root() == root && atThisSwitch
 }
 
 // proofIn returns the first proof in a leg that holds up, or else why there is none. An

@@ -18,11 +18,16 @@ func (j *judge) separateHabits(found, all []violation) (news, habits []violation
 	}
 	first := func(f violation) bool { return !j.inherits(j.legAt(f.At)) }
 	// A switch is also a restart of the operator, and the first leg has the control for
-	// that. Any other step needs the old release to perform it.
-	restart, _ := partition(all, func(f violation) bool { return first(f) && f.Step.Number == j.lastStepBeforeSwitch() })
+	// that and for timers. Any other step needs the old release to perform it.
+	restart, _ := partition(all, func(f violation) bool {
+		return first(f) && (f.timed || f.Step.Number == j.lastStepBeforeSwitch())
+	})
+	shownByFirstLeg := func(f violation) bool {
+		return slices.ContainsFunc(restart, func(o violation) bool { return f.repeats(o) && f.root().GroupKind == o.root().GroupKind })
+	}
 	lastStep := 0
 	for _, f := range found {
-		if !first(f) && !j.followsSwitch(f) {
+		if !first(f) && !j.followsSwitch(f) && !f.timed {
 			lastStep = max(lastStep, f.Step.Number)
 		}
 	}
@@ -31,8 +36,8 @@ func (j *judge) separateHabits(found, all []violation) (news, habits []violation
 		switch {
 		case j.legAt(f.At).Previous == "":
 			return first(f)
-		case j.followsSwitch(f):
-			return slices.ContainsFunc(restart, func(o violation) bool { return f.repeats(o) && f.root().GroupKind == o.root().GroupKind })
+		case j.followsSwitch(f), f.timed:
+			return shownByFirstLeg(f)
 		}
 		return slices.ContainsFunc(control, func(o violation) bool { return f.repeats(o) && f.root() == o.root() && f.Step == o.Step })
 	})
@@ -77,7 +82,7 @@ func (j *judge) controlFindings(lastStep int) []violation {
 
 // repeats tells whether a finding says no more than another does.
 func (f violation) repeats(o violation) bool {
-	if f.Check != o.Check {
+	if f.Check != o.Check || f.timed != o.timed {
 		return false
 	}
 	toldBySummary := f.pod == nil && f.root().Kind != ""

@@ -46,6 +46,9 @@ func (j *judge) findings(violations []violation) (findings []finding.Finding) {
 			Write: reportWrite(v.Write), Changed: reportDiff(v.Changed), CarriedOut: reportWrite(v.CarriedOut),
 			Diff: reportDiff(v.Diff), Along: reportDiff(v.Along), NeedsConfirmation: v.needsConfirmation(),
 		}
+		if v.Delay >= time.Second {
+			f.Delay = v.Delay.Round(time.Second).String()
+		}
 		if v.Check == Crash || v.Check == Expect {
 			// These summaries quote the operator, or an object.
 			f.Summary = j.quoted(v.Summary)

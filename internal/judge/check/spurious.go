@@ -15,12 +15,24 @@ import (
 func (j *judge) spuriousRollouts() (found []violation) {
 	// An operator that replaces pods without end needs explaining only once a pod.
 	explained := map[string]bool{}
+	// The first restart of an object in a step tells whether a timer is behind them.
+	timed := map[string]bool{}
 	for _, d := range j.disruptions() {
-		key := fmt.Sprint(j.StepAt(d.at).Number, d.pod.Key)
-		if !explained[key] && !disruptionExcuses.excused(j, d.pod.Root, d) {
-			explained[key] = true
-			found = append(found, j.explainSpurious(d))
+		step := j.StepAt(d.at).Number
+		pod, object := fmt.Sprint(step, d.pod.Key), fmt.Sprint(step, d.pod.Root)
+		if explained[pod] || disruptionExcuses.excused(j, d.pod.Root, d) {
+			continue
 		}
+		explained[pod] = true
+		if _, known := timed[object]; !known {
+			timed[object] = j.followsLull(d.at)
+		}
+		f := j.explainSpurious(d)
+		if timed[object] {
+			// A timer fires whatever the step is, so one finding for each release will do.
+			f.timed, f.cause = true, fmt.Sprint("a timer ", f.To, d.pod.Root.GroupKind)
+		}
+		found = append(found, f)
 	}
 	return found
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -22,6 +23,8 @@ type violation struct {
 	At int
 	// Step is the latest step before the write, or else before At.
 	Step history.Step
+	// Delay is how long after that step began the write came.
+	Delay time.Duration
 	// From and To are the releases of the latest switch before it.
 	From, To string
 	Objects  []kube.Key
@@ -54,6 +57,8 @@ type violation struct {
 	certain bool
 	// pod is the one that was disrupted, for spurious-rollout.
 	pod *timeline.Life
+	// timed is set for a restart that came of a timer, and not of the step.
+	timed bool
 }
 
 // movement is a change in a stored object.
@@ -76,6 +81,9 @@ func (j *judge) violation(at, blamed int, root kube.Key, summary string) violati
 		f.Write = &e
 	}
 	f.Step = j.StepAt(blamed)
+	if _, isRest := j.History[blamed].Fact.(history.Settled); !isRest {
+		f.Delay = j.sinceStep(blamed)
+	}
 	leg := j.legAt(at)
 	f.From, f.To = leg.Previous, leg.Release
 	return f

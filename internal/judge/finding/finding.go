@@ -17,6 +17,8 @@ type Finding struct {
 	Pods []string `json:"pods,omitempty"`
 	// Step is the step after which it happened.
 	Step Step `json:"step"`
+	// Delay is how long after that step began, such as "11h0m4s", if it was a second or more.
+	Delay string `json:"delay,omitempty"`
 	// From and To are the releases of the last switch before it.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`

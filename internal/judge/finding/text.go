@@ -36,6 +36,9 @@ func (f Finding) String() string {
 		row("pods", strings.Join(printable.First(f.Pods, podsShown, func(name string) string { return strings.TrimPrefix(name, "default/") }), ", "))
 	}
 	row("after", f.Step.String())
+	if f.Delay != "" {
+		row("when", f.Delay+" later")
+	}
 	if f.From != "" && f.Step.Line == 0 {
 		row("switch", f.From+" → "+f.To)
 	}
@@ -64,7 +67,7 @@ func (f Finding) Brief() string {
 	if len(f.Diff) > 0 {
 		text += "; " + f.Diff[0].String()
 	}
-	return text + "; after " + f.Step.String()
+	return text + "; " + strings.TrimSpace(f.Delay+" after ") + " " + f.Step.String()
 }
 
 func (s Step) String() string {

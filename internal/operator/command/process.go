@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -10,9 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
-	"github.com/rollcheck/rollcheck/internal/base/pki"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
 	"github.com/rollcheck/rollcheck/internal/simcluster/serve"
@@ -20,17 +19,14 @@ import (
 
 const loopback = "127.0.0.1"
 
-// pulse is how often a process's files are refreshed and its state looked at.
-const pulse = 50 * time.Millisecond
-
 // Process is one run of a Program.
 type Process struct {
 	*Program
 	inprocess.Surroundings
 
+	keeping timekeeping
 	box     *sandbox.Sandbox
 	api     *serve.Endpoint
-	serving pki.Serving
 	volumes []*volume
 	paths   pathMap
 	traffic traffic
@@ -41,46 +37,58 @@ type Process struct {
 	transports map[route]*http.Transport
 	// unready is why it is not running yet, and exit how it ended.
 	unready, exit error
-	busyAt        time.Time
 }
 
-// Start starts a process. If that fails, the process has exited and says why.
-func Start(program *Program, in inprocess.Surroundings) *Process {
+// timekeeping is what differs between a process on the wall clock (wall.go) and one on a
+// clock that skips (skipping.go).
+type timekeeping interface {
+	// output returns where the process is to write, for that to reach log.
+	output(log io.Writer) (io.Writer, error)
+	// listener and connection take over a socket that leads to the process.
+	listener(net.Listener) (net.Listener, error)
+	connection(net.Conn) (net.Conn, error)
+	// defaults are variables that the process gets unless it is given others.
+	defaults() environment
+	// run returns when the process has ended, and says how.
+	run(sandbox.Program) error
+	terminate()
+	// kill makes run return, if the sandbox has been closed.
+	kill()
+}
+
+func newProcess(program *Program, in inprocess.Surroundings) *Process {
 	p := &Process{
-		Program: program, Surroundings: in, gone: make(chan struct{}),
-		transports: map[route]*http.Transport{}, unready: errNoRequest, busyAt: time.Now(),
+		Program: program, Surroundings: in, gone: make(chan struct{}), transports: map[route]*http.Transport{}, unready: errNoRequest,
 	}
 	p.log.process, p.traffic.cluster = p, in.Cluster
+	return p
+}
+
+// start starts the process. If that fails, it has exited and says why.
+func (p *Process) start(keeping timekeeping) {
+	p.keeping = keeping
 	command, err := p.prepare()
 	go func() {
 		if err == nil {
-			err = p.run(command)
+			err = keeping.run(command)
 		}
 		p.cleanUp()
 		p.locked(func() { p.exit = err })
 		close(p.gone)
 		p.Wake()
 	}()
-	return p
 }
 
 func (p *Process) prepare() (command sandbox.Program, err error) {
-	if p.box, err = sandbox.Open(&p.log); err != nil {
-		return command, err
-	}
-	listener, err := p.box.Listen()
+	output, err := p.keeping.output(&p.log)
 	if err != nil {
 		return command, err
 	}
-	if p.api, err = serve.On(listener, p.traffic.handler()); err != nil {
+	if p.box, err = sandbox.Open(output); err != nil {
 		return command, err
 	}
-	p.api.Namespace = p.pod.Namespace
-	var hosts []string
-	for _, r := range p.routes() {
-		hosts = append(hosts, r.host, r.host+".cluster.local")
-	}
-	if p.serving, err = webhookCertificates.For(hosts...); err != nil {
+	address, err := p.serveAPI()
+	if err != nil {
 		return command, err
 	}
 	command = sandbox.Program{Dir: p.Dir, Mounts: p.planMounts(p.box.Folder), Hidden: credentialPaths()}
@@ -98,13 +106,29 @@ func (p *Process) prepare() (command sandbox.Program, err error) {
 	for _, arg := range p.containerArgs() {
 		command.Args = append(command.Args, p.paths.Replace(env.expand(arg)))
 	}
-	command.Env, err = p.completeEnvironment(env, listener.Addr())
+	command.Env, err = p.completeEnvironment(env, address)
 	return command, err
+}
+
+// serveAPI puts the cluster on a port in the sandbox.
+func (p *Process) serveAPI() (net.Addr, error) {
+	listener, err := p.box.Listen()
+	if err == nil {
+		listener, err = p.keeping.listener(listener)
+	}
+	if err == nil {
+		p.api, err = serve.On(listener, p.apiCertificate, p.traffic.handler())
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.api.Namespace = p.pod.Namespace
+	return listener.Addr(), nil
 }
 
 func (p *Process) fillVolumes(mounts map[string]string) error {
 	for _, v := range p.volumes {
-		if err := v.refresh(); err != nil {
+		if _, err := v.refresh(); err != nil {
 			return err
 		}
 	}
@@ -125,6 +149,7 @@ func (p *Process) completeEnvironment(container environment, api net.Addr) ([]st
 	_, port, _ := net.SplitHostPort(api.String())
 	home, temporary := filepath.Join(p.box.Folder, "home"), filepath.Join(p.box.Folder, "tmp")
 	env := environment{"HOME": home, "HOSTNAME": p.pod.Name, "LANG": "C.UTF-8", "TZ": "UTC"}
+	maps.Copy(env, p.keeping.defaults())
 	for name, value := range container {
 		env[name] = p.paths.Replace(value)
 	}
@@ -148,42 +173,26 @@ func (p *Process) completeEnvironment(container environment, api net.Addr) ([]st
 	)
 }
 
-// run tends the process until it ends, and returns how it did.
-func (p *Process) run(command sandbox.Program) error {
-	ended := make(chan error, 1)
-	go func() { ended <- p.box.Run(command) }()
-	ticker := time.NewTicker(pulse)
-	defer ticker.Stop()
-	for last, demand := time.Now(), time.Duration(0); ; {
-		select {
-		case err := <-ended:
-			return err
-		case <-ticker.C:
-		}
-		// A source that has gone leaves its files as they were, as in a pod.
-		for _, v := range p.volumes {
-			_ = v.refresh()
-		}
-		if !p.Running() {
-			p.probe()
-		}
-		if elapsed := time.Since(last); elapsed >= 5*pulse {
-			before := demand
-			last, demand = time.Now(), p.box.Demand()
-			if p.traffic.lively() || demand-before > elapsed/2 {
-				p.locked(func() { p.busyAt = last })
-			}
-		}
+// refreshVolumes tells whether any file changed. A source that has gone leaves its files
+// as they were, as in a pod.
+func (p *Process) refreshVolumes() (changed bool) {
+	for _, v := range p.volumes {
+		wrote, _ := v.refresh()
+		changed = changed || wrote
 	}
+	return changed
 }
 
+// probe finds out whether the process has come to be running.
 func (p *Process) probe() {
 	unready := p.traffic.unready()
 	if unready == nil {
 		unready = p.probeWebhooks()
 	}
 	p.locked(func() { p.unready = unready })
-	p.Wake()
+	if unready == nil {
+		p.Wake()
+	}
 }
 
 func (p *Process) cleanUp() {
@@ -222,17 +231,10 @@ func (p *Process) Exit() (err error) {
 	return err
 }
 
-// BusyAt is when it was last seen computing, waiting for a processor or for an
-// answer, or reading something for the first time.
-func (p *Process) BusyAt() (at time.Time) {
-	p.locked(func() { at = p.busyAt })
-	return at
-}
-
 // Stop sends the process SIGTERM.
 func (p *Process) Stop() {
 	if p.box != nil {
-		p.box.Terminate()
+		p.keeping.terminate()
 	}
 }
 
@@ -241,8 +243,6 @@ func (p *Process) Kill() {
 	if p.box != nil {
 		p.box.Close()
 	}
+	p.keeping.kill()
 	<-p.gone
 }
-
-// webhookCertificates are apart from the API server's, since operators are given their keys.
-var webhookCertificates pki.Cache

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/rollcheck/rollcheck/internal/base/pki"
 	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/operator/build"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
@@ -32,6 +33,8 @@ type Program struct {
 	pod *corev1.Pod
 	// certified has the Secrets that cert-manager would fill.
 	certified sets.Set[string]
+	// apiCertificate is the API server's, and serving the program's own.
+	apiCertificate, serving pki.Serving
 }
 
 // NewProgram finds the operator's pod among its install manifests. deployment is

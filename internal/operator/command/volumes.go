@@ -138,14 +138,19 @@ func (p *Process) projected(source corev1.VolumeProjection) (data files, err err
 	return chosen, err
 }
 
-// refresh changes all the files at once, by the same links as a kubelet, since
-// programs that watch for changes know those.
-func (v *volume) refresh() error {
+// refresh brings the files up to date.
+func (v *volume) refresh() (changed bool, err error) {
 	current, err := v.read()
 	unchanged := v.written != nil && maps.EqualFunc(current, v.written, bytes.Equal)
 	if err != nil || unchanged {
-		return err
+		return false, err
 	}
+	return true, v.write(current)
+}
+
+// write changes all the files at once, by the same links as a kubelet, since
+// programs that watch for changes know those.
+func (v *volume) write(current files) (err error) {
 	const link = "..data"
 	v.version++
 	version := fmt.Sprint("..", v.version)

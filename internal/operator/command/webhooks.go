@@ -96,6 +96,9 @@ func (p *Process) containerPort(target intstr.IntOrString) int {
 // was made for the process, whose authority cert-manager would have injected.
 func (p *Process) dial(ctx context.Context, r route) (net.Conn, error) {
 	plain, err := p.box.Dial(ctx, r.port)
+	if err == nil {
+		plain, err = p.keeping.connection(plain)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,9 @@ var _ priorityqueue.PriorityQueue[reconcile.Request] = &queue{}
 type item struct {
 	request  reconcile.Request
 	priority int
-	due      time.Time
+	// due is when it may start, and delay how long it was put off for.
+	due   time.Time
+	delay time.Duration
 	// seen is the look that first found the item due. It orders items by age
 	// without depending on which goroutine added which first.
 	seen int
@@ -124,12 +126,12 @@ func (q *queue) AddWithOpts(o priorityqueue.AddOpts, requests ...reconcile.Reque
 		q.locked(func() {
 			it := q.waiting[request]
 			if it == nil {
-				q.waiting[request] = &item{request: request, priority: priority, due: due}
+				q.waiting[request] = &item{request: request, priority: priority, due: due, delay: after}
 				return
 			}
 			it.priority = max(it.priority, priority)
 			if due.Before(it.due) {
-				it.due = due
+				it.due, it.delay = due, after
 			}
 		})
 	}

@@ -54,6 +54,21 @@ func (p *Process) Reconciling() (starts []time.Time) {
 	return starts
 }
 
+// LastRequeue returns when the last request falls due that was put off for a time within
+// some bounds. It is zero if there is none.
+func (p *Process) LastRequeue(least, most time.Duration) (last time.Time) {
+	for _, q := range p.allQueues() {
+		q.locked(func() {
+			for _, it := range q.waiting {
+				if it.delay >= least && it.delay <= most && it.due.After(last) {
+					last = it.due
+				}
+			}
+		})
+	}
+	return last
+}
+
 // Syncing tells whether a controller is still waiting for its caches.
 func (p *Process) Syncing() bool {
 	return slices.ContainsFunc(p.allQueues(), func(q *queue) (workerless bool) {

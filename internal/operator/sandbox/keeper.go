@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -27,6 +28,19 @@ func init() {
 	}
 }
 
+// order goes down the line to a keeper: first what to run, and then, if that is held, an
+// empty one to let it go on.
+type order struct {
+	Program Program
+	Hold    bool
+}
+
+// report comes back: that the program is held, or how it ended.
+type report struct {
+	Held   bool
+	Ending string
+}
+
 type keeper struct {
 	folder  string
 	private bool
@@ -41,35 +55,51 @@ func (k keeper) keep() {
 		return
 	}
 	defer k.enter()()
-	var p Program
-	if json.NewDecoder(line).Decode(&p) != nil {
+	orders, reports := json.NewDecoder(line), json.NewEncoder(line)
+	var first order
+	if orders.Decode(&first) != nil {
 		return
+	}
+	cmd, err := k.start(first)
+	if err != nil {
+		_ = reports.Encode(report{Ending: "it could not be started: " + err.Error()})
+		return
+	}
+	if first.Hold {
+		err := hold(cmd.Process.Pid, func() error {
+			return errors.Join(reports.Encode(report{Held: true}), orders.Decode(&order{}))
+		})
+		if err != nil {
+			_ = cmd.Process.Kill()
+		}
 	}
 	hungUp := make(chan struct{})
 	go func() {
 		defer close(hungUp)
 		_, _ = io.Copy(io.Discard, line)
 	}()
-	_ = json.NewEncoder(line).Encode(k.run(p, terminate, hungUp))
+	_ = reports.Encode(report{Ending: tend(cmd, terminate, hungUp)})
 }
 
-// run returns how the program ended.
-func (k keeper) run(p Program, terminate <-chan os.Signal, hungUp <-chan struct{}) string {
+func (k keeper) start(o order) (*exec.Cmd, error) {
+	p := o.Program
 	cmd := &exec.Cmd{
 		Path: p.Args[0], Args: p.Args, Env: p.Env, Dir: p.Dir, Stdout: os.Stdout, Stderr: os.Stderr,
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+		// A process that is traced stops at its exec.
+		SysProcAttr: &syscall.SysProcAttr{Setpgid: true, Ptrace: o.Hold},
 	}
 	prepare := k.redirect
 	if k.private {
 		prepare = k.confine
 	}
-	err := prepare(cmd, p)
-	if err == nil {
-		err = cmd.Start()
+	if err := prepare(cmd, p); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return "it could not be started: " + err.Error()
-	}
+	return cmd, cmd.Start()
+}
+
+// tend returns how the program ended.
+func tend(cmd *exec.Cmd, terminate <-chan os.Signal, hungUp <-chan struct{}) string {
 	exited := make(chan struct{})
 	go func() {
 		defer close(exited)

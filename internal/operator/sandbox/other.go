@@ -18,3 +18,5 @@ func (keeper) enter() (leave func())            { return func() {} }
 func killOrphans()                              {}
 func descendantsOf(int) []int                   { return nil }
 func demandOf(int) time.Duration                { return 0 }
+func childrenOf(int) []int                      { return nil }
+func hold(int, func() error) error              { return errors.ErrUnsupported }

@@ -25,6 +25,18 @@ func killOrphans() {
 	}
 }
 
+// hold waits for a traced child to stop at its exec, and lets it go after meanwhile. Only
+// the thread that started the child may, and package initialization keeps to one.
+func hold(pid int, meanwhile func() error) error {
+	if _, err := syscall.Wait4(pid, nil, 0, nil); err != nil {
+		return err
+	}
+	if err := meanwhile(); err != nil {
+		return err
+	}
+	return syscall.PtraceDetach(pid)
+}
+
 func demandOf(pid int) (demand time.Duration) {
 	for _, thread := range readThreads(pid, "schedstat") {
 		var ran, waited time.Duration

@@ -44,7 +44,6 @@ type Sandbox struct {
 	line    *net.UnixConn
 	reports *json.Decoder
 	network network
-	ended   chan struct{}
 	close   func()
 	// family has the processes under the keeper, as last counted.
 	family  []int
@@ -74,7 +73,7 @@ type network interface {
 func Open(log io.Writer) (*Sandbox, error) { return open(log, Private()) }
 
 func open(log io.Writer, private bool) (_ *Sandbox, err error) {
-	s := &Sandbox{Private: private, network: sharedNetwork{}, ended: make(chan struct{})}
+	s := &Sandbox{Private: private, network: sharedNetwork{}}
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -107,13 +106,9 @@ func open(log io.Writer, private bool) (_ *Sandbox, err error) {
 	if err != nil {
 		return nil, errors.Join(err, line.Close())
 	}
-	go func() {
-		defer close(s.ended)
-		_ = s.keeper.Wait() // What matters comes down the line.
-	}()
 	s.close = sync.OnceFunc(func() {
 		_ = s.line.CloseWrite()
-		<-s.ended
+		_ = s.keeper.Wait() // What matters comes down the line.
 		_ = errors.Join(s.line.Close(), s.network.Close(), os.RemoveAll(s.Folder))
 	})
 	return s, nil
@@ -172,16 +167,43 @@ func (s *Sandbox) Dial(ctx context.Context, port int) (net.Conn, error) {
 // Run runs a program, and returns how it ended, which is never nil. All its
 // output has been logged by then.
 func (s *Sandbox) Run(p Program) error {
-	var ending string
-	err := json.NewEncoder(s.line).Encode(p)
-	if err == nil {
-		err = s.reports.Decode(&ending)
+	// If the line is broken, Wait says so.
+	_ = json.NewEncoder(s.line).Encode(order{Program: p})
+	return s.Wait()
+}
+
+// StartHeld starts a program, and holds it before its first instruction until Resume. It
+// returns the process's id as it is outside the sandbox. Only Linux can do this.
+func (s *Sandbox) StartHeld(p Program) (pid int, err error) {
+	var started report
+	if err := json.NewEncoder(s.line).Encode(order{Program: p, Hold: true}); err != nil {
+		return 0, err
 	}
+	if err := s.reports.Decode(&started); err != nil {
+		return 0, err
+	}
+	if !started.Held {
+		return 0, errors.New(started.Ending)
+	}
+	children := childrenOf(s.keeper.Process.Pid)
+	if len(children) != 1 {
+		return 0, errors.New("/proc does not show a process's children")
+	}
+	return children[0], nil
+}
+
+// Resume lets a program that is held go on.
+func (s *Sandbox) Resume() error { return json.NewEncoder(s.line).Encode(order{}) }
+
+// Wait returns how the program ended, as Run does.
+func (s *Sandbox) Wait() error {
+	var ended report
+	err := s.reports.Decode(&ended)
 	s.Close()
 	if err != nil {
 		return fmt.Errorf("its sandbox was closed: %w", err)
 	}
-	return errors.New(ending)
+	return errors.New(ended.Ending)
 }
 
 // Terminate sends the program SIGTERM.

@@ -3,7 +3,9 @@
 package bubble
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"runtime/pprof"
@@ -14,7 +16,7 @@ import (
 	"time"
 )
 
-// one admits a single bubble at a time: random sources, panic handlers and
+// one admits a single bubble with an operator in it at a time: random sources, panic handlers and
 // operators' globals belong to the whole process.
 var one sync.Mutex
 
@@ -44,15 +46,29 @@ func Run(ctx context.Context, patience time.Duration, f func(*Bubble)) error {
 	showLabels()
 	bubbles++
 	b := &Bubble{label: fmt.Sprint("rollcheck-bubble-", bubbles)}
+	return b.watch(ctx, patience, b.start(ctx, f))
+}
+
+// RunUnwatched is Run for a bubble that has none of an operator's code in it, and so needs
+// no watchdog and may run beside others. It returns only when f has.
+func RunUnwatched(ctx context.Context, f func(*Bubble)) error {
+	b := &Bubble{}
+	defer context.AfterFunc(ctx, func() { b.interrupted.Store(true) })()
+	return cmp.Or(<-b.start(ctx, f), ctx.Err())
+}
+
+// start runs f in the bubble, and then sends how that ended.
+func (b *Bubble) start(ctx context.Context, f func(*Bubble)) <-chan error {
 	done := make(chan error, 1)
 	go func() {
-		var err error
+		err := errors.New("rollcheck itself deadlocked; please report this")
 		pprof.SetGoroutineLabels(pprof.WithLabels(ctx, pprof.Labels("run", b.label)))
 		// synctest panics if goroutines are left over. They are the operator's
 		// leak, and say nothing about the run.
 		defer func() { _ = recover(); done <- err }()
 		synctest.Test(&testing.T{}, func(*testing.T) {
 			defer func() {
+				err = nil
 				if p := recover(); p != nil {
 					err = fmt.Errorf("rollcheck itself panicked; please report this: %v\n%s", p, debug.Stack())
 				}
@@ -62,7 +78,7 @@ func Run(ctx context.Context, patience time.Duration, f func(*Bubble)) error {
 			f(b)
 		})
 	}()
-	return b.watch(ctx, patience, done)
+	return done
 }
 
 // Wait returns once every other goroutine in the bubble is blocked.

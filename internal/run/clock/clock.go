@@ -1,4 +1,5 @@
-// Package clock is the time that a run is on: a bubble's virtual time, or the wall's.
+// Package clock is the time that a run is on: a bubble's virtual time, that time shared
+// with commands, or the wall's.
 package clock
 
 import (
@@ -15,12 +16,13 @@ type Clock interface {
 	Sleep(time.Duration)
 	// SleepUntil lets time pass until a deadline, or until woken has a value. It may
 	// return early, so the caller looks again at whatever it waits for.
-	SleepUntil(deadline time.Time, woken <-chan struct{})
+	// A command's timers end the sleep too, but not before stride has passed.
+	SleepUntil(deadline time.Time, stride time.Duration, woken <-chan struct{})
 	// Idle returns once the operator and the cluster have nothing left to do at this
 	// instant. A clock that cannot know returns at once.
 	Idle()
-	// OnStall sets what to do if Idle cannot return because a goroutine waits for a
-	// mutex. unblock tells whether it let anything go on.
+	// OnStall sets what to do if Idle cannot return, because a goroutine waits for a mutex
+	// or a command does not rest. unblock tells whether it let anything go on.
 	OnStall(unblock func() bool)
 	// Interrupted tells the run to return, as nobody waits for it any more.
 	Interrupted() bool
@@ -36,7 +38,7 @@ func (virtual) Now() time.Time        { return time.Now() }
 func (virtual) Sleep(d time.Duration) { time.Sleep(d) }
 func (v virtual) Idle()               { v.Wait() }
 
-func (virtual) SleepUntil(deadline time.Time, woken <-chan struct{}) {
+func (virtual) SleepUntil(deadline time.Time, _ time.Duration, woken <-chan struct{}) {
 	sleep(time.Until(deadline), woken)
 }
 
@@ -55,7 +57,7 @@ func (wall) Idle()                   {}
 func (wall) OnStall(func() bool)     {}
 func (w wall) Interrupted() bool     { return w.ctx.Err() != nil }
 
-func (wall) SleepUntil(deadline time.Time, woken <-chan struct{}) {
+func (wall) SleepUntil(deadline time.Time, _ time.Duration, woken <-chan struct{}) {
 	sleep(min(time.Until(deadline), longestNap), woken)
 }
 

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -35,6 +36,8 @@ type Layer struct {
 	held     sets.Set[string]
 	delays   map[string]time.Duration
 	everOpen sets.Set[string]
+	// answering counts the requests that the cluster is at work on, watches aside.
+	answering atomic.Int64
 }
 
 // NewLayer returns a layer in front of cluster. It calls wake, which must not
@@ -111,6 +114,10 @@ func (k *Link) refuse() {
 	}
 	panic(http.ErrAbortHandler)
 }
+
+// Answering tells whether a request has been let pass, and has no answer yet. It can only
+// be waiting for a webhook.
+func (l *Layer) Answering() bool { return l.answering.Load() > 0 }
 
 // Faulty tells whether a hold or a rule is in force, so that the operator may
 // be unable to finish its work. A delay only slows it.

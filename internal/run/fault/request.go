@@ -75,9 +75,15 @@ func (r *Request) String() string {
 // Writes tells whether the request may change something.
 func (r *Request) Writes() bool { return r.http.Method != http.MethodGet }
 
-// Incidental is true of events. Clients send them from racing goroutines and
-// need no answer, so they are not worth a choice or a fault.
-func (r *Request) Incidental() bool { return r.info.Resource == "events" && r.Writes() }
+// Incidental is true of events, which clients send from racing goroutines, and of a lease's
+// heartbeat, which comes as often as the clock stops. They are not worth a choice or a
+// random fault.
+func (r *Request) Incidental() bool {
+	if r.info.Resource == "leases" {
+		return r.info.Verb == "get" || r.info.Verb == "update"
+	}
+	return r.info.Resource == "events" && r.Writes()
+}
 
 func (r *Request) compare(o *Request) int {
 	return cmp.Or(
@@ -156,7 +162,10 @@ func (r *Request) answer(w http.ResponseWriter) {
 		r.watch(w)
 		return
 	}
-	r.link.layer.cluster.ServeHTTP(w, r.http)
+	l := r.link.layer
+	l.answering.Add(1)
+	defer l.answering.Add(-1)
+	l.cluster.ServeHTTP(w, r.http)
 }
 
 func statusOf(err *apierrors.StatusError) *metav1.Status {

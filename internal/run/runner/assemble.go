@@ -10,6 +10,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/memwire"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/operator/timeskip"
 	"github.com/rollcheck/rollcheck/internal/run/clock"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
 	"github.com/rollcheck/rollcheck/internal/scenario"
@@ -21,6 +22,8 @@ type environment struct {
 	clock  clock.Clock
 	mode   mode
 	record *history.Recorder
+	// commands is set if the clock skips for commands.
+	commands *timeskip.Group
 	// setting is the one that was last recorded.
 	setting history.Setting
 	// woken has a value when the scheduler may have something new to do.

@@ -11,6 +11,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/podstatus"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
+	"github.com/rollcheck/rollcheck/internal/run/fault"
 )
 
 // DefaultQuiet is how long nothing may be written before a run on the wall clock
@@ -25,6 +26,10 @@ const (
 	whileUnfinished = 16
 )
 
+// longestReflectorBackOff is how long client-go may wait before it lists again: 30 seconds,
+// and as much again of jitter.
+const longestReflectorBackOff = time.Minute
+
 // longestSettle bounds the wait for a command that writes slowly but for ever.
 const longestSettle = 10 * time.Minute
 
@@ -36,6 +41,11 @@ type lullSettler struct {
 	realCluster bool
 	// stuck has the pods that have been waited for in vain.
 	stuck map[types.UID]bool
+	// watches counts those that a process had open at the last rest.
+	watches struct {
+		of *process
+		n  int
+	}
 }
 
 func newLullSettler(s *scheduler, config Config) settler {
@@ -65,6 +75,7 @@ func (l *lullSettler) wait() ending {
 			for _, pod := range l.unfinished(line) {
 				l.stuck[pod.At(pod.Created).GetUID()] = true
 			}
+			l.watches.of, l.watches.n = s.supervisor.current, len(s.wire.Streams(fault.All))
 			return quiet
 		}
 		progress := s.meter.tally.progress
@@ -93,16 +104,32 @@ func (l *lullSettler) needed(line *timeline.Timeline) time.Duration {
 	moves, nextMove := s.moves()
 	moveIsDue := !nextMove.IsZero() && nextMove.Before(s.meter.lastProgress.Add(longest))
 	switch {
+	case l.lacksWatches():
+		return max(longest, longestReflectorBackOff)
 	case len(moves) > 0, moveIsDue, s.supervisor.busy():
 		return longest
 	case s.wire.Holding():
 		return l.quiet
-	case len(l.unfinished(line)) > 0, awaitsPods(line, lastRest), partlyRolled(line, lastRest):
+	case len(l.unfinished(line)) > 0, awaitsPods(line, lastRest), partlyRolled(line, lastRest), l.commandTookOver(line, lastRest):
 		return longest
 	case backingOff(line.History[lastRest+1:]):
 		return afterFault * l.quiet
 	}
 	return l.quiet
+}
+
+// lacksWatches is true if the operator has yet to open again a watch that has ended.
+func (l *lullSettler) lacksWatches() bool {
+	s := l.scheduler
+	return s.supervisor.current == l.watches.of && len(s.wire.Streams(fault.All)) < l.watches.n
+}
+
+// commandTookOver is true if a command has started since a rest at which there were pods.
+// Its first reconcile is the likeliest to restart them, and nothing shows when that is over.
+func (l *lullSettler) commandTookOver(line *timeline.Timeline, rest int) bool {
+	s := l.scheduler.supervisor
+	hadPods := len(line.Pods) > 0 && line.Pods[0].Created < rest
+	return hadPods && s.release != nil && s.release.isCommand() && s.current != l.watches.of
 }
 
 // unfinished returns the pods that are on their way up or down.

@@ -15,14 +15,18 @@ type meter struct {
 	env *environment
 	// seen counts the events that it has read, and objects those that exist now.
 	seen, objects int
-	lastProgress  time.Time
+	// busySince is when the moves began that tally.fruitless counts.
+	stepBegan, lastProgress, busySince time.Time
+	// bursts counts the times in this step that writes began again after a lull.
+	bursts int
 	// spins counts the moves made while writes never stop.
 	spins int
 	size  size
 	tally tally
+	news  news
 }
 
-// tally counts what has happened since the user last acted.
+// tally counts what has happened since the user last acted, or since the last lull.
 type tally struct {
 	// writes counts substantial writes, and rewrites those that create nothing.
 	writes, rewrites int
@@ -45,14 +49,27 @@ func (t *tally) countReplacement(key kube.Key) {
 }
 
 func (m *meter) beginStep() {
-	m.lastProgress = m.env.clock.Now()
-	m.tally = tally{}
+	m.noteProgress()
+	m.stepBegan, m.tally, m.bursts = m.lastProgress, tally{}, 0
+}
+
+// rest notes that there is no move to make. An operator that runs free is then not spinning.
+func (m *meter) rest() {
+	if m.env.mode.operatorRunsFree {
+		m.tally.fruitless = 0
+	}
 }
 
 // restartQuiet begins a wait for quiet, which counts from now.
 func (m *meter) restartQuiet() {
 	m.catchUp()
+	m.noteProgress()
+}
+
+func (m *meter) noteProgress() {
 	m.lastProgress = m.env.clock.Now()
+	m.busySince = m.lastProgress
+	m.news.progress(m.lastProgress)
 }
 
 // quietFor is how long ago the last progress was.
@@ -68,11 +85,18 @@ func (m *meter) catchUp() {
 			isProgress = true
 		case history.Write:
 			isProgress = m.count(fact)
+		default:
+			m.news.read(fact, m.env.clock.Now())
+		}
+		if isProgress && m.env.mode.quiet > 0 && m.quietFor() >= m.env.mode.quiet {
+			// What a timer does now and then is no churn, however long it is watched.
+			m.tally = tally{}
+			m.bursts++
 		}
 		if isProgress {
 			m.tally.progress++
 			m.tally.fruitless = 0
-			m.lastProgress = m.env.clock.Now()
+			m.noteProgress()
 		}
 	}
 }
@@ -150,10 +174,14 @@ func (m *meter) churning() bool {
 // that never stop. Left alone, they would keep virtual time from passing. It is called
 // before each move. Every so often it lets a growing stretch of time go by, and says so.
 func (m *meter) throttle(deadline time.Time) bool {
+	now := m.env.clock.Now()
+	if m.tally.fruitless == 0 && m.env.mode.operatorRunsFree {
+		m.busySince = now
+	}
 	m.tally.fruitless++
 	round := 10 + m.objects // enough moves for everything to have its turn
-	left := deadline.Sub(m.env.clock.Now())
-	stretch := max(m.quietFor(), 10*time.Millisecond)
+	left := deadline.Sub(now)
+	stretch := max(now.Sub(m.busySince), 10*time.Millisecond)
 	if m.churning() {
 		m.spins++
 		if m.spins%round != 0 {

@@ -2,10 +2,12 @@ package runner
 
 import "time"
 
-// CommandSpeed is how many times faster than on a real cluster a command's pods start.
-const CommandSpeed = 40
+// WallSpeed is how many times faster than on a real cluster pods start, for a command on
+// the wall clock.
+const WallSpeed = 40
 
-// mode is all that differs between runs on virtual time, of commands, and on real clusters.
+// mode is all that differs between runs in process, of commands on either clock, and on
+// real clusters.
 type mode struct {
 	// speed is how many times faster than on a real cluster pods start.
 	speed int
@@ -20,6 +22,14 @@ type mode struct {
 	answerLimit time.Duration
 	// replacementLimit is how often one step may have one pod replaced before that is churn.
 	replacementLimit int
+
+	// watch is how long an upgrade watches each release, unless the user says.
+	watch time.Duration
+	// longestWait is the most time that one step may let pass, or zero if there is no limit.
+	longestWait time.Duration
+	// For an exactSettler, quiet is how long nothing must be written, and horizon how long
+	// after the step began.
+	quiet, horizon time.Duration
 
 	// newSettler returns what decides that a step is over.
 	newSettler func(*scheduler, Config) settler
@@ -45,15 +55,30 @@ var virtualMode = mode{
 	startAttempts:    3,
 	answerLimit:      time.Hour,
 	replacementLimit: 40,
+	watch:            DefaultWatch,
+	quiet:            20 * time.Minute, // It outlasts a work queue's longest back-off, of 1,000 seconds.
 	newSettler:       newExactSettler,
 	throttles:        true,
 }
 
 const virtualStartLimit = 5 * time.Minute
 
-// commandMode waits for the operator, and for nothing that is only simulated.
-var commandMode = mode{
-	speed:                  CommandSpeed,
+// DefaultWatch outlasts two of controller-runtime's resyncs, and any daily timer.
+const DefaultWatch = 25 * time.Hour
+
+// skippingMode is virtualMode for commands. Their work queues cannot be seen, so the horizon
+// outlasts an hourly requeue. It stays far short of a resync, which would hide a lost event.
+var skippingMode = func() mode {
+	m := virtualMode
+	m.horizon = 65 * time.Minute
+	m.operatorRunsFree, m.processesHoldResources = true, true
+	return m
+}()
+
+// wallMode is for commands on the wall clock. It waits for the operator, and for
+// nothing that is only simulated.
+var wallMode = mode{
+	speed:                  WallSpeed,
 	gracePeriod:            5 * time.Second,
 	restartBackOff:         50 * time.Millisecond,
 	longestBackOff:         2 * time.Second,
@@ -61,6 +86,8 @@ var commandMode = mode{
 	startAttempts:          4,
 	answerLimit:            2 * time.Minute,
 	replacementLimit:       40,
+	watch:                  15 * time.Second,
+	longestWait:            24 * time.Hour,
 	newSettler:             newLullSettler,
 	operatorRunsFree:       true,
 	processesHoldResources: true,
@@ -68,7 +95,7 @@ var commandMode = mode{
 
 // realMode is for real clusters. Its speed only shortens the limits of waits.
 var realMode = func() mode {
-	m := commandMode
+	m := wallMode
 	m.speed = 12
 	m.replacementLimit = 12
 	return m

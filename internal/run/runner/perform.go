@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/scenario"
@@ -35,7 +37,7 @@ func perform(ctx context.Context, s *scenario.Scenario, config Config, env *envi
 	// The cluster's own goroutines start before the first step.
 	p.scheduler.RunUntil(0, func() bool { return false })
 
-	canProbe := p.performSteps(s.Steps)
+	canProbe := p.performSteps(s.Steps, cmp.Or(s.Watch, env.mode.watch))
 	if canProbe && config.Probes != nil {
 		p.probe(len(s.Steps))
 	}
@@ -46,7 +48,7 @@ func perform(ctx context.Context, s *scenario.Scenario, config Config, env *envi
 }
 
 // performSteps is false if the cluster is in no state to be probed afterwards.
-func (p *performance) performSteps(steps []scenario.Step) bool {
+func (p *performance) performSteps(steps []scenario.Step, watch time.Duration) bool {
 	// last is how the cluster settled after the last step that changed anything.
 	var last history.Settled
 	for i, next := range steps {
@@ -61,6 +63,9 @@ func (p *performance) performSteps(steps []scenario.Step) bool {
 			continue
 		}
 		last = p.settling.settle()
+		if next.Watch && last.Quiet && !p.settling.abandoned {
+			last = p.watch(watch, last)
+		}
 		if p.settling.abandoned {
 			return false
 		}
@@ -74,6 +79,17 @@ func (p *performance) performSteps(steps []scenario.Step) bool {
 		last = p.settling.settle()
 	}
 	return last.AtRest() && !p.settling.abandoned
+}
+
+// watch goes on from a step that has settled, and returns how things stand in the end.
+func (p *performance) watch(d time.Duration, before history.Settled) history.Settled {
+	meter := p.scheduler.meter
+	lastProgress := meter.lastProgress
+	p.scheduler.watch(d)
+	if meter.lastProgress.Equal(lastProgress) {
+		return before
+	}
+	return p.settling.settle()
 }
 
 // probe numbers its steps on from the scenario's.

@@ -34,11 +34,16 @@ type instance interface {
 	Stalled() bool
 	// Busy tells whether it is at work, for a run on the wall clock.
 	Busy() bool
+	// Pulse is called whenever time is about to pass.
+	Pulse()
 	Stop()
 	Kill()
 	Resync()
 	Webhook(admissionregistrationv1.WebhookClientConfig) (http.RoundTripper, error)
-	// Work and Reconciling are for the scheduler, and known only of a manager.
+	// PeriodicResync is called when one would be due.
+	PeriodicResync()
+	// The rest is for the scheduler, and known only of a manager.
+	LastRequeue(least, most time.Duration) time.Time
 	Work() ([]inprocess.Work, time.Time)
 	Reconciling() []time.Time
 }
@@ -50,6 +55,10 @@ type manager struct{ *inprocess.Process }
 
 func (m manager) Kill()       { m.Stop() }
 func (manager) Stalled() bool { return false }
+func (manager) Pulse()        {}
+
+// PeriodicResync takes the place of its informers' own, which are off.
+func (m manager) PeriodicResync() { m.Resync() }
 
 func (m manager) Busy() bool { return m.Syncing() || len(m.Reconciling()) > 0 }
 
@@ -67,19 +76,16 @@ func (m manager) Webhook(admissionregistrationv1.WebhookClientConfig) (http.Roun
 	return nil, errNoWebhooks
 }
 
-// executable is a release that is a command.
-type executable struct {
-	*command.Process
-	wire  *fault.Layer
-	quiet time.Duration
-}
+// executable has what all processes of commands have in common.
+type executable struct{ wire *fault.Layer }
 
 func (executable) Work() ([]inprocess.Work, time.Time) { return nil, time.Time{} }
 func (executable) Reconciling() []time.Time            { return nil }
 
-func (c executable) Stalled() bool { return time.Since(c.BusyAt()) > whileUnfinished*c.quiet }
+func (executable) LastRequeue(_, _ time.Duration) time.Time { return time.Time{} }
 
-func (c executable) Busy() bool { return time.Since(c.BusyAt()) < c.quiet/2 }
+// PeriodicResync leaves that to the command's own timers.
+func (executable) PeriodicResync() {}
 
 // Resync has it list everything again, which is the nearest that the wire offers.
 func (c executable) Resync() {
@@ -87,3 +93,26 @@ func (c executable) Resync() {
 		stream.Expire()
 	}
 }
+
+// skippingCommand is a command on a clock that skips. Waiting for it costs next to
+// nothing, so nothing is guessed.
+type skippingCommand struct {
+	executable
+	*command.Skipping
+}
+
+func (skippingCommand) Stalled() bool { return false }
+func (skippingCommand) Busy() bool    { return false }
+
+// wallCommand is a command on the wall clock.
+type wallCommand struct {
+	executable
+	*command.OnWallClock
+	quiet time.Duration
+}
+
+func (wallCommand) Pulse() {}
+
+func (c wallCommand) Stalled() bool { return time.Since(c.BusyAt()) > whileUnfinished*c.quiet }
+
+func (c wallCommand) Busy() bool { return time.Since(c.BusyAt()) < c.quiet/2 }

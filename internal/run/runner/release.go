@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -14,6 +15,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
+	"github.com/rollcheck/rollcheck/internal/operator/timeskip"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
 )
@@ -29,6 +31,8 @@ type Release struct {
 	webhooks []kube.Key
 	// repeats is whether the two installs of its first twin were alike.
 	repeats atomic.Pointer[bool]
+	// needsWallClock is why its clock cannot skip, once that is known.
+	needsWallClock atomic.Pointer[error]
 }
 
 // ownPod has the API groups of what runs the operator's own pod, sets it up, gives
@@ -44,10 +48,15 @@ func NewRelease(name string, program inprocess.Program, manifests []*unstructure
 // NewCommandRelease compiles the install manifests of a release that is a command.
 func NewCommandRelease(name string, program *command.Program, manifests []*unstructured.Unstructured) (*Release, error) {
 	r := &Release{Name: name, command: program}
-	return r, r.compile(manifests)
+	if err := timeskip.Supports(program.Args[0]); err != nil {
+		r.needsWallClock.Store(&err)
+	}
+	var preparing errgroup.Group
+	preparing.Go(func() error { return program.Certify(manifests) })
+	preparing.Go(func() error { return r.compile(manifests) })
+	return r, preparing.Wait()
 }
 
-// isCommand tells whether the release runs on the wall clock.
 func (r *Release) isCommand() bool { return r.command != nil }
 
 // knownToRepeat is true once a twin has shown that the release installs the same each

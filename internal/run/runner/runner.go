@@ -1,6 +1,7 @@
 // Package runner performs a scenario, and returns its history. In a simulated
 // cluster, releases that are Go code run on virtual time, and with the same choices
-// the history is the same. Commands and real clusters run on the wall clock.
+// the history is the same. Commands share that time if their clock can skip. Other
+// commands, and real clusters, run on the wall clock.
 //
 // A run is put together in assemble.go, from parts that each know only those before
 // them in this list:
@@ -19,6 +20,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"iter"
 	"slices"
@@ -29,6 +31,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
+	"github.com/rollcheck/rollcheck/internal/operator/timeskip"
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/run/bubble"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
@@ -69,10 +72,25 @@ type Config struct {
 	After  func(history.Step, history.History)
 }
 
-// RealTime tells whether the run is on the wall clock, and so does not repeat exactly.
-func (c Config) RealTime() bool {
-	return c.Site != nil || slices.ContainsFunc(c.Releases, (*Release).isCommand)
+// OnWallClock tells whether the run takes real time.
+func (c Config) OnWallClock() bool { return c.Site != nil || CannotSkip(c.Releases) != nil }
+
+// CannotSkip returns why one of some releases needs the wall clock, or nil if none is known
+// to. The answer may change once, when a run finds out.
+func CannotSkip(releases []*Release) error {
+	for _, r := range releases {
+		if why := r.needsWallClock.Load(); why != nil {
+			return *why
+		}
+	}
+	return nil
 }
+
+// ErrClockChanged ends a run that found that its commands need the wall clock. If it is
+// made again, they are on that.
+var ErrClockChanged = errors.New("the operator's clock cannot skip")
+
+func (c Config) hasCommands() bool { return slices.ContainsFunc(c.Releases, (*Release).isCommand) }
 
 func (c Config) newRecorder() *history.Recorder {
 	return history.NewRecorder(cmp.Or(c.Secrets, &redact.Secrets{}))
@@ -87,8 +105,10 @@ func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.Hist
 		inprocess.Prepare()
 		h, err := runOnWallClock(ctx, s, config, realMode)
 		return judgeable(h), err
-	case config.RealTime():
-		return runOnWallClock(ctx, s, config, commandMode)
+	case config.OnWallClock():
+		return runOnWallClock(ctx, s, config, wallMode)
+	case config.hasCommands():
+		return runOnSkippingClock(ctx, s, config)
 	}
 	inprocess.Prepare()
 	return runOnVirtualTime(ctx, s, config)
@@ -120,6 +140,37 @@ func runOnVirtualTime(ctx context.Context, s *scenario.Scenario, config Config) 
 	default:
 		return nil, err
 	}
+}
+
+func runOnSkippingClock(ctx context.Context, s *scenario.Scenario, config Config) (h history.History, err error) {
+	endTurn, err := sandbox.TakeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer endTurn()
+	// It begins at the next midnight, when any certificate among the samples is valid.
+	const day = 24 * time.Hour
+	start := time.Now().Truncate(day).Add(day)
+	if s.State != nil && s.State.Latest().After(start) {
+		start = s.State.Latest().Add(time.Hour)
+	}
+	var cannotSkip error
+	failure := bubble.RunUnwatched(ctx, func(b *bubble.Bubble) {
+		time.Sleep(time.Until(start.Add(config.Start)))
+		commands := timeskip.NewGroup()
+		defer commands.Close()
+		env := newEnvironment(clock.Skipping(b, commands), skippingMode, config.newRecorder())
+		env.commands = commands
+		err = perform(context.Background(), s, config, env)
+		h, cannotSkip = env.record.History(), commands.Failure()
+	})
+	if failure == nil && cannotSkip != nil {
+		for _, r := range config.Releases {
+			r.needsWallClock.CompareAndSwap(nil, &cannotSkip)
+		}
+		return nil, ErrClockChanged
+	}
+	return h, cmp.Or(failure, err)
 }
 
 func runOnWallClock(ctx context.Context, s *scenario.Scenario, config Config, m mode) (history.History, error) {

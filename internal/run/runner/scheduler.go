@@ -37,7 +37,10 @@ type scheduler struct {
 	chooser *chooser
 
 	// errands leads to the goroutines that beside has started, and that are free.
-	errands chan func()
+	errands         chan func()
+	errandsUnderWay atomic.Int64
+	// watching is set while time is let pass for its own sake.
+	watching bool
 	// onlyAnswers holds back every move but the answers to requests.
 	onlyAnswers bool
 }
@@ -119,7 +122,9 @@ func (s *scheduler) advance(deadline time.Time) {
 	}
 	moves, nextMove := s.moves()
 	if len(moves) == 0 {
-		s.env.clock.SleepUntil(earliest(deadline, nextTending, nextMove), s.env.woken)
+		s.meter.rest()
+		s.supervisor.pulse()
+		s.env.clock.SleepUntil(earliest(deadline, nextTending, nextMove), s.stride(), s.env.woken)
 		return
 	}
 	if s.env.mode.throttles && s.meter.throttle(deadline) {
@@ -150,6 +155,7 @@ func (s *scheduler) awaitUser(request func()) bool {
 // beside runs f while the scheduler goes on. It reuses goroutines, since growing a
 // stack costs as much as a write does.
 func (s *scheduler) beside(f func()) {
+	s.errandsUnderWay.Add(1)
 	select {
 	case s.errands <- f:
 		return
@@ -158,6 +164,7 @@ func (s *scheduler) beside(f func()) {
 	go func() {
 		for {
 			f()
+			s.errandsUnderWay.Add(-1)
 			s.env.wake()
 			select {
 			case f = <-s.errands:

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/history"
@@ -47,8 +48,6 @@ func (s *settling) settle() history.Settled {
 }
 
 const (
-	// quietPeriod outlasts a work queue's longest back-off, of 1,000 seconds.
-	quietPeriod = 20 * time.Minute
 	// heldQuietPeriod is short, so that a held watch does not by itself run out
 	// the time that operators give their caches to catch up.
 	heldQuietPeriod = 30 * time.Second
@@ -58,14 +57,22 @@ const (
 
 // exactSettler is for a clock that skips idle time. It can afford to wait out every
 // back-off, and so need not guess.
-type exactSettler struct{ scheduler *scheduler }
+type exactSettler struct {
+	scheduler      *scheduler
+	quiet, horizon time.Duration
+}
 
-func newExactSettler(s *scheduler, _ Config) settler { return exactSettler{s} }
+func newExactSettler(s *scheduler, config Config) settler {
+	return exactSettler{s, s.env.mode.quiet, max(s.env.mode.horizon, config.Quiet)}
+}
 
 func (e exactSettler) wait() ending {
 	s := e.scheduler
+	// A requeue that comes round for ever, and writes each time, is waited for only once.
+	var requeue time.Time
+	until := func() time.Time { return latest(e.quietAt(), requeue) }
 	for {
-		if s.loop(e.quietAt, s.meter.churning) {
+		if s.loop(until, s.meter.churning) {
 			return churn
 		}
 		// A reconcile that has slept through it all may yet do something.
@@ -74,6 +81,10 @@ func (e exactSettler) wait() ending {
 		if !s.RunUntil(longestReconcile, func() bool { return !s.supervisor.reconcilingSince(recently) }) {
 			s.env.doubt("a reconcile did not return within %v of virtual time", longestReconcile)
 			return quiet
+		}
+		if due := s.supervisor.lastRequeue(e.quiet, DefaultWatch); requeue.IsZero() && !due.IsZero() && !s.wire.Holding() {
+			requeue = due.Add(e.quiet)
+			continue
 		}
 		if s.meter.lastProgress.Equal(lastProgress) {
 			return quiet
@@ -84,9 +95,11 @@ func (e exactSettler) wait() ending {
 // quietAt is when the cluster will have settled, if nothing more is written.
 func (e exactSettler) quietAt() time.Time {
 	s := e.scheduler
-	period := quietPeriod
+	lastProgress := s.meter.lastProgress.Add(s.wire.LongestDelay())
 	if s.wire.Holding() {
-		period = heldQuietPeriod
+		return lastProgress.Add(heldQuietPeriod)
 	}
-	return s.meter.lastProgress.Add(period + s.wire.LongestDelay())
+	return latest(lastProgress.Add(e.quiet), s.meter.stepBegan.Add(e.horizon))
 }
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

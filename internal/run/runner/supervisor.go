@@ -86,11 +86,35 @@ func (s *supervisor) busy() bool {
 	return !s.running() || slices.ContainsFunc(s.processes, (*process).Busy)
 }
 
+// steady is true if one process runs, or none is to. Nothing is then waiting for a process
+// to start or stop, or for its lease to run out.
+func (s *supervisor) steady() bool {
+	if s.release == nil {
+		return len(s.processes) == 0
+	}
+	return len(s.processes) == 1 && s.running()
+}
+
+func (s *supervisor) pulse() {
+	for _, p := range s.processes {
+		p.Pulse()
+	}
+}
+
 // reconcilingSince is true if a reconcile that began before t has yet to return.
 func (s *supervisor) reconcilingSince(t time.Time) bool {
 	return slices.ContainsFunc(s.processes, func(p *process) bool {
 		return slices.ContainsFunc(p.Reconciling(), t.After)
 	})
+}
+
+// lastRequeue returns when the last reconcile falls due that was put off for a time within
+// some bounds. It is zero if there is none.
+func (s *supervisor) lastRequeue(least, most time.Duration) time.Time {
+	if s.current == nil {
+		return time.Time{}
+	}
+	return s.current.LastRequeue(least, most)
 }
 
 func (s *supervisor) crash() {
@@ -154,10 +178,13 @@ func (s *supervisor) start() {
 	s.env.record.Record(history.Started{Actor: p.actor, Release: name})
 	p.link = s.wire.Connect(p.actor)
 	in := inprocess.Surroundings{Actor: p.actor, Cluster: memwire.Transport(p.link), Record: s.env.record, Wake: s.env.wake, Log: s.log}
-	if s.release.isCommand() {
-		p.instance = executable{command.Start(s.release.command, in), s.wire, s.quiet}
-	} else {
+	switch {
+	case !s.release.isCommand():
 		p.instance = manager{inprocess.Start(s.release.program, in)}
+	case s.env.commands != nil:
+		p.instance = skippingCommand{executable{s.wire}, command.StartSkipping(s.release.command, in, s.env.commands)}
+	default:
+		p.instance = wallCommand{executable{s.wire}, command.StartOnWallClock(s.release.command, in), s.quiet}
 	}
 	s.current = p
 	s.processes = append(s.processes, p)

@@ -68,7 +68,7 @@ func (t *Twins) Close() {
 // Anticipate begins the twin of a run's present inputs, if it can be made beside
 // the run. A command's takes seconds, most of them spent waiting.
 func (t *Twins) Anticipate(done history.Step, h history.History) {
-	if !t.config.RealTime() || !sandbox.Private() {
+	if !t.config.OnWallClock() || !sandbox.Private() {
 		return
 	}
 	line := timeline.New(h)
@@ -180,7 +180,7 @@ func (t *Twins) install(s scenario.Scenario, twice bool) (*twin.Twin, error) {
 	// Every part of the date and of the time of day differs.
 	other.Start = 400*24*time.Hour + time.Hour + time.Minute + time.Second + time.Millisecond
 	again := sync.OnceValues(func() (history.History, error) { return Run(t.ctx, &reordered, other) })
-	if other.RealTime() {
+	if other.OnWallClock() {
 		t.slots <- struct{}{}
 		defer func() { <-t.slots }()
 		other.Start = 0

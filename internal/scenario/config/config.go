@@ -40,6 +40,7 @@ type Config struct {
 	Scenarios  []string `json:"scenarios"`
 	Kubernetes string   `json:"kubernetes"`
 	NoRollback bool     `json:"noRollback"`
+	Watch      Duration `json:"watch"`
 	Quiet      Duration `json:"quietPeriod"`
 
 	Fuzz Fuzz `json:"fuzz"`
@@ -71,16 +72,23 @@ type Release struct {
 // ShorthandField lets a release be written as its command alone.
 func (*Release) ShorthandField() string { return "command" }
 
-// Duration is written as "2s".
+// Duration is written as "2s" or "3d", in the file or as a flag.
 type Duration struct{ time.Duration }
 
-// UnmarshalJSON takes a duration above zero.
-func (d *Duration) UnmarshalJSON(data []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(strings.Trim(string(data), `"`)); err != nil || d.Duration <= 0 {
-		return fmt.Errorf("expected a duration such as 2s, not %s", data)
+// Set takes a duration above zero.
+func (d *Duration) Set(text string) (err error) {
+	d.Duration, err = strict.Duration(text)
+	if err == nil && d.Duration == 0 {
+		return fmt.Errorf("expected a duration above zero, not %q", text)
 	}
-	return nil
+	return err
 }
+
+// Type names it in a flag's help.
+func (*Duration) Type() string { return "duration" }
+
+// UnmarshalJSON is Set.
+func (d *Duration) UnmarshalJSON(data []byte) error { return d.Set(strings.Trim(string(data), `"`)) }
 
 // LoadDefault reads DefaultFile. If there is none, the configuration is empty, unless a
 // file of nearly that name shows that the user meant there to be one.

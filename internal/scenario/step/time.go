@@ -1,28 +1,24 @@
 package step
 
 import (
-	"fmt"
 	"time"
+
+	"github.com/rollcheck/rollcheck/internal/base/strict"
 )
 
-// longest keeps virtual time far from overflow, and a run's length bounded.
-const longest = 366 * 24 * time.Hour
-
-// Duration is written as "30s" or "1h30m". Empty is zero.
+// Duration is written as "30s", "1h30m" or "90d". Empty is zero.
 type Duration string
 
 func (d Duration) validate() error {
 	if d == "" {
 		return nil
 	}
-	if value, err := time.ParseDuration(string(d)); err != nil || value < 0 || value > longest {
-		return fmt.Errorf("expected a duration such as 30s or 5m, of at most a year, not %q", d)
-	}
-	return nil
+	_, err := strict.Duration(string(d))
+	return err
 }
 
 func (d Duration) value() time.Duration {
-	value, _ := time.ParseDuration(string(d)) // It was validated.
+	value, _ := strict.Duration(string(d)) // It was validated.
 	return value
 }
 
@@ -32,10 +28,7 @@ type Advance Duration
 func (a Advance) Validate() error { return Duration(a).validate() }
 func (a Advance) String() string  { return "advance " + string(a) }
 
-func (a Advance) Do(w *World) error {
-	w.wait(Duration(a).value())
-	return nil
-}
+func (a Advance) Do(w *World) error { return w.Clock.Pass(Duration(a).value()) }
 
 // Settle does nothing, so that its step only settles.
 type Settle struct{}

@@ -43,6 +43,8 @@ type World struct {
 type Clock interface {
 	// RunUntil runs them until done is true, or for at most limit.
 	RunUntil(limit time.Duration, done func() bool) bool
+	// Pass runs them for a time. It fails if that is too long to wait for on this clock.
+	Pass(time.Duration) error
 	// Follow and EndFaults change how it decides what happens next.
 	Follow(Schedule)
 	EndFaults()

@@ -6,6 +6,7 @@ package upgrade
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -27,6 +28,8 @@ type Plan struct {
 	State      *state.State
 	Rollback   bool
 	Kubernetes string
+	// Watch is for how long each release is watched. Zero leaves it to the clock.
+	Watch time.Duration
 	// Index knows where Samples were written.
 	Index manifest.Index
 }
@@ -64,7 +67,7 @@ func batches(samples []*unstructured.Unstructured) (all [][]*unstructured.Unstru
 }
 
 func (p Plan) scenario(samples []*unstructured.Unstructured) *scenario.Scenario {
-	s := &scenario.Scenario{Name: "upgrade", State: p.State, Cluster: scenario.Cluster{Version: p.Kubernetes}}
+	s := &scenario.Scenario{Name: "upgrade", State: p.State, Watch: p.Watch, Cluster: scenario.Cluster{Version: p.Kubernetes}}
 	// An operator may copy annotations to the pods that it makes, and leave older ones be.
 	s.Waivers = []check.Waiver{{Check: check.MissedRollout, Path: fieldpath.Child(".metadata.annotations", annotation), Implied: true}}
 	then := func(actions ...step.Action) {
@@ -72,28 +75,35 @@ func (p Plan) scenario(samples []*unstructured.Unstructured) *scenario.Scenario 
 			s.Steps = append(s.Steps, scenario.Step{Action: action, Settle: true})
 		}
 	}
+	watch := func(action step.Action) {
+		s.Steps = append(s.Steps, scenario.Step{Action: action, Settle: true, Watch: true})
+	}
 	made := 1
 	another := func(all bool) step.Action {
 		made++
 		return copies{samples: samples, number: made, all: all}
 	}
 
-	then(&step.Release{Name: p.Releases[0]})
+	oldest := &step.Release{Name: p.Releases[0]}
 	if p.State != nil {
 		s.Cluster.Nodes = p.State.Nodes()
+		watch(oldest)
 		then(rewrite{}, annotate(p.Releases[0]), another(false))
 	} else {
-		then(install{Objects: samples, Index: p.Index}, step.Operator("restart"))
+		then(oldest, install{Objects: samples, Index: p.Index})
+		watch(step.Operator("restart"))
 	}
 	for _, name := range p.Releases[1:] {
-		then(&step.Release{Name: name}, rewrite{}, annotate(name))
+		watch(&step.Release{Name: name})
+		then(rewrite{}, annotate(name))
 		if p.State == nil {
 			then(resize(1), resize(0))
 		}
 		then(another(true))
 	}
 	for i := len(p.Releases) - 2; p.Rollback && i >= 0; i-- {
-		then(&step.Release{Name: p.Releases[i]}, rewrite{}, annotate(p.Releases[i]+" again"), another(false))
+		watch(&step.Release{Name: p.Releases[i]})
+		then(rewrite{}, annotate(p.Releases[i]+" again"), another(false))
 	}
 	return s
 }

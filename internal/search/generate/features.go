@@ -74,6 +74,7 @@ func features() []feature {
 		{name: "finalizers", odds: 2, acts: (*story).holdPod, weight: 3, trips: checks{unavailable}},
 		{name: "node-failures", odds: 2, acts: (*story).breakNode, weight: 2},
 		{name: "operator-restarts", odds: 3, acts: (*story).upsetOperator, weight: 3, trips: checks{unavailable}},
+		{name: "long-waits", odds: 1, acts: (*story).waitLong, weight: 2, trips: checks{spurious}},
 		{name: "watch-faults", odds: 3, acts: (*story).upsetWatch, weight: 3, trips: checks{spurious}},
 		{name: requestFaults}, // These are aimed at what a run did, by Vary and Sweep.
 		{name: schedules, odds: 4, opens: (*story).schedule},

@@ -38,9 +38,6 @@ type Config struct {
 	Exclude    []string
 	Pin        map[string]any
 	Generators map[string]func(*rand.Rand) any
-	// Speed is set if time really passes. It is how many times faster than usual
-	// pods then start.
-	Speed int
 }
 
 // Release is a release's name and install manifests.
@@ -51,6 +48,10 @@ type Release struct {
 
 // Space is all the scenarios of a Config.
 type Space struct {
+	// Speed is to be set if time really passes. It is how many times faster than usual
+	// pods then start.
+	Speed int
+
 	config   Config
 	releases []*release
 	// samples has each object's alternatives: the samples of its kind and name.

@@ -134,7 +134,7 @@ func (s *story) hurry() {
 
 // seconds writes a time that is to be measured against the start of a pod.
 func (s *Space) seconds(n float64) string {
-	return (time.Duration(n*float64(time.Second)) / time.Duration(max(s.config.Speed, 1))).Round(time.Millisecond).String()
+	return (time.Duration(n*float64(time.Second)) / time.Duration(max(s.Speed, 1))).Round(time.Millisecond).String()
 }
 
 func (s *story) do(kind string, value any) { s.add(draft.Step{Kind: kind, Value: value}) }

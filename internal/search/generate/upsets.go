@@ -91,11 +91,18 @@ func (s *story) holdPod() {
 func (s *story) breakNode() {
 	how := "drain"
 	// A lost node takes minutes to be noticed and emptied.
-	if s.config.Speed == 0 && s.OneIn(2) {
+	if s.Speed == 0 && s.OneIn(2) {
 		how = "lose"
 	}
 	if !slices.ContainsFunc(s.mends, func(m draft.Step) bool { return m.Kind == "restore" }) {
 		s.do(how, choice.Of(s.Stream, cluster.DefaultNodes()...).Name)
+	}
+}
+
+// waitLong lets timers fire: past a resync, past a day, or into a certificate's renewal.
+func (s *story) waitLong() {
+	if s.Speed == 0 {
+		s.do("advance", choice.Of(s.Stream, "365d", "90d", "25h", "11h"))
 	}
 }
 

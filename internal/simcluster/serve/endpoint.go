@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,7 +23,7 @@ import (
 const loopback = "127.0.0.1"
 
 // Endpoint is a handler on a loopback port, behind TLS and a bearer token. The
-// key and the token are new for each Endpoint, and the key never leaves memory.
+// token is new for each Endpoint, and the key never leaves memory.
 type Endpoint struct {
 	// URL is https://127.0.0.1:PORT.
 	URL string
@@ -39,24 +40,25 @@ type Endpoint struct {
 
 // Listen serves h on a free port until Close.
 func Listen(h http.Handler) (*Endpoint, error) {
+	serving, err := Certificate()
+	if err != nil {
+		return nil, err
+	}
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback)})
 	if err != nil {
 		return nil, err
 	}
-	return On(listener, h)
+	return On(listener, serving, h)
 }
 
-var certificates pki.Cache
+// Certificate returns the one that this process serves clusters with.
+var Certificate = sync.OnceValues(func() (pki.Serving, error) { return pki.New() })
 
 // On serves h on a listener, which it takes over.
-func On(listener net.Listener, h http.Handler) (*Endpoint, error) {
-	serving, err := certificates.For()
-	var pair tls.Certificate
-	if err == nil {
-		pair, err = tls.X509KeyPair(serving.Certificate, serving.Key)
-	}
+func On(listener net.Listener, serving pki.Serving, h http.Handler) (*Endpoint, error) {
+	pair, err := tls.X509KeyPair(serving.Certificate, serving.Key)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("making a serving certificate: %w", err), listener.Close())
+		return nil, errors.Join(fmt.Errorf("reading the serving certificate: %w", err), listener.Close())
 	}
 	e := &Endpoint{URL: "https://" + listener.Addr().String(), Token: rand.Text(), Authority: serving.Certificate, stopped: make(chan struct{})}
 	e.server = &http.Server{

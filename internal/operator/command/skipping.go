@@ -1,0 +1,103 @@
+package command
+
+import (
+	"io"
+	"net"
+	"os"
+	"sync/atomic"
+
+	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
+	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
+	"github.com/rollcheck/rollcheck/internal/operator/timeskip"
+)
+
+// Skipping is a process on the clock of a bubble, in which it is started and used.
+type Skipping struct {
+	*Process
+	group *timeskip.Group
+	// pipe takes the process's output, and finishOutput passes on the last of it.
+	pipe         *os.File
+	finishOutput func()
+	// attached is nil until the process has started, and if it could not be.
+	attached atomic.Pointer[timeskip.Process]
+	probing  atomic.Bool
+}
+
+// StartSkipping starts a process on a group's clock. If that fails, the process has exited
+// and says why. If only the clock is to blame, the group has failed too.
+func StartSkipping(program *Program, in inprocess.Surroundings, group *timeskip.Group) *Skipping {
+	p := &Skipping{Process: newProcess(program, in), group: group}
+	p.start(p)
+	// The keeper has its own copy by now.
+	_ = p.pipe.Close()
+	return p
+}
+
+func (p *Skipping) output(log io.Writer) (_ io.Writer, err error) {
+	p.pipe, p.finishOutput, err = p.group.Pipe(log)
+	return p.pipe, err
+}
+
+func (p *Skipping) listener(l net.Listener) (net.Listener, error) {
+	return p.group.Listener(l.(*net.TCPListener))
+}
+
+func (p *Skipping) connection(c net.Conn) (net.Conn, error) {
+	return p.group.Connection(c.(*net.TCPConn))
+}
+
+// defaults keep Go from collecting garbage every two minutes of its clock, which is at
+// nearly every skip. It collects when memory grows to the limit.
+func (*Skipping) defaults() environment {
+	return environment{"GOGC": "off", "GOMEMLIMIT": "1GiB"}
+}
+
+func (p *Skipping) run(command sandbox.Program) error {
+	defer p.finishOutput()
+	attached, err := p.launch(command)
+	if err != nil {
+		p.group.Fail(err)
+		return err
+	}
+	<-attached.Ended()
+	return p.box.Wait()
+}
+
+func (p *Skipping) launch(command sandbox.Program) (*timeskip.Process, error) {
+	pid, err := p.box.StartHeld(command)
+	if err != nil {
+		return nil, err
+	}
+	attached, err := p.group.Attach(pid)
+	if err != nil {
+		return nil, err
+	}
+	p.attached.Store(attached)
+	return attached, p.box.Resume()
+}
+
+func (p *Skipping) terminate() { p.ifAttached((*timeskip.Process).Terminate) }
+func (p *Skipping) kill()      { p.ifAttached((*timeskip.Process).Detach) }
+
+func (p *Skipping) ifAttached(do func(*timeskip.Process)) {
+	if attached := p.attached.Load(); attached != nil {
+		do(attached)
+	}
+}
+
+// Pulse does what a kubelet does all the time: it refreshes the process's files, and finds
+// out whether it has come to be running. It is called whenever time is about to pass.
+func (p *Skipping) Pulse() {
+	if p.Exit() != nil {
+		return
+	}
+	if p.refreshVolumes() {
+		p.ifAttached((*timeskip.Process).Stir)
+	}
+	if !p.Running() && p.probing.CompareAndSwap(false, true) {
+		go func() {
+			defer p.probing.Store(false)
+			p.probe()
+		}()
+	}
+}
