@@ -94,7 +94,7 @@ func (p *plan) worthReplaying(result *Result) bool {
 // one, is not the scheduler's to decide.
 func (p *plan) replay(ctx context.Context, first *Result) (*Replay, error) {
 	const runsIfSame, runsIfDifferent = 2, 10
-	p.Log = nil
+	p.Log, p.shortcuts.Replay = nil, true
 	replay := &Replay{Runs: 1, Reproduced: 1}
 	wanted := runsIfSame
 	if !p.repeatsExactly() {

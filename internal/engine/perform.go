@@ -33,9 +33,11 @@ func (p *plan) performOnce(ctx context.Context) (*Result, error) {
 	// A run that confirms another takes no shortcut with its twins.
 	twins.Screen = p.shortcuts.Screen && !p.confirming
 	twins.Alike = p.commands && p.story.Upgrade && !p.confirming
+	twins.OnDisk, twins.Fresh = !p.searching, p.shortcuts.Replay
 	config.Before = p.tellStep
-	if len(p.judging.Only) == 0 {
-		config.After = twins.Anticipate
+	// A search keeps every core busy as it is, unless its runs wait on the wall clock.
+	if len(p.judging.Only) == 0 && (!p.searching || p.onWallClock()) {
+		config.After = twins.Anticipate()
 	}
 	if p.shortcuts.Sample {
 		config.Probes = upgrade.WriteProbe
@@ -65,6 +67,7 @@ func (p *plan) performOnce(ctx context.Context) (*Result, error) {
 	if twins.Screen && len(report.Findings) > 0 {
 		thorough := runner.NewTwins(ctx, p.story, config)
 		defer thorough.Close()
+		thorough.Fresh = twins.Fresh
 		judging.Twins = thorough.Of
 		report = check.Judge(h, judging)
 	}

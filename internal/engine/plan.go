@@ -16,6 +16,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history/redact"
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
+	"github.com/rollcheck/rollcheck/internal/run/clock"
 	"github.com/rollcheck/rollcheck/internal/run/runner"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
@@ -38,6 +39,8 @@ type plan struct {
 	commands bool
 
 	shortcuts Shortcuts
+	// searching is set for one of a search's many runs.
+	searching bool
 	// confirming is set for a run that repeats another with longer waits.
 	confirming bool
 	began      time.Time
@@ -203,6 +206,6 @@ func (p *plan) tellStep(s history.Step) {
 // tell reports the progress of a command, or of a real cluster. Other runs are over at once.
 func (p *plan) tell(format string, args ...any) {
 	if !p.repeatsExactly() && p.Progress != nil {
-		fmt.Fprintf(p.Progress, "%5.1fs  %s\n", time.Since(p.began).Seconds(), fmt.Sprintf(format, args...))
+		fmt.Fprintf(p.Progress, "%5.1fs  %s\n", clock.Real().Sub(p.began).Seconds(), fmt.Sprintf(format, args...))
 	}
 }

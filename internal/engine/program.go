@@ -3,12 +3,10 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"reflect"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/history"
@@ -57,20 +55,12 @@ func (p Program) particulars() []string {
 	return all
 }
 
-var ownDigest = sync.OnceValues(func() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return build.DigestOf(self)
-})
-
 // describe reads a command's files anew. The release must have been resolved.
 func (r *Release) describe() (p Program, err error) {
 	p = Program{Release: r.Name, Runs: r.Description, InProcess: r.command == nil}
 	if p.InProcess {
 		p.Runs = cmp.Or(p.Runs, runtime.FuncForPC(reflect.ValueOf(r.Setup).Pointer()).Name()) + ", in process"
-		p.Digest, err = ownDigest()
+		p.Digest, err = build.OwnDigest()
 		return p, err
 	}
 	p.Runs = cmp.Or(p.Runs, strings.Join(slices.Concat(r.command.Env, []string{r.command.Origin}, r.command.Args[1:]), " "))

@@ -71,6 +71,9 @@ type Shortcuts struct {
 	Screen bool
 	// Sample does without evidence for each object. The search earns its pass with other runs.
 	Sample bool
+	// Replay is the opposite of a shortcut: no twin of an earlier run is used, since one
+	// that went wrong would make a finding seem to repeat.
+	Replay bool
 }
 
 // Try is Run for a search. It does not replay findings, since a search replays only what
@@ -80,7 +83,7 @@ func Try(ctx context.Context, s *scenario.Scenario, o Options, shortcuts Shortcu
 	if err != nil {
 		return nil, err
 	}
-	p.shortcuts = shortcuts
+	p.shortcuts, p.searching = shortcuts, true
 	return p.reachVerdict(ctx)
 }
 

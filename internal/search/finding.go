@@ -87,7 +87,7 @@ func (l *lead) file() trial {
 	if l.Rerun != "" {
 		comment += "\n  " + l.Rerun
 	}
-	return trial{File: l.Scenario, Text: string(l.Draft.YAML(comment))}
+	return trial{File: l.Scenario, Text: string(l.Draft.YAML(comment)), Replay: true}
 }
 
 func (l *lead) save() error { return writeFile(l.Scenario, []byte(l.file().Text)) }

@@ -23,7 +23,7 @@ type trial struct {
 	File, Text string
 	// Screen is for a run that is not expected to have findings, and Prove for one of
 	// the tour; see engine.Shortcuts.
-	Screen, Prove bool
+	Screen, Prove, Replay bool
 }
 
 func trialOf(d draft.Draft, screen bool) trial {
@@ -47,7 +47,7 @@ func (s *subject) perform(ctx context.Context, t trial) outcome {
 	if err != nil {
 		return outcome{Result: engine.Result{Verdict: engine.Inconclusive, Doubts: []string{"a generated scenario does not load: " + err.Error()}}}
 	}
-	result, err := engine.Try(ctx, story, s.Engine, engine.Shortcuts{Screen: t.Screen, Sample: !t.Prove})
+	result, err := engine.Try(ctx, story, s.Engine, engine.Shortcuts{Screen: t.Screen, Sample: !t.Prove, Replay: t.Replay})
 	if err != nil {
 		return outcome{Error: err.Error()}
 	}

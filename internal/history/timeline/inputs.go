@@ -117,7 +117,7 @@ func (t *Timeline) findEdits() {
 			life := t.Of(fact.Object().GetUID())
 			removedByKubernetes := fact.Removes() && !history.IsOperator(fact.Actor)
 			usersDoing := fact.Actor == history.User || removedByKubernetes
-			if life != nil && life.IsInput() && usersDoing {
+			if life != nil && life.IsInput() && usersDoing && !t.isIdleMark(at, fact) {
 				open = t.edit(open, at, fact)
 			} else if fact.Actor != history.User && life != nil {
 				open = nil

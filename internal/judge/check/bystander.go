@@ -113,4 +113,5 @@ func (j *judge) coOwnerTouched(i intrusion) bool {
 	})
 }
 
-func (*judge) onlyTimePassed(i intrusion) bool { return len(i.touched) == 0 }
+// onlyTimePassed is for a write with no edit before it, or none for a long while.
+func (j *judge) onlyTimePassed(i intrusion) bool { return len(i.touched) == 0 || j.followsLull(i.at) }

@@ -138,6 +138,9 @@ func (j *judge) wholeAt(root kube.Key, rest int) bool {
 
 // comesUp tells whether a fresh install of a moment's inputs gives an object all its pods.
 func (j *judge) comesUp(root kube.Key, at int) bool {
+	if pods := j.Running(root, at); j.isFreshInstall(root, at) && len(pods) > 0 && allAvailable(pods, at) {
+		return true
+	}
 	t := j.twinAt(at)
 	return !t.Restless && !t.Incomplete() && t.Under(root).Up()
 }

@@ -246,6 +246,9 @@ func (t trial) proofIn(j *judge, leg evidence.Leg, root kube.Key) (proof evidenc
 		if act.Proof != evidence.Edited || t.Restored || len(rests) == 0 {
 			return act.Proof, ""
 		}
+		if j.scaledInProportion(root, max(j.LastRest(act.At), 0), rests[0]) {
+			return act.Proof, ""
+		}
 		got, want := len(j.Running(root, rests[0])), unfinished(j.twinAt(rests[0]).Under(root))
 		if got >= want {
 			return act.Proof, ""

@@ -42,7 +42,7 @@ func (j *judge) inherits(leg evidence.Leg) bool {
 }
 
 func (j *judge) withoutEdits() string {
-	return unless(len(j.Edits) > 1, "nothing is edited after the install")
+	return unless(slices.ContainsFunc(j.Edits, j.canBeMissed), "no edit after the install asks for a rollout")
 }
 
 func (j *judge) withoutBudgets() string {
@@ -53,7 +53,7 @@ func (j *judge) withoutAtomicGroups() string {
 	if !slices.ContainsFunc(j.Roots(), func(root kube.Key) bool { return j.declaration(root).Atomic }) {
 		return "no object's groups are declared atomic"
 	}
-	return j.withoutEdits()
+	return unless(len(j.Edits) > 1, "nothing is edited after the install")
 }
 
 func (j *judge) withoutRevisions() string {

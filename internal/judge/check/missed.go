@@ -33,8 +33,7 @@ type staleField struct {
 // an old pod may lack what a newer release adds, and nobody has asked for that.
 func (j *judge) missedRollouts() (found []violation) {
 	for _, rest := range j.Rests {
-		if len(j.EditsUpTo(rest)) < 2 {
-			// The first edit is the one that creates the objects.
+		if !slices.ContainsFunc(j.EditsUpTo(rest), j.canBeMissed) {
 			continue
 		}
 		for _, root := range j.Roots() {
@@ -48,6 +47,15 @@ func (j *judge) missedRollouts() (found []violation) {
 		}
 	}
 	return found
+}
+
+// canBeMissed is false of the first edit, which creates the objects, and of what an upgrade
+// does only to stir the operator: it marks objects, scales them and adds more.
+func (j *judge) canBeMissed(e *timeline.Edit) bool {
+	if e == j.Edits[0] {
+		return false
+	}
+	return !j.Upgrade || slices.ContainsFunc(e.Changes, func(c fieldpath.Change) bool { return !timeline.IsMark(c) && !isNumber(c) })
 }
 
 // missedBy returns a finding for each edit that has not reached a pod.
@@ -64,6 +72,10 @@ func (j *judge) missedBy(pod *timeline.Life, rest int) (found []violation) {
 	// The latest edit of a field is the one to blame, so they are taken backwards.
 	blamed, counted := sets.New[string](), sets.New[string]()
 	for _, e := range slices.Backward(j.EditsUpTo(rest)) {
+		if len(e.Changes) > 0 && onlyChanges(e, timeline.IsMark) {
+			// An operator may copy annotations to the pods that it makes, and leave older ones be.
+			continue
+		}
 		f := j.effect(e, j.SettingAt(e.At), pod.Root)
 		if f.restartsAll && started < e.At && unexcused(staleField{pod: pod, rest: rest}) {
 			found = append(found, j.missed(pod, rest, e, "a restart was asked for, but did not reach every pod"))

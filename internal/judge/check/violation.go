@@ -114,10 +114,8 @@ func (j *judge) sort(found []violation) (s sorted) {
 			continue
 		}
 		f.Reason = reasonsOf(waivers)
-		if f.Reason != "" {
-			s.waived = merge(s.waived, f)
-			j.restarts = append(j.restarts, f)
-		}
+		s.waived = merge(s.waived, f)
+		j.restarts = append(j.restarts, f)
 	}
 	open, j.habits = j.separateHabits(open, found)
 	j.restarts = append(j.restarts, open...)
@@ -130,7 +128,7 @@ func (j *judge) sort(found []violation) (s sorted) {
 	// The first finding is often the cause of the others.
 	slices.SortStableFunc(s.open, func(a, b violation) int { return cmp.Compare(a.At, b.At) })
 	s.open = append(s.open, unmet...)
-	s.unusedWaivers = slices.DeleteFunc(slices.Clone(j.Waivers), func(w Waiver) bool { return w.Implied || used.Has(w) })
+	s.unusedWaivers = slices.DeleteFunc(slices.Clone(j.Waivers), used.Has)
 	return s
 }
 

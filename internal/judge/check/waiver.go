@@ -26,9 +26,6 @@ type Waiver struct {
 	// Step is a step's number, or the words that its description begins with.
 	Step   string `json:"step,omitempty"`
 	Reason string `json:"reason"`
-	// Implied is set if rollcheck made it, for an edit of its own. Neither it nor
-	// what it accepts is reported.
-	Implied bool `json:"-"`
 }
 
 // Validate checks that the waiver names a check and gives a reason.
@@ -87,13 +84,10 @@ func (f violation) concerns(w Waiver) bool {
 	return string(w.Check) == f.Check && is(w.From, f.From) && is(w.To, f.To) && w.namesObject(f.root()) && w.namesStep(f.Step.Number, f.Step.Text)
 }
 
-// reasonsOf is empty if rollcheck made all the waivers itself.
 func reasonsOf(waivers []Waiver) string {
 	var reasons []string
 	for _, w := range waivers {
-		if !w.Implied {
-			reasons = appendNew(reasons, w.Reason)
-		}
+		reasons = appendNew(reasons, w.Reason)
 	}
 	return strings.Join(reasons, "; ")
 }

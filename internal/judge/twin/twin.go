@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -31,7 +32,7 @@ type Twin struct {
 	// were refused for a value in them: one of each kind of object and cause.
 	Invalid []kube.Refusal
 	// Secrets has those that the install ended with, whose values its pods may show.
-	Secrets []kube.Object
+	Secrets []*corev1.Secret
 
 	families map[kube.Key]*Family
 }
@@ -99,8 +100,8 @@ func read(h history.History) (*Twin, error) {
 		}
 	}
 	for _, life := range line.Lives {
-		if life.Key.Kind == "Secret" {
-			t.Secrets = append(t.Secrets, life.At(end))
+		if secret, ok := life.At(end).(*corev1.Secret); ok {
+			t.Secrets = append(t.Secrets, secret)
 		}
 	}
 	for _, life := range line.Pods {

@@ -19,8 +19,8 @@ import (
 // cacheVariable, if set, is the folder in which builds are kept.
 const cacheVariable = "ROLLCHECK_CACHE"
 
-// cached returns the path at which something is kept, which may not exist yet.
-func cached(kind string, key ...string) (string, error) {
+// Cached returns the path at which something is kept, which may not exist yet.
+func Cached(kind string, key ...string) (string, error) {
 	folder := os.Getenv(cacheVariable)
 	if folder == "" {
 		user, err := os.UserCacheDir()
@@ -43,7 +43,7 @@ func (b builder) kept(key ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return cached("programs", append(key, settings)...)
+	return Cached("programs", append(key, settings)...)
 }
 
 // produce has write make something in a scratch folder, and moves that to
@@ -125,7 +125,7 @@ func (b builder) fromWorkingTree(path string) (made build, err error) {
 	if made.tree, err = moduleRoot(path); err != nil {
 		return made, err
 	}
-	if made.program, err = cached("programs", path, b.ldflags); err != nil {
+	if made.program, err = Cached("programs", path, b.ldflags); err != nil {
 		return made, err
 	}
 	if made.pkg, err = mainPackage(made.tree, path); err != nil {

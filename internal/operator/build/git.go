@@ -114,7 +114,7 @@ func (b builder) describeWorkingTree(made *build) {
 
 // checkOut takes the whole repository, since a module may replace others in it.
 func (b builder) checkOut(commit string) (string, error) {
-	checkout, err := cached("trees", commit)
+	checkout, err := Cached("trees", commit)
 	if err != nil || exists(checkout) {
 		return checkout, err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -63,25 +62,28 @@ func (l *log) flush() {
 	l.partial = nil
 }
 
+// take hides Secrets only in what leaves it, since that costs more than all the rest.
 func (l *log) take(line string) {
 	p := l.process
-	line = strings.TrimRight(p.Record.Hide(line), " \r")
+	line = strings.TrimRight(line, " \r")
 	if line == "" {
 		return
 	}
 	if p.Log != nil {
-		fmt.Fprintln(p.Log, p.Actor+":", line)
+		fmt.Fprintln(p.Log, p.Actor+":", p.Record.Hide(line))
 	}
 	// A panic on the way up may well be about something that its pod would have had.
-	if m := panicked.FindStringSubmatch(line); m != nil && p.Running() {
-		p.Record.Record(history.Panic{Actor: p.Actor, Value: fmt.Sprintf("%.*s", lineShown, strings.Join(m[1:], ""))})
+	mayBePanic := strings.Contains(line, "panic") || strings.HasPrefix(line, "fatal")
+	if mayBePanic && p.Running() {
+		if m := panicked.FindStringSubmatch(p.Record.Hide(line)); m != nil {
+			p.Record.Record(history.Panic{Actor: p.Actor, Value: fmt.Sprintf("%.*s", lineShown, strings.Join(m[1:], ""))})
+		}
 	}
-	line = stackField.ReplaceAllString(line, "")
-	if failed.MatchString(line) {
-		p.Record.Record(history.Complaint{Actor: p.Actor, Text: printable.Abridge(line, lineKept)})
+	mayBeError := line[0] == 'E' || strings.Contains(line, "ERROR") || strings.Contains(line, "error")
+	if mayBeError && failed.MatchString(stackField.ReplaceAllString(line, "")) {
+		p.Record.Record(history.Complaint{Actor: p.Actor, Text: l.shown(line, lineKept)})
 		l.dumped = 0
 	}
-	line = printable.Abridge(line, lineShown)
 	if l.dumped > 0 || dump.MatchString(line) {
 		l.dumped++
 	}
@@ -91,8 +93,15 @@ func (l *log) take(line string) {
 	}
 }
 
-func (l *log) end() []string {
+func (l *log) shown(line string, length int) string {
+	return printable.Abridge(stackField.ReplaceAllString(l.process.Record.Hide(line), ""), length)
+}
+
+func (l *log) end() (lines []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clone(l.tail)
+	for _, line := range l.tail {
+		lines = append(lines, l.shown(line, lineShown))
+	}
+	return lines
 }

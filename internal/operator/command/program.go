@@ -113,6 +113,9 @@ func choose[T any](what, name string, items []T, nameOf func(T) string) (chosen 
 	return items[slices.Index(names, name)], nil
 }
 
+// Container names the pod and the container that the program stands in for.
+func (p *Program) Container() string { return p.pod.Name + "/" + p.container().Name }
+
 func (p *Program) container() *corev1.Container { return &p.pod.Spec.Containers[0] }
 
 // containerArgs returns what the container gives its program, less what the

@@ -47,9 +47,10 @@ func (p *Skipping) connection(c net.Conn) (net.Conn, error) {
 }
 
 // defaults keep Go from collecting garbage every two minutes of its clock, which is at
-// nearly every skip. It collects when memory grows to the limit.
+// nearly every skip. It collects when memory grows to the limit. And they spare it the
+// handing of work between threads, of which each skip would otherwise bring several.
 func (*Skipping) defaults() environment {
-	return environment{"GOGC": "off", "GOMEMLIMIT": "1GiB"}
+	return environment{"GOGC": "off", "GOMEMLIMIT": "1GiB", "GOMAXPROCS": "1"}
 }
 
 func (p *Skipping) run(command sandbox.Program) error {

@@ -4,6 +4,7 @@ package clock
 
 import (
 	"context"
+	"syscall"
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/run/bubble"
@@ -68,4 +69,11 @@ func sleep(d time.Duration, woken <-chan struct{}) {
 	case <-woken:
 	case <-timer.C:
 	}
+}
+
+// Real returns the time on the wall, even inside a bubble.
+func Real() time.Time {
+	var now syscall.Timeval
+	_ = syscall.Gettimeofday(&now) // It fails only for a bad address.
+	return time.Unix(now.Unix())
 }

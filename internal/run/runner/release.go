@@ -1,8 +1,12 @@
 package runner
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +17,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/operator/build"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/operator/timeskip"
@@ -29,6 +34,8 @@ type Release struct {
 	bundle  *apiserver.Bundle
 	// webhooks are the configurations that leave with the release.
 	webhooks []kube.Key
+	// fingerprint is set for a command. It changes with anything that may change its twins.
+	fingerprint func() (string, error)
 	// repeats is whether the two installs of its first twin were alike.
 	repeats atomic.Pointer[bool]
 	// needsWallClock is why its clock cannot skip, once that is known.
@@ -48,6 +55,12 @@ func NewRelease(name string, program inprocess.Program, manifests []*unstructure
 // NewCommandRelease compiles the install manifests of a release that is a command.
 func NewCommandRelease(name string, program *command.Program, manifests []*unstructured.Unstructured) (*Release, error) {
 	r := &Release{Name: name, command: program}
+	r.fingerprint = sync.OnceValues(func() (string, error) {
+		simulator, simulatorErr := build.OwnDigest()
+		command, commandErr := program.Fingerprint()
+		installed, err := json.Marshal(manifests)
+		return fmt.Sprint(simulator, command, program.Container(), sha256.Sum256(installed)), errors.Join(simulatorErr, commandErr, err)
+	})
 	if err := timeskip.Supports(program.Args[0]); err != nil {
 		r.needsWallClock.Store(&err)
 	}

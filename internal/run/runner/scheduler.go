@@ -204,9 +204,18 @@ func (s *scheduler) moves() (moves []move, next time.Time) {
 		moves = slices.Concat(deliveries, actorSteps, reconciles)
 	}
 	for _, request := range s.wire.Requests() {
-		moves = append(moves, move{"requests", func() { request.Release(s.strikeRequest(request)) }})
+		moves = append(moves, move{"requests", func() { s.answer(request) }})
 	}
 	return moves, earliest(nextDelivery, nextActorStep, nextReconcile)
+}
+
+func (s *scheduler) answer(request *fault.Request) {
+	if s.env.commands != nil {
+		// A command would otherwise read the same instant before and after, and operators
+		// name things by the nanosecond.
+		s.env.clock.Sleep(time.Microsecond)
+	}
+	request.Release(s.strikeRequest(request))
 }
 
 // deliveries lists the watches that have an event for the operator.

@@ -18,7 +18,7 @@ const (
 	exactFor = 10 * time.Second
 	// A stride is one part in so many of the time since the news: coarse while only waiting
 	// to see that no more comes, and fine while watching for when it does.
-	coarse, fine = 2, 16
+	coarse, fine = 1, 10
 	// burstsWatched is how often a timer that writes is watched in full. From then on its
 	// writes are routine, and strides grow with the whole wait.
 	burstsWatched = 3

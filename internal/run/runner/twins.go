@@ -12,7 +12,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
-	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
@@ -32,6 +31,9 @@ type Twins struct {
 	Alike bool
 	// Screen does the same by the release's first twin in any run.
 	Screen bool
+	// OnDisk keeps the twins of commands for later processes. Fresh uses none from any earlier
+	// run, if the releases are commands.
+	OnDisk, Fresh bool
 
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -43,6 +45,8 @@ type Twins struct {
 	slots  chan struct{}
 	mu     sync.Mutex
 	making map[twinKey]making
+	// sideBySide is set if there is time to gain by making installs at once.
+	sideBySide bool
 	// first has the first twin under each setting.
 	first map[history.Setting]making
 }
@@ -65,30 +69,6 @@ func (t *Twins) Close() {
 	t.ahead.Wait()
 }
 
-// Anticipate begins the twin of a run's present inputs, if it can be made beside
-// the run. A command's takes seconds, most of them spent waiting.
-func (t *Twins) Anticipate(done history.Step, h history.History) {
-	if !t.config.OnWallClock() || !sandbox.Private() {
-		return
-	}
-	line := timeline.New(h)
-	inputs, setting := line.InputsAt(len(h)), line.SettingAt(len(h)-1)
-	if len(inputs.Keys()) == 0 {
-		return
-	}
-	begin := func(under history.Setting) {
-		t.ahead.Go(func() { _, _ = t.Of(under, inputs) }) // Whoever needs it gets the error.
-	}
-	begin(setting)
-	// An upgrade's edits are also judged under each release that comes after them.
-	for _, later := range t.scenario.Steps[min(done.Number, len(t.scenario.Steps)):] {
-		if release, ok := later.Action.(*step.Release); ok && t.Alike {
-			setting.Release = release.Name
-			begin(setting)
-		}
-	}
-}
-
 // Of returns the twin of some inputs under a setting.
 func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
 	made, err := t.findOrMake(setting, inputs)
@@ -109,14 +89,14 @@ func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*t
 	release := named(t.config.Releases, setting.Release)
 	screened := t.Screen && release.knownToRepeat()
 	key := twinKey{release, sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike || screened}
-	if made := remembered.get(key); made != nil {
-		return made, nil
-	}
 	fresh.Steps = append(fresh.Steps, scenario.Step{Action: step.Install(inputs.Objects()), Settle: true})
 	t.mu.Lock()
 	if t.making[key] == nil {
 		first := t.first[setting]
 		t.making[key] = sync.OnceValues(func() (*twin.Twin, error) {
+			if made := t.recall(key); made != nil {
+				return made, nil
+			}
 			likeTheFirst := t.Alike && !screened && first.repeats()
 			return t.make(key, fresh, !screened && !likeTheFirst)
 		})
@@ -129,6 +109,24 @@ func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*t
 	return result()
 }
 
+// recall returns the twin that an earlier run made, or nil.
+func (t *Twins) recall(key twinKey) *twin.Twin {
+	if t.Fresh && t.config.hasCommands() {
+		return nil
+	}
+	made := remembered.get(key)
+	if made == nil && t.usesDisk(key) {
+		// One that cannot be read is made again.
+		made, _ = load(key)
+	}
+	return made
+}
+
+// usesDisk is false on the wall clock, where a twin may have been taken for settled too soon.
+func (t *Twins) usesDisk(key twinKey) bool {
+	return t.OnDisk && key.release != nil && key.release.isCommand() && !t.config.OnWallClock()
+}
+
 // make installs a twin, and remembers it and what it shows of its release.
 func (t *Twins) make(key twinKey, fresh scenario.Scenario, twice bool) (*twin.Twin, error) {
 	made, err := t.install(fresh, twice)
@@ -136,6 +134,10 @@ func (t *Twins) make(key twinKey, fresh scenario.Scenario, twice bool) (*twin.Tw
 		return nil, err
 	}
 	remembered.add(key, made)
+	if t.usesDisk(key) {
+		// If it cannot be kept, it is made again next time.
+		_ = store(key, made)
+	}
 	if key.release != nil && !key.alike && made.HasPods() {
 		key.release.repeats.CompareAndSwap(nil, new(made.Repeats()))
 	}
@@ -180,15 +182,16 @@ func (t *Twins) install(s scenario.Scenario, twice bool) (*twin.Twin, error) {
 	// Every part of the date and of the time of day differs.
 	other.Start = 400*24*time.Hour + time.Hour + time.Minute + time.Second + time.Millisecond
 	again := sync.OnceValues(func() (history.History, error) { return Run(t.ctx, &reordered, other) })
-	if other.OnWallClock() {
+	if t.config.hasCommands() {
 		t.slots <- struct{}{}
 		defer func() { <-t.slots }()
-		other.Start = 0
-		if twice && sandbox.Private() {
-			// The two run side by side, and at least the second of the clock differs.
-			other.Start = time.Second + time.Second/10
-			t.ahead.Go(func() { _, _ = again() })
-		}
+	}
+	if other.OnWallClock() {
+		// At least the second of the clock differs.
+		other.Start = time.Second + time.Second/10
+	}
+	if twice && t.sideBySide {
+		t.ahead.Go(func() { _, _ = again() })
 	}
 	first, err := Run(t.ctx, &s, config)
 	if err != nil {

@@ -10,10 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
-	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/state"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
@@ -68,8 +66,6 @@ func batches(samples []*unstructured.Unstructured) (all [][]*unstructured.Unstru
 
 func (p Plan) scenario(samples []*unstructured.Unstructured) *scenario.Scenario {
 	s := &scenario.Scenario{Name: "upgrade", State: p.State, Watch: p.Watch, Cluster: scenario.Cluster{Version: p.Kubernetes}}
-	// An operator may copy annotations to the pods that it makes, and leave older ones be.
-	s.Waivers = []check.Waiver{{Check: check.MissedRollout, Path: fieldpath.Child(".metadata.annotations", annotation), Implied: true}}
 	then := func(actions ...step.Action) {
 		for _, action := range actions {
 			s.Steps = append(s.Steps, scenario.Step{Action: action, Settle: true})

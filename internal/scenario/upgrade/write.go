@@ -58,8 +58,6 @@ func Prolonged(s *scenario.Scenario, h history.History) *scenario.Scenario {
 	return &longer
 }
 
-const annotation = "rollcheck.dev/written-under"
-
 // annotate makes a write that is no change of the spec.
 type annotate string
 
@@ -68,7 +66,7 @@ func (annotate) String() string { return "annotate each object" }
 func (a annotate) Do(w *step.World) error { return mergeIntoAll(w, a.patch()) }
 
 func (a annotate) patch() []byte {
-	return fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, annotation, "release "+string(a))
+	return fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, timeline.Mark, "release "+string(a))
 }
 
 func mergeIntoAll(w *step.World, patch []byte) error {
