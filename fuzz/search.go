@@ -38,7 +38,8 @@ type Plan struct {
 	// program. In that process Search runs scenarios for this one, and then returns
 	// ErrWorkerDone. If it is empty, scenarios run here, one at a time.
 	Worker []string
-	// Workers is how many such processes run. Zero means one for each core.
+	// Workers is how many such processes run. Zero means one for each core, and half as
+	// many again for commands.
 	Workers int
 }
 

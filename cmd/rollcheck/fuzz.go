@@ -56,7 +56,7 @@ With no operator named, it is the one in the working tree.`,
 	flags.Uint64Var(&f.plan.Seed, "seed", 0, "decides which scenarios are tried")
 	flags.BoolVar(&f.plan.KeepGoing, "keep-going", false, "do not stop at the first finding")
 	flags.StringVar(&f.shard, "shard", "1/1", "do part `I/N` of the search; I may count from 0 or from 1")
-	flags.IntVar(&f.plan.Workers, "workers", 0, "run `N` scenarios at once (default: one for each core)")
+	flags.IntVar(&f.plan.Workers, "workers", 0, "run `N` scenarios at once (default: one for each core, and half as many again for a command)")
 	flags.StringVar(&f.plan.Dir, "dir", "rollcheck-fuzz", "save scenarios and the search's record in this `FOLDER`")
 	flags.StringSliceVar(&f.without, "without", nil, "leave out a `FEATURE`; repeats: "+strings.Join(generate.Features(), ", "))
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "never edit the field at `PATH`, such as .spec.roles[*].size; repeats")

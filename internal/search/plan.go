@@ -29,7 +29,7 @@ type Plan struct {
 func (p Plan) unlimited() bool { return p.Runs == 0 && p.Duration == 0 }
 
 // complete fills in the defaults, and leaves this shard its share of the runs.
-func (p Plan) complete() (Plan, error) {
+func (p Plan) complete(commands bool) (Plan, error) {
 	p.Shards, p.Dir = cmp.Or(p.Shards, 1), cmp.Or(p.Dir, "rollcheck-fuzz")
 	switch {
 	case p.Runs < 0 || p.Duration < 0 || p.Workers < 0:
@@ -43,7 +43,12 @@ func (p Plan) complete() (Plan, error) {
 	}
 	p.Shard %= p.Shards
 	p.Runs = (p.Runs + p.Shards - 1 - p.Shard) / p.Shards
-	p.Workers = cmp.Or(p.Workers, runtime.GOMAXPROCS(0))
+	workers := runtime.GOMAXPROCS(0)
+	if commands {
+		// A worker and its command take turns, and leave their core idle in between.
+		workers += (workers + 1) / 2
+	}
+	p.Workers = cmp.Or(p.Workers, workers)
 	if len(p.Worker) == 0 {
 		p.Workers = 1
 	}

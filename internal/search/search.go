@@ -29,7 +29,7 @@ const heartbeat = 3 * time.Second
 // The error is for bad input, or for results that cannot be saved.
 func Search(ctx context.Context, o Options, p Plan) (*Report, error) {
 	mustFinishTour := p.unlimited()
-	p, err := p.complete()
+	p, err := p.complete(slices.ContainsFunc(o.Engine.Releases, func(r *engine.Release) bool { return r.Command != "" }))
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +171,13 @@ func (s *search) hunt(ctx context.Context) error {
 		if !ok {
 			return nil
 		}
-		d, o, err := s.pool.try(ctx, planned, feature != "")
+		inTime, cancel := s.withinDuration(ctx)
+		d, o, err := s.pool.try(inTime, planned, feature != "")
+		cancel()
+		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+			s.locked(func() { s.busy-- })
+			return nil
+		}
 		if err != nil {
 			return err
 		}
@@ -182,6 +188,14 @@ func (s *search) hunt(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// withinDuration ends a run that is still going when the time is up.
+func (s *search) withinDuration(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.Duration == 0 || s.mustFinishTour {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, s.start.Add(s.Duration))
 }
 
 func (s *search) goesOn() bool {

@@ -135,7 +135,7 @@ func (j *judge) regularAt(d disruption) int {
 		regular, known := j.regular[key]
 		if !known {
 			pods := j.Running(d.pod.Root, rest)
-			regular = allAvailable(pods, rest) && len(pods) <= j.twinAt(rest).Under(d.pod.Root).Len()
+			regular = allAvailable(pods, rest) && !j.hasSurplus(d.pod.Root, rest)
 			j.regular[key] = regular
 		}
 		if regular {
@@ -143,6 +143,10 @@ func (j *judge) regularAt(d disruption) int {
 		}
 	}
 	return -1
+}
+
+func (j *judge) hasSurplus(root kube.Key, rest int) bool {
+	return !j.isFreshInstall(root, rest) && len(j.Running(root, rest)) > j.twinAt(rest).Under(root).Len()
 }
 
 // surplus tells whether the pod is a surge pod, or otherwise one too many.

@@ -54,7 +54,7 @@ type mixture struct {
 // mixedIn judges a group, one of whose pods has just become ready.
 func (j *judge) mixedIn(g group, at int) []violation {
 	members := timeline.Running(j.groups()[g], at)
-	if len(members) < 2 || !allAvailable(members, at) {
+	if len(members) < 2 || !allAvailable(members, at) || j.onlyStirred(at) {
 		return nil
 	}
 	if least, _ := j.sizes(g, 0, at); len(members) < least {

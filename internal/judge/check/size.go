@@ -11,8 +11,8 @@ import (
 // inputs between two moments.
 func (j *judge) sizes(g group, from, to int) (least, most int) {
 	least = math.MaxInt
-	for _, inputs := range j.InputsBetween(from, to) {
-		sizes := j.groupSizes(j.twin(j.SettingAt(to), inputs).Under(g.root), g.root)
+	for _, t := range j.twinsOfGroup(g, from, to) {
+		sizes := j.groupSizes(t.Under(g.root), g.root)
 		if size, ok := sizes[g.name]; ok {
 			least, most = min(least, size), max(most, size)
 			continue
@@ -50,8 +50,7 @@ func (j *judge) fullSize(g group, from, to int) int {
 // only that it takes more members than came up there.
 func (j *judge) suspectedSize(g group, from, to int) (suspected int) {
 	label := j.declaration(g.root).GroupLabel
-	for _, inputs := range j.InputsBetween(from, to) {
-		t := j.twin(j.SettingAt(to), inputs)
+	for _, t := range j.twinsOfGroup(g, from, to) {
 		family := t.Under(g.root)
 		sizes := family.Sizes(label)
 		for name, size := range sizes {

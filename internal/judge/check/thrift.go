@@ -5,6 +5,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
 
 // A twin of a command costs seconds. An upgrade has no faults, so much of what a twin would
@@ -43,4 +44,24 @@ func (j *judge) scaledInProportion(root kube.Key, from, to int) bool {
 	askedAfter, _, _ := j.asked(after, to)
 	had, has := len(j.Running(root, from)), len(j.Running(root, to))
 	return had > 0 && askedBefore > 0 && askedAfter != askedBefore && has*askedBefore == had*askedAfter
+}
+
+// onlyStirred tells whether the run is an upgrade in which no edit so far asks for a rollout.
+func (j *judge) onlyStirred(at int) bool {
+	return j.Upgrade && !slices.ContainsFunc(j.EditsUpTo(at), j.canBeMissed)
+}
+
+// twinsOfGroup returns the twins that show how large a group is that was built between two
+// moments. If no edit can have changed that, the twin of a switch will do, which is made anyway.
+func (j *judge) twinsOfGroup(g group, from, to int) (twins []*twin.Twin) {
+	for _, leg := range j.legs {
+		takesItOver := leg.Previous != "" && leg.To > to && j.InputsAt(leg.From).Get(g.root) != nil
+		if takesItOver && j.onlyStirred(max(to, leg.From)) {
+			return []*twin.Twin{j.twinAt(leg.From)}
+		}
+	}
+	for _, inputs := range j.InputsBetween(from, to) {
+		twins = append(twins, j.twin(j.SettingAt(to), inputs))
+	}
+	return twins
 }

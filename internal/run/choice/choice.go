@@ -23,6 +23,9 @@ func FromSeed(seed uint64) *Stream {
 // is what a fuzzer's minimiser tries.
 func FromBytes(script []byte) *Stream { return &Stream{script: script} }
 
+// Spent tells whether it chooses zero from here on.
+func (s *Stream) Spent() bool { return s.random == nil && len(s.script) == 0 }
+
 // Pick chooses among n alternatives. Choosing among one spends nothing.
 func (s *Stream) Pick(n int) int {
 	switch {

@@ -10,7 +10,7 @@ import (
 
 const (
 	// A command that is at work is looked at again after a wait that grows between these.
-	firstLook, latestLook = 40 * time.Microsecond, 2 * time.Millisecond
+	firstLook, latestLook = 100 * time.Microsecond, 2 * time.Millisecond
 
 	// Work takes no time, unless it lasts for longWork without a rest. Then the clock moves
 	// by as much, since the command may be watching it.
@@ -32,6 +32,7 @@ type skipping struct {
 }
 
 func (*skipping) Now() time.Time                { return time.Now() }
+func (s *skipping) IdleHere()                   { s.bubble.Wait() }
 func (s *skipping) OnStall(unblock func() bool) { s.unblock = unblock }
 func (s *skipping) Interrupted() bool           { return s.bubble.Interrupted() || s.group.Failure() != nil }
 
@@ -61,7 +62,7 @@ func (s *skipping) Idle() {
 		case s.group.Exchange(patience):
 			patience = firstLook
 		case !s.group.Asleep():
-			patience = min(max(patience+patience/2, firstLook), latestLook)
+			patience = min(max(2*patience, firstLook), latestLook)
 		case s.group.Exchange(0):
 			// It sent this just before it fell asleep.
 			patience = 0

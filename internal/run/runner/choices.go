@@ -79,6 +79,9 @@ func (c *chooser) reseed() {
 	inprocess.Seed(int64(c.seed)<<20 + c.reseeds)
 }
 
+// ordinary tells whether every choice from here on is the first.
+func (c *chooser) ordinary() bool { return !c.schedule.Priorities && c.stream.Spent() }
+
 func (c *chooser) pick(moves []move) move {
 	if !c.schedule.Priorities {
 		return moves[c.stream.Pick(len(moves))]

@@ -93,7 +93,9 @@ func (s *scheduler) RunUntil(limit time.Duration, done func() bool) bool {
 // whether done came first.
 func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
 	for !s.env.clock.Interrupted() {
-		s.env.clock.Idle()
+		if !s.clusterGoesOn() {
+			s.env.clock.Idle()
+		}
 		select {
 		case <-s.env.woken:
 		default:
@@ -112,6 +114,19 @@ func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
 		s.advance(until)
 	}
 	return false
+}
+
+// clusterGoesOn tells whether the next move can be made before a command hears of the last.
+// Under the ordinary schedule it hears of all that happens at one instant together, which
+// spares it most of its reconciles.
+func (s *scheduler) clusterGoesOn() bool {
+	if s.env.commands == nil || !s.chooser.ordinary() || s.onlyAnswers {
+		return false
+	}
+	s.env.clock.IdleHere()
+	deliveries, _ := s.deliveries()
+	steps, _ := s.actorSteps()
+	return len(deliveries)+len(steps) > 0 && !s.meter.tooLarge()
 }
 
 // advance does one thing. If there is nothing to do, it lets time pass until there may be.
