@@ -10,7 +10,7 @@ EXAMPLES := examples/kubebuilder examples/kubebuilder/test/rollout $(OPERATORS)
 # Runs make much short-lived garbage and keep little.
 export GOGC ?= 400
 
-.PHONY: browser test race bench build dist installs vet lint generate seeds examples nightly help
+.PHONY: browser test race bench build dist installs vet lint generate seeds as-commands examples nightly help
 
 # The slowest package comes first, so that the others run beside it.
 test: ## Run the tests that need only Go.
@@ -62,13 +62,17 @@ seeds: ## Run the catalogue under 200 seeds, and compare 1,000 histories across 
 	go test -count 1 -timeout 0 ./scenarios -seeds 200
 	go test -count 1 -timeout 0 ./sim -seeds 1000
 
+as-commands: ## Run the catalogue with the reference operator as a command, and again beside four busy loops.
+	go test -tags nightly -count 1 -timeout 0 ./scenarios -run Commands
+	go test -tags nightly -count 1 -timeout 0 ./scenarios -run Commands -busy 4
+
 browser: ## Test the HTML report in headless Chromium.
 	go test -tags e2e -count 1 ./internal/report
 
 examples: ## Check LeaderWorkerSet and KubeRay.
 	@set -ex; for module in $(OPERATORS); do go -C $$module test -count 1 -timeout 60m -v ./...; done
 
-nightly: seeds race browser examples dist installs fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
+nightly: seeds as-commands race browser examples dist installs fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22

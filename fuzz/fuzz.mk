@@ -10,7 +10,7 @@ FUZZ_SHARD ?= 1/1
 FLAWS ?= .
 NIGHTLY_TEST := go test -tags nightly -count 1 -timeout 0 -v ./fuzz -seed $(FUZZ_SEED)
 
-.PHONY: fuzz fuzz-inputs fuzz-soundness fuzz-statefulset fuzz-power fuzz-nightly
+.PHONY: fuzz fuzz-inputs fuzz-soundness fuzz-store fuzz-statefulset fuzz-power fuzz-nightly
 
 fuzz: ## Run each go test -fuzz target on the reference operator (FUZZ_TIME=2m).
 	@set -ex; for target in $(FUZZ_TARGETS); do go test ./fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME); done
@@ -22,10 +22,15 @@ fuzz-inputs: ## Fuzz the scenario loader and the API server's HTTP handler (FUZZ
 fuzz-soundness: build ## Look for false alarms on the reference operator (FUZZ_RUNS=20000).
 	bin/rollcheck fuzz --reference --runs $(FUZZ_RUNS) --seed $(FUZZ_SEED) --shard $(FUZZ_SHARD) --keep-going --dir rollcheck-fuzz/reference
 
+fuzz-store: build ## Look for false alarms on the store, which is a command.
+	go build -o bin/store ./reference/store
+	bin/rollcheck fuzz --operator bin/store --install reference/store/install -f reference/store/samples/shop.yaml \
+		--runs 2000 --seed $(FUZZ_SEED) --keep-going --dir rollcheck-fuzz/store
+
 fuzz-statefulset: ## Look for false alarms on an operator that manages a StatefulSet.
 	$(NIGHTLY_TEST) -run '^TestSoundness'
 
 fuzz-power: ## Measure how soon the fuzzer finds each flaw (FLAWS=regexp).
 	$(NIGHTLY_TEST) -run '^TestPower$$/($(FLAWS))'
 
-fuzz-nightly: fuzz fuzz-inputs fuzz-soundness fuzz-statefulset fuzz-power
+fuzz-nightly: fuzz fuzz-inputs fuzz-soundness fuzz-store fuzz-statefulset fuzz-power

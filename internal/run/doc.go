@@ -2,7 +2,7 @@
 //
 //   - runner is where to start. It puts a cluster and an operator together, goes through
 //     the steps, and decides at each moment what happens next. It also makes twins.
-//   - clock is the time that a run is on: virtual, or the wall's.
+//   - clock is the time that a run is on: virtual, that shared with commands, or the wall's.
 //   - bubble gives virtual time to code in this process, and turns a hang into an error.
 //   - choice is the stream of decisions, from a seed or from a fuzzer's bytes. Zero always
 //     means the ordinary thing.

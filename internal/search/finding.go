@@ -111,7 +111,7 @@ func (p *pool) refine(ctx context.Context, l lead, limit time.Duration) lead {
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	shrink.Shrink(bounded, l.Draft, shrink.Test{ShowsAfter: l.Step.Number, Lags: p.Lags(), Allows: p.Allows, Holds: func(d draft.Draft) bool {
-		o, err := p.run(ctx, trialOf(d, false))
+		o, err := p.run(bounded, trialOf(d, false))
 		if err != nil || !l.shownBy(o) {
 			return false
 		}

@@ -112,7 +112,12 @@ func (s *search) open(ctx context.Context) (err error) {
 }
 
 func (s *search) run(ctx context.Context) error {
-	surveys, outcomes, err := s.pool.survey(ctx)
+	inTime, cancel := s.withinDuration(ctx)
+	defer cancel()
+	surveys, outcomes, err := s.pool.survey(inTime)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return fmt.Errorf("the duration of %v is over before the samples have been installed once; give the search more time", s.Duration)
+	}
 	if err != nil {
 		return err
 	}

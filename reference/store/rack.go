@@ -85,7 +85,8 @@ func (p *pass) template(labels map[string]string, inputs string) corev1.PodTempl
 // spoil is where the flaws that depend on the last template change the next.
 func (p *pass) spoil(set *appsv1.StatefulSet, want *corev1.PodTemplateSpec, calm bool) {
 	old := set.Spec.Template
-	if p.flaw == timerRestart && p.due {
+	restarts := p.flaw == timerRestart || p.flaw == lateRestart && old.Annotations[roundAnnotation] == ""
+	if restarts && p.due {
 		round, _ := strconv.Atoi(old.Annotations[roundAnnotation])
 		want.Annotations[roundAnnotation] = strconv.Itoa(round + 1)
 	}

@@ -28,6 +28,8 @@ type reconciler struct {
 	proxy atomic.Pointer[string]
 	// synced is when each Store last had its periodic sync in this process.
 	synced map[types.UID]time.Time
+	// noticed is when each edit was first seen.
+	noticed map[edit]time.Time
 }
 
 // loadProxy reads the operator's own ConfigMap, once.
@@ -66,6 +68,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if r.proxy.Load() == nil {
 		return ctrl.Result{RequeueAfter: 200 * time.Millisecond}, nil
 	}
+	if wait := r.deferral(p.store); wait > 0 {
+		return ctrl.Result{RequeueAfter: wait}, nil
+	}
 	if r.flaw == slowReconcile {
 		time.Sleep(2 * time.Second)
 	}
@@ -86,6 +91,24 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		r.synced[p.store.GetUID()] = lastSync
 	}
 	return ctrl.Result{RequeueAfter: max(time.Millisecond, r.syncPeriod-time.Since(lastSync))}, nil
+}
+
+// edit is one generation of one Store.
+type edit struct {
+	store      types.UID
+	generation int64
+}
+
+// deferral returns how much longer a Store's last edit is to lie.
+func (r *reconciler) deferral(store client.Object) time.Duration {
+	if r.style != deferring {
+		return 0
+	}
+	last := edit{store.GetUID(), store.GetGeneration()}
+	if r.noticed[last].IsZero() {
+		r.noticed[last] = time.Now()
+	}
+	return time.Second - time.Since(r.noticed[last])
 }
 
 // named returns the metadata of one of the Store's objects.

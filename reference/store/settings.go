@@ -17,6 +17,8 @@ const (
 	rolling style = "rolling"
 	// polling is onDelete with no watch on Secrets. It notices them at its periodic sync.
 	polling style = "poll"
+	// deferring is onDelete that lets each edit lie for a second, in case more follow.
+	deferring style = "defer"
 )
 
 // flaw is a mistake to make on purpose. The variable FLAW switches one in.
@@ -37,6 +39,8 @@ const (
 	slowReconcile flaw = "slow-reconcile"
 	// timerRestart restarts the database at every periodic sync.
 	timerRestart flaw = "timer-restart"
+	// lateRestart restarts it once, at the first periodic sync.
+	lateRestart flaw = "late-restart"
 	// freshClaims names a StatefulSet after its template, so an edit starts on empty claims.
 	freshClaims flaw = "fresh-claims"
 	// passwordRegenerated makes a new password whenever the operator starts.
@@ -54,7 +58,7 @@ const (
 )
 
 var flaws = []flaw{
-	rejectsLarge, wholeSpecHash, twoPasses, sizeInConfig, slowReconcile, timerRestart, freshClaims,
+	rejectsLarge, wholeSpecHash, twoPasses, sizeInConfig, slowReconcile, timerRestart, lateRestart, freshClaims,
 	passwordRegenerated, selectorMatchesNothing, replicasAtOnce, primaryFirst, hpaReset, resetsResources,
 }
 
@@ -83,8 +87,8 @@ func readSettings() (s settings, err error) {
 	if s.flaw != correct && !slices.Contains(flaws, s.flaw) {
 		return s, fmt.Errorf("there is no flaw %q; choose from %q", s.flaw, flaws)
 	}
-	if !slices.Contains([]style{onDelete, rolling, polling}, s.style) {
-		return s, fmt.Errorf("there is no style %q; choose %q or %q, or none", s.style, rolling, polling)
+	if styles := []style{rolling, polling, deferring}; s.style != onDelete && !slices.Contains(styles, s.style) {
+		return s, fmt.Errorf("there is no style %q; choose from %q, or none", s.style, styles)
 	}
 	if period := os.Getenv("SYNC"); period != "" {
 		s.syncPeriod, err = time.ParseDuration(period)

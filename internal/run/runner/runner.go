@@ -10,7 +10,8 @@
 //   - the wire between it and the operator, where faults strike (package fault);
 //   - the supervisor, which keeps the operator's processes running;
 //   - the scheduler, which decides what happens next;
-//   - the settler, which decides when a step is over (settle.go);
+//   - the settler, which decides when a step is over (settle.go), and with stride.go
+//     how fast a command's idle time passes;
 //   - the deployer, which installs and switches releases.
 //
 // perform.go then goes through the steps. Whatever differs between virtual time, a

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/rollcheck/rollcheck/reference"
+	"github.com/rollcheck/rollcheck/reference/flawed"
 )
 
 func main() {
@@ -31,6 +32,7 @@ func run() error {
 	}
 	var webhooks webhook.Options
 	name := flag.String("release", "v3", "the release to run: v1, v2 or v3")
+	flaw := flag.String("flaw", "", "make the mistake of this name, to see rollcheck catch it")
 	flag.BoolVar(&options.LeaderElection, "leader-elect", false, "reconcile only while holding a lease")
 	flag.StringVar(&options.Metrics.BindAddress, "metrics-bind-address", "0", "where to serve metrics; 0 for nowhere")
 	flag.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", "0", "where to serve /healthz and /readyz; 0 for nowhere")
@@ -45,6 +47,14 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	setup := release.Setup
+	if *flaw != "" {
+		named, err := flawed.Named(*flaw)
+		if err != nil {
+			return err
+		}
+		setup = named.Setup(release)
+	}
 	config, err := ctrl.GetConfig()
 	if err != nil {
 		return err
@@ -53,7 +63,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	if err := release.Setup(mgr); err != nil {
+	if err := setup(mgr); err != nil {
 		return err
 	}
 	if err := mgr.AddHealthzCheck("ping", healthz.Ping); err != nil {

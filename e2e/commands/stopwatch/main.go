@@ -1,0 +1,60 @@
+// Command stopwatch is for tests of the clock. It takes an operator's place, and prints how
+// long its timers and its requests take by its own clock.
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"log"
+	"net/http"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+func main() {
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil).ClientConfig()
+	if err != nil {
+		log.Fatal(err)
+	}
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Like every operator, it has a timer that never rests.
+	go func() {
+		for range time.Tick(500 * time.Millisecond) {
+			work()
+		}
+	}()
+	for i, timer := range []time.Duration{time.Millisecond, 700 * time.Millisecond, 9 * time.Second, 5 * time.Minute, 11 * time.Hour} {
+		began := time.Now()
+		if err := get(client, fmt.Sprint(config.Host, "/api/v1/namespaces/default/configmaps/", i)); err != nil {
+			log.Fatal(err)
+		}
+		work()
+		answered := time.Now()
+		time.Sleep(timer)
+		fmt.Println("request", answered.Sub(began), "timer", timer, "took", time.Since(answered))
+	}
+	select {}
+}
+
+func get(client *http.Client, url string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Millisecond)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
+// work keeps a thread running for a few milliseconds of real time.
+func work() { sha256.Sum256(make([]byte, 2<<20)) }
