@@ -96,8 +96,16 @@ func (f violation) repeats(o violation) bool {
 	if f.root().Kind == "" && f.pod == nil && f.cause != o.cause {
 		return false
 	}
-	return !slices.ContainsFunc(f.Diff, func(c fieldpath.Change) bool {
-		return !slices.ContainsFunc(o.Diff, func(other fieldpath.Change) bool { return other.Path == c.Path })
+	if f.timed {
+		// A pod that a timer restarts anyway may take up other changes with it.
+		return pathsWithin(o.Diff, f.Diff)
+	}
+	return pathsWithin(f.Diff, o.Diff)
+}
+
+func pathsWithin(some, all []fieldpath.Change) bool {
+	return !slices.ContainsFunc(some, func(c fieldpath.Change) bool {
+		return !slices.ContainsFunc(all, func(other fieldpath.Change) bool { return other.Path == c.Path })
 	})
 }
 

@@ -40,9 +40,10 @@ func unstarted(t *testing.T, pod string) *Process {
 	if err != nil {
 		t.Fatal(err)
 	}
+	p.serving = pki.Serving{Certificate: []byte("made for it")}
 	return &Process{
 		Program: p, Surroundings: inprocess.Surroundings{Actor: "operator v1", Record: history.NewRecorder(&redact.Secrets{})},
-		api: &serve.Endpoint{Token: "t0ken"}, serving: pki.Serving{Certificate: []byte("made for it")},
+		api: &serve.Endpoint{Token: "t0ken"},
 	}
 }
 

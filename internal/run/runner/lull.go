@@ -112,7 +112,7 @@ func (l *lullSettler) needed(line *timeline.Timeline) time.Duration {
 		return l.quiet
 	case len(l.unfinished(line)) > 0, awaitsPods(line, lastRest), partlyRolled(line, lastRest), l.commandTookOver(line, lastRest):
 		return longest
-	case backingOff(line.History[lastRest+1:]):
+	case backingOff(line.History[lastRest+1:]), l.commandHasNotAnswered(line, lastRest):
 		return afterFault * l.quiet
 	}
 	return l.quiet
@@ -129,7 +129,20 @@ func (l *lullSettler) lacksWatches() bool {
 func (l *lullSettler) commandTookOver(line *timeline.Timeline, rest int) bool {
 	s := l.scheduler.supervisor
 	hadPods := len(line.Pods) > 0 && line.Pods[0].Created < rest
-	return hadPods && s.release != nil && s.release.isCommand() && s.current != l.watches.of
+	return hadPods && s.runsCommand() && s.current != l.watches.of
+}
+
+// commandHasNotAnswered is true if there has been an edit since a rest, and a command has
+// written nothing since. It may have put the work off.
+func (l *lullSettler) commandHasNotAnswered(line *timeline.Timeline, rest int) bool {
+	edits := line.Edits[len(line.EditsUpTo(rest)):]
+	if len(edits) == 0 || !l.scheduler.supervisor.runsCommand() {
+		return false
+	}
+	return !slices.ContainsFunc(line.History[edits[len(edits)-1].At:], func(e history.Event) bool {
+		w, ok := e.Fact.(history.Write)
+		return ok && history.IsOperator(w.Actor) && w.Substantial()
+	})
 }
 
 // unfinished returns the pods that are on their way up or down.

@@ -170,6 +170,12 @@ func (m *meter) churning() bool {
 	return m.size.pods > m.size.plausible() || m.tooLarge()
 }
 
+// spinningAfter is how many rounds of moves with no progress are taken for spinning.
+const spinningAfter = 8
+
+// round is enough moves for everything to have its turn.
+func (m *meter) round() int { return 10 + m.objects }
+
 // throttle slows what spins: an operator that keeps busy to no effect, or writes
 // that never stop. Left alone, they would keep virtual time from passing. It is called
 // before each move. Every so often it lets a growing stretch of time go by, and says so.
@@ -179,7 +185,7 @@ func (m *meter) throttle(deadline time.Time) bool {
 		m.busySince = now
 	}
 	m.tally.fruitless++
-	round := 10 + m.objects // enough moves for everything to have its turn
+	round := m.round()
 	left := deadline.Sub(now)
 	stretch := max(now.Sub(m.busySince), 10*time.Millisecond)
 	if m.churning() {
@@ -188,7 +194,7 @@ func (m *meter) throttle(deadline time.Time) bool {
 			return false
 		}
 		stretch = max(left/2, time.Millisecond)
-	} else if m.tally.fruitless < 8*round || m.tally.fruitless%round != 0 {
+	} else if m.tally.fruitless < spinningAfter*round || m.tally.fruitless%round != 0 {
 		return false
 	}
 	m.env.clock.Sleep(min(stretch, left))

@@ -75,8 +75,9 @@ func (e exactSettler) wait() ending {
 		if s.loop(until, s.meter.churning) {
 			return churn
 		}
-		// A reconcile that has slept through it all may yet do something.
 		lastProgress := s.meter.lastProgress
+		s.finishStride()
+		// A reconcile that has slept through it all may yet do something.
 		recently := s.env.clock.Now().Add(-turn)
 		if !s.RunUntil(longestReconcile, func() bool { return !s.supervisor.reconcilingSince(recently) }) {
 			s.env.doubt("a reconcile did not return within %v of virtual time", longestReconcile)

@@ -78,3 +78,17 @@ func (s *scheduler) stride() time.Duration {
 func (s *scheduler) awaited() bool {
 	return !s.supervisor.steady() || s.wire.Answering() || s.errandsUnderWay.Load() > 0
 }
+
+// finishStride lets a command do what the timers began that fired as the last stride ended.
+// One that spins is given only so many moves.
+func (s *scheduler) finishStride() {
+	if s.env.commands == nil {
+		return
+	}
+	left := spinningAfter * s.meter.round()
+	s.RunUntil(exactFor, func() bool {
+		moves, _ := s.moves()
+		left--
+		return len(moves) == 0 || left < 0
+	})
+}

@@ -72,6 +72,8 @@ func (s *supervisor) running() bool {
 	return s.current != nil && s.current.Running() && !s.current.link.Severed()
 }
 
+func (s *supervisor) runsCommand() bool { return s.release != nil && s.release.isCommand() }
+
 // stalled is true if the operator is not going to start, though no older process is in
 // its way.
 func (s *supervisor) stalled() bool {

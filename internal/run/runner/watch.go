@@ -36,4 +36,5 @@ func (s *scheduler) watch(d time.Duration) {
 		}
 	}
 	runUntil(d)
+	s.finishStride()
 }
