@@ -7,7 +7,11 @@ import (
 	"testing/fstest"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/rollcheck/rollcheck/sim"
@@ -88,4 +92,30 @@ func TestAnUpgradeWatchesForADay(t *testing.T) {
 			}
 		})
 	}
+}
+
+// renews writes to each App's pods every so often, as if they had a token.
+func renews(period time.Duration) setup {
+	return func(mgr ctrl.Manager) error {
+		renewed := map[string]time.Time{}
+		return around(func(ctx context.Context, operator *toy, request ctrl.Request) ctrl.Result {
+			if time.Since(renewed[request.Name]) >= period {
+				renewed[request.Name] = time.Now()
+				pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: request.Namespace, Name: request.Name + "-0"}}
+				stamp := fmt.Appendf(nil, `{"metadata":{"finalizers":["example.com/until-%d"]}}`, time.Now().Unix())
+				_ = operator.Patch(ctx, pod, client.RawPatch(types.MergePatchType, stamp)) // At first there is no pod.
+			}
+			return ctrl.Result{RequeueAfter: period - time.Since(renewed[request.Name])}
+		})(mgr)
+	}
+}
+
+func TestTimersThatAreOutOfStepAreNoChurn(t *testing.T) {
+	two := story(t, `
+  settle: false
+- advance: 15m
+  settle: false
+- apply: {apiVersion: example.com/v1, kind: App, metadata: {name: other}, spec: {replicas: 3, image: "app:1"}}`)
+	wantOutcome(t, run(t, two, releases(renews(30*time.Minute))), sim.Passed)
+	wantOutcome(t, run(t, two, releases(renews(15*time.Minute))), sim.Findings, "writes never stop")
 }

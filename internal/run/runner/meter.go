@@ -20,10 +20,13 @@ type meter struct {
 	// bursts counts the times in this step that writes began again after a lull.
 	bursts int
 	// spins counts the moves made while writes never stop.
-	spins int
-	size  size
-	tally tally
-	news  news
+	spins  int
+	size   size
+	tally  tally
+	news   news
+	rhythm rhythm
+	// watching is set while time is let pass for its own sake.
+	watching bool
 }
 
 // tally counts what has happened since the user last acted, or since the last lull.
@@ -64,6 +67,7 @@ func (m *meter) rest() {
 func (m *meter) restartQuiet() {
 	m.catchUp()
 	m.noteProgress()
+	m.rhythm.restart(m.lastProgress)
 }
 
 func (m *meter) noteProgress() {
@@ -79,26 +83,33 @@ func (m *meter) quietFor() time.Duration { return m.env.clock.Now().Sub(m.lastPr
 func (m *meter) catchUp() {
 	h := m.env.record.History()
 	for ; m.seen < len(h); m.seen++ {
-		isProgress := false
 		switch fact := h[m.seen].Fact.(type) {
 		case history.Fault:
-			isProgress = true
+			m.progressOf(noFamily)
 		case history.Write:
-			isProgress = m.count(fact)
+			if m.count(fact) {
+				m.progressOf(m.rhythm.familyOf(fact))
+			}
 		default:
 			m.news.read(fact, m.env.clock.Now())
 		}
-		if isProgress && m.env.mode.quiet > 0 && m.quietFor() >= m.env.mode.quiet {
-			// What a timer does now and then is no churn, however long it is watched.
+	}
+}
+
+func (m *meter) progressOf(family string) {
+	now, mode := m.env.clock.Now(), m.env.mode
+	lull := m.rhythm.note(family, now)
+	if timed := mode.quiet > 0 && family != noFamily && lull >= mode.quiet; timed {
+		m.rhythm.rested[family] = now.Sub(m.stepBegan) >= max(mode.horizon, leastHorizon)
+		m.bursts++
+		// What a timer does now and then is no churn, however long it is watched.
+		if m.watching || m.quietFor() >= mode.quiet {
 			m.tally = tally{}
-			m.bursts++
-		}
-		if isProgress {
-			m.tally.progress++
-			m.tally.fruitless = 0
-			m.noteProgress()
 		}
 	}
+	m.tally.progress++
+	m.tally.fruitless = 0
+	m.noteProgress()
 }
 
 // count tells whether a write is progress. A built-in actor's status is, since

@@ -39,8 +39,6 @@ type scheduler struct {
 	// errands leads to the goroutines that beside has started, and that are free.
 	errands         chan func()
 	errandsUnderWay atomic.Int64
-	// watching is set while time is let pass for its own sake.
-	watching bool
 	// onlyAnswers holds back every move but the answers to requests.
 	onlyAnswers bool
 }
@@ -64,7 +62,7 @@ func newScheduler(
 ) *scheduler {
 	s := &scheduler{
 		ctx: ctx, env: env, wire: wire, supervisor: supervisor, motion: motion,
-		meter: &meter{env: env}, chooser: &chooser{stream: config.Choices, seed: config.Seed}, errands: make(chan func()),
+		meter: &meter{env: env, rhythm: newRhythm()}, chooser: &chooser{stream: config.Choices, seed: config.Seed}, errands: make(chan func()),
 	}
 	for _, a := range actors {
 		s.actors = append(s.actors, &actorState{Actor: a})

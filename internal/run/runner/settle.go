@@ -96,11 +96,11 @@ func (e exactSettler) wait() ending {
 // quietAt is when the cluster will have settled, if nothing more is written.
 func (e exactSettler) quietAt() time.Time {
 	s := e.scheduler
-	lastProgress := s.meter.lastProgress.Add(s.wire.LongestDelay())
 	if s.wire.Holding() {
-		return lastProgress.Add(heldQuietPeriod)
+		return s.meter.lastProgress.Add(heldQuietPeriod + s.wire.LongestDelay())
 	}
-	return latest(lastProgress.Add(e.quiet), s.meter.stepBegan.Add(e.horizon))
+	still := latest(s.meter.rhythm.lastUnrested().Add(e.quiet), s.meter.lastProgress.Add(shortestLull))
+	return latest(still.Add(s.wire.LongestDelay()), s.meter.stepBegan.Add(e.horizon))
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -66,7 +66,7 @@ func (s *scheduler) stride() time.Duration {
 		return 0
 	}
 	switch {
-	case !s.watching:
+	case !s.meter.watching:
 		return since / coarse
 	case s.meter.bursts < burstsWatched:
 		return since / fine

@@ -13,8 +13,8 @@ func (s *scheduler) Pass(d time.Duration) error {
 	if limit := s.env.mode.longestWait; limit > 0 && d > limit {
 		return fmt.Errorf("this run is on the wall clock, where %v is too long to wait", d)
 	}
-	s.watching = true
-	defer func() { s.watching = false }()
+	s.meter.watching = true
+	defer func() { s.meter.watching = false }()
 	s.RunUntil(d, func() bool { return false })
 	return nil
 }
@@ -22,8 +22,8 @@ func (s *scheduler) Pass(d time.Duration) error {
 // watch leaves the operator to its timers and resyncs, until so long after the step began.
 // It ends early if writes never stop.
 func (s *scheduler) watch(d time.Duration) {
-	s.watching = true
-	defer func() { s.watching = false }()
+	s.meter.watching = true
+	defer func() { s.meter.watching = false }()
 	runUntil := func(sinceStep time.Duration) (churns bool) {
 		return s.loop(func() time.Time { return s.meter.stepBegan.Add(sinceStep) }, s.meter.churning)
 	}
