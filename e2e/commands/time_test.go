@@ -135,6 +135,9 @@ func TestTheWallClockIsNeverSilent(t *testing.T) {
 	wrapped := onStore(t, "run", "scenarios/endpoints.yaml", "--operator", "sh -c ../store")
 	expect(t, wrapped, 0, "(on the wall clock, watched current for ", "no long timer fired: sh is not a Go program")
 
+	launched := onStore(t, "run", "scenarios/endpoints.yaml", "--operator", "../stopwatch ../store")
+	expect(t, launched, 0, "starting over on the wall clock", "no long timer fired: it started another program in its own place")
+
 	scenario := write(t, filepath.Join(t.TempDir(), "long.yaml"), "{version: 1, steps: [{release: any, settle: false}, {advance: 90d}]}")
 	expect(t, with(clocks["wall"], onStore(t, "run", scenario, "--operator", "../store")), 2, "2160h0m0s is too long to wait")
 }

@@ -66,7 +66,7 @@ func RunSeeds(ctx context.Context, s *scenario.Scenario, o Options, seeds int, e
 // Shortcuts are what a run may leave out if it is one of a search's many.
 type Shortcuts struct {
 	// Screen lets a twin be one install in place of two, if the release's first twin
-	// showed that it installs the same each time. A run with findings is then
+	// shows how its pods vary from one install to the next. A run with findings is then
 	// judged again, with both.
 	Screen bool
 	// Sample does without evidence for each object. The search earns its pass with other runs.

@@ -1,5 +1,5 @@
 // Command stopwatch is for tests of the clock. It takes an operator's place, and prints how
-// long its timers and its requests take by its own clock.
+// long its timers and its requests take by its own clock. Given a command, it becomes that instead.
 package main
 
 import (
@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"log"
 	"net/http"
+	"os"
+	"syscall"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -15,6 +17,9 @@ import (
 )
 
 func main() {
+	if len(os.Args) > 1 {
+		log.Fatal(syscall.Exec(os.Args[1], os.Args[1:], os.Environ()))
+	}
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil).ClientConfig()
 	if err != nil {
 		log.Fatal(err)

@@ -5,6 +5,7 @@ package memwire
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -44,10 +45,14 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		ctx: r.Context(), hangUp: cancel, header: http.Header{},
 		started: make(chan struct{}), changed: make(chan struct{}, 1),
 	}
+	length := -1
 	if IsWatch(r) {
 		go c.serve(t.handler, served)
 	} else {
 		c.serve(t.handler, served)
+		if errors.Is(c.end, io.EOF) {
+			length = c.body.Len()
+		}
 	}
 	<-c.started
 	if c.status == 0 {
@@ -60,7 +65,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	return &http.Response{
 		Status: fmt.Sprint(c.status, " ", http.StatusText(c.status)), StatusCode: c.status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: c.header, Body: c, ContentLength: -1, Request: r,
+		Header: c.header, Body: c, ContentLength: int64(length), Request: r,
 	}, nil
 }
 

@@ -176,23 +176,33 @@ func (f *Family) add(p *Pod, byName bool) {
 	}
 }
 
-// discount leaves out what differs in another install, and merges the pods that
-// are then alike and have no name to tell them by.
+// discount leaves out what differs in another install.
 func (f *Family) discount(other *Family) {
-	pods, others := f.Pods, &Family{byName: other.byName}
+	others := &Family{byName: other.byName}
 	for _, p := range other.Pods {
 		if f.Named(p.Pod) != nil || others.alike(p) == nil {
 			others.add(p, false)
 		}
 	}
-	*f = Family{byName: map[types.NamespacedName]*Pod{}}
-	for _, p := range pods {
+	for _, p := range f.Pods {
 		p.Stable, p.Volatile = other.Named(p.Pod) != nil, sets.New[string]()
 		if match := others.Match(p.Pod); match != nil {
 			for _, c := range fieldpath.Diff(p.Fields, match.Fields) {
 				p.Volatile.Insert(c.Path)
-				delete(p.Fields, c.Path)
 			}
+		}
+	}
+	f.condense()
+}
+
+// condense takes the volatile fields out, and merges the pods that are then alike and have
+// no name to tell them by.
+func (f *Family) condense() {
+	pods := f.Pods
+	*f = Family{byName: map[types.NamespacedName]*Pod{}}
+	for _, p := range pods {
+		for path := range p.Volatile {
+			delete(p.Fields, path)
 		}
 		if same := f.alike(p); same != nil {
 			same.Count++
@@ -246,9 +256,9 @@ func (t *Twin) Bytes() int64 {
 // HasPods tells whether the install made any pod.
 func (t *Twin) HasPods() bool { return len(t.families) > 0 }
 
-// Repeats tells whether there were pods, and both installs gave them the same
+// repeats tells whether there were pods, and both installs gave them the same
 // names and contents.
-func (t *Twin) Repeats() bool {
+func (t *Twin) repeats() bool {
 	for _, f := range t.families {
 		if slices.ContainsFunc(f.Pods, func(p *Pod) bool { return !p.Stable || len(p.Volatile) > 0 }) {
 			return false

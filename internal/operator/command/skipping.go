@@ -50,7 +50,7 @@ func (p *Skipping) connection(c net.Conn) (net.Conn, error) {
 // nearly every skip. It collects when memory grows to the limit. And they spare it the
 // handing of work between threads, of which each skip would otherwise bring several.
 func (*Skipping) defaults() environment {
-	return environment{"GOGC": "off", "GOMEMLIMIT": "1GiB", "GOMAXPROCS": "1"}
+	return environment{"GOGC": "off", "GOMEMLIMIT": "512MiB", "GOMAXPROCS": "1"}
 }
 
 func (p *Skipping) run(command sandbox.Program) error {

@@ -34,11 +34,27 @@ type traffic struct {
 // process that stops reading would stop the run.
 func (t *traffic) handler() http.Handler {
 	return &httputil.ReverseProxy{
-		Transport: t, FlushInterval: -1, ErrorLog: stdlog.New(io.Discard, "", 0),
+		Transport: t, BufferPool: &buffers, ErrorLog: stdlog.New(io.Discard, "", 0),
 		Rewrite:      func(*httputil.ProxyRequest) {},
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}
 }
+
+// buffers spares the proxy a new one for each request.
+var buffers bufferPool
+
+type bufferPool struct{ pool sync.Pool }
+
+type buffer = [32 << 10]byte
+
+func (b *bufferPool) Get() []byte {
+	if used, ok := b.pool.Get().(*buffer); ok {
+		return used[:]
+	}
+	return new(buffer)[:]
+}
+
+func (b *bufferPool) Put(used []byte) { b.pool.Put((*buffer)(used)) }
 
 func (t *traffic) RoundTrip(r *http.Request) (*http.Response, error) {
 	t.called.Store(true)

@@ -33,9 +33,8 @@ func (g *Group) CatchUp() {
 	defer g.mu.Unlock()
 	g.now = time.Now()
 	for _, p := range g.processes {
-		err := p.tracee.set(g.now)
-		// If that failed, the process has ended.
-		p.stirred = p.stirred || err != nil || p.timerIsDue()
+		p.lost = p.tracee.set(g.now) != nil
+		p.stirred = p.stirred || p.lost || p.timerIsDue()
 	}
 }
 

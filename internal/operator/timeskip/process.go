@@ -1,6 +1,8 @@
 package timeskip
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -23,6 +25,8 @@ type Process struct {
 	// woken is when it was last made to look at its timers. It has worked out its timeout
 	// then or later, so its next timer is not before woken plus that timeout.
 	woken time.Time
+	// lost is set if its clock can no longer be set: it has ended, or become another program.
+	lost bool
 	// used is its processor time when that was last counted.
 	used time.Duration
 }
@@ -98,6 +102,8 @@ func (p *Process) observe() activity {
 		return ended
 	case p.seen.activity != asleep:
 		return p.seen.activity
+	case p.lost:
+		p.group.failure = cmp.Or(p.group.failure, errors.New("it started another program in its own place"))
 	case p.timerIsDue():
 		p.tracee.interrupt(p.seen.poller)
 		p.woken, p.stirred = p.group.now, true

@@ -173,6 +173,9 @@ func (t *tracee) waitOf(th *thread, line string) wait {
 		return wait{kind: parkedForAWhile}
 	case unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP, unix.SYS_RESTART_SYSCALL:
 		return wait{kind: napping}
+	case unix.SYS_EPOLL_PWAIT2:
+		// Should a runtime come to wait so, its timers cannot be seen, and it must not seem to have none.
+		return wait{kind: napping}
 	}
 	if stateOf(fmt.Sprintf("%d/task/%d", t.pid, th.id)) != 'S' {
 		return wait{kind: notWaiting} // It waits for a disk.

@@ -14,9 +14,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/judge/twin"
 	"github.com/rollcheck/rollcheck/internal/operator/build"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
@@ -36,8 +36,8 @@ type Release struct {
 	webhooks []kube.Key
 	// fingerprint is set for a command. It changes with anything that may change its twins.
 	fingerprint func() (string, error)
-	// repeats is whether the two installs of its first twin were alike.
-	repeats atomic.Pointer[bool]
+	// model is its first twin that had pods and was installed twice.
+	model atomic.Pointer[twin.Twin]
 	// needsWallClock is why its clock cannot skip, once that is known.
 	needsWallClock atomic.Pointer[error]
 }
@@ -71,12 +71,6 @@ func NewCommandRelease(name string, program *command.Program, manifests []*unstr
 }
 
 func (r *Release) isCommand() bool { return r.command != nil }
-
-// knownToRepeat is true once a twin has shown that the release installs the same each
-// time. The release may be nil.
-func (r *Release) knownToRepeat() bool {
-	return r != nil && ptr.Deref(r.repeats.Load(), false)
-}
 
 func (r *Release) compile(manifests []*unstructured.Unstructured) (err error) {
 	var installed []*unstructured.Unstructured

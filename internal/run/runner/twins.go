@@ -26,10 +26,10 @@ type twinKey struct {
 
 // Twins makes the twins of one run.
 type Twins struct {
-	// Alike says that all inputs are of one shape. If two installs of the first
-	// were the same in every way, the rest are then installed only once.
+	// Alike says that all inputs are of one shape. The first is installed twice, and is the
+	// model for the rest, which are installed once if it shows how their pods vary.
 	Alike bool
-	// Screen does the same by the release's first twin in any run.
+	// Screen does the same with the release's first twin in any run.
 	Screen bool
 	// OnDisk keeps the twins of commands for later processes. Fresh uses none from any earlier
 	// run, if the releases are commands.
@@ -87,8 +87,11 @@ func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*t
 		return nil, err
 	}
 	release := named(t.config.Releases, setting.Release)
-	screened := t.Screen && release.knownToRepeat()
-	key := twinKey{release, sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike || screened}
+	var model *twin.Twin
+	if t.Screen && release != nil {
+		model = release.model.Load()
+	}
+	key := twinKey{release, sha256.Sum256(cluster), inputs.Digest(), t.config.Quiet, t.Alike || model != nil}
 	fresh.Steps = append(fresh.Steps, scenario.Step{Action: step.Install(inputs.Objects()), Settle: true})
 	t.mu.Lock()
 	if t.making[key] == nil {
@@ -97,8 +100,10 @@ func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*t
 			if made := t.recall(key); made != nil {
 				return made, nil
 			}
-			likeTheFirst := t.Alike && !screened && first.repeats()
-			return t.make(key, fresh, !screened && !likeTheFirst)
+			if t.Alike && model == nil && first != nil {
+				model, _ = first() // If it failed, there is no model.
+			}
+			return t.make(key, fresh, model)
 		})
 		if first == nil {
 			t.first[setting] = t.making[key]
@@ -128,8 +133,8 @@ func (t *Twins) usesDisk(key twinKey) bool {
 }
 
 // make installs a twin, and remembers it and what it shows of its release.
-func (t *Twins) make(key twinKey, fresh scenario.Scenario, twice bool) (*twin.Twin, error) {
-	made, err := t.install(fresh, twice)
+func (t *Twins) make(key twinKey, fresh scenario.Scenario, model *twin.Twin) (*twin.Twin, error) {
+	made, err := t.install(fresh, model)
 	if err != nil {
 		return nil, err
 	}
@@ -139,18 +144,9 @@ func (t *Twins) make(key twinKey, fresh scenario.Scenario, twice bool) (*twin.Tw
 		_ = store(key, made)
 	}
 	if key.release != nil && !key.alike && made.HasPods() {
-		key.release.repeats.CompareAndSwap(nil, new(made.Repeats()))
+		key.release.model.CompareAndSwap(nil, made)
 	}
 	return made, nil
-}
-
-// repeats waits for the twin, and tells whether its two installs were the same.
-func (m making) repeats() bool {
-	if m == nil {
-		return false
-	}
-	made, err := m()
-	return err == nil && made.Repeats()
 }
 
 // prepared returns the steps that bring a scenario's cluster to a setting.
@@ -169,8 +165,9 @@ func prepared(s *scenario.Scenario, setting history.Setting) scenario.Scenario {
 }
 
 // install changes seed, schedule, start time and the order of nodes for a second
-// install: whatever differs then is not decided by the inputs.
-func (t *Twins) install(s scenario.Scenario, twice bool) (*twin.Twin, error) {
+// install: whatever differs then is not decided by the inputs. A model, if
+// there is one, may spare that.
+func (t *Twins) install(s scenario.Scenario, model *twin.Twin) (*twin.Twin, error) {
 	options, err := s.Cluster.Options()
 	if err != nil {
 		return nil, err
@@ -190,16 +187,21 @@ func (t *Twins) install(s scenario.Scenario, twice bool) (*twin.Twin, error) {
 		// At least the second of the clock differs.
 		other.Start = time.Second + time.Second/10
 	}
-	if twice && t.sideBySide {
+	if model == nil && t.sideBySide {
 		t.ahead.Go(func() { _, _ = again() })
 	}
 	first, err := Run(t.ctx, &s, config)
 	if err != nil {
 		return nil, err
 	}
-	if last, _ := first[len(first)-1].Fact.(history.Settled); !last.Quiet || !twice {
+	if last, _ := first[len(first)-1].Fact.(history.Settled); !last.Quiet {
 		// If it failed or never settled, there is nothing to compare.
 		return twin.New(first, first)
+	}
+	if model != nil {
+		if made := twin.Like(model, first); made != nil {
+			return made, nil
+		}
 	}
 	second, err := again()
 	if err != nil {
