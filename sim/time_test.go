@@ -119,3 +119,19 @@ func TestTimersThatAreOutOfStepAreNoChurn(t *testing.T) {
 	wantOutcome(t, run(t, two, releases(renews(30*time.Minute))), sim.Passed)
 	wantOutcome(t, run(t, two, releases(renews(15*time.Minute))), sim.Findings, "writes never stop")
 }
+
+func TestAThrottledRequestIsTriedAgainWhenTheServerSays(t *testing.T) {
+	var took time.Duration
+	timed := toy{aroundCreate: func(create func() error) error {
+		began := time.Now()
+		defer func() { took = max(took, time.Since(began)) }()
+		return create()
+	}}
+	wantOutcome(t, run(t, story(t, `
+- fail: {verb: create, resource: pods, as: throttled, times: 3}
+  settle: false
+- patch: {object: App/demo, merge: {spec: {replicas: 4}}}`), releases(timed.setup)), sim.Passed, "3 faults")
+	if took.Round(time.Second) != 3*time.Second {
+		t.Errorf("the request took %v", took)
+	}
+}

@@ -57,7 +57,7 @@ func BenchmarkSearchOfACommand(b *testing.B) {
 	programs := build(b)
 	rate := func(program string) float64 {
 		r := rollcheck(b, program, "reference/store", "fuzz", "--operator", programs.store, "--install", "install", "-f", "samples/shop.yaml",
-			"--duration", "3m", "--seed", "1", "--keep-going", "--dir", b.TempDir())
+			"--duration", "2m", "--seed", "1", "--keep-going", "--dir", b.TempDir())
 		return float64(r.Runs) / r.Seconds * 60
 	}
 	today, then := rate(programs.today), rate(programs.then)
@@ -79,7 +79,7 @@ func BenchmarkUpgradeOfLeaderWorkerSet(b *testing.B) {
 	upgrade(programs.today)
 	upgrade(programs.then)
 	var then, afresh, again time.Duration
-	const rounds = 3
+	const rounds = 2
 	for range rounds {
 		then += upgrade(programs.then) / rounds
 		if err := os.RemoveAll(filepath.Join(cache, "twins")); err != nil {

@@ -98,13 +98,13 @@ func TestEnvironmentIsAsAKubeletGives(t *testing.T) {
   {name: ACCOUNT, valueFrom: {fieldRef: {fieldPath: spec.serviceAccountName}}},
   {name: CORES, valueFrom: {resourceFieldRef: {resource: limits.cpu}}},
   {name: ABSENT, valueFrom: {configMapKeyRef: {name: none, key: k, optional: true}}},
-  {name: URL, value: "$(ACCOUNT):$(DB_KEY)@$(LATER)/$$(CORES)"}]}]}`)
-	if _, err := p.containerEnvironment(); err == nil || !strings.Contains(err.Error(), "Secret ops/db, which the install manifests lack") {
+  {name: URL, value: "$(ACCOUNT):$(DB_KEY)@$(HOST)/$(LATER)/$$(CORES)"}]}]}`)
+	if _, err := p.containerEnvironment(environment{"HOST": "api"}); err == nil || !strings.Contains(err.Error(), "Secret ops/db, which the install manifests lack") {
 		t.Errorf("without its Secret: %v", err)
 	}
 	storeSecret(p, "db", files{"KEY": []byte("k")})
-	env, err := p.containerEnvironment()
-	if got, want := strings.Join(env.list(), " "), "ACCOUNT=robot CORES=2 DB_KEY=k URL=robot:k@$(LATER)/$(CORES)"; err != nil || got != want {
+	env, err := p.containerEnvironment(environment{"HOST": "api"})
+	if got, want := strings.Join(env.list(), " "), "ACCOUNT=robot CORES=2 DB_KEY=k HOST=api URL=robot:k@api/$(LATER)/$(CORES)"; err != nil || got != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -72,9 +73,16 @@ func (e environment) expand(text string) string {
 	})
 }
 
-// containerEnvironment returns the variables that the container asks for.
-func (p *Process) containerEnvironment() (environment, error) {
-	env := environment{}
+// serviceEnvironment returns the variables by which every pod finds the API server.
+func serviceEnvironment(api net.Addr) environment {
+	_, port, _ := net.SplitHostPort(api.String())
+	return environment{"KUBERNETES_SERVICE_HOST": loopback, "KUBERNETES_SERVICE_PORT": port}
+}
+
+// containerEnvironment adds the variables that the container asks for to those of services,
+// which they may refer to.
+func (p *Process) containerEnvironment(services environment) (environment, error) {
+	env := maps.Clone(services)
 	for _, from := range p.container().EnvFrom {
 		data, err := p.entriesOf(from)
 		if err != nil {

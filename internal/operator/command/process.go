@@ -98,7 +98,7 @@ func (p *Process) prepare() (command sandbox.Program, err error) {
 	if err := p.fillVolumes(command.Mounts); err != nil {
 		return command, err
 	}
-	env, err := p.containerEnvironment()
+	env, err := p.containerEnvironment(serviceEnvironment(address))
 	if err != nil {
 		return command, err
 	}
@@ -146,7 +146,6 @@ func (p *Process) fillVolumes(mounts map[string]string) error {
 // completeEnvironment adds what a cluster gives every pod, what this machine's
 // programs need, and what the command sets.
 func (p *Process) completeEnvironment(container environment, api net.Addr) ([]string, error) {
-	_, port, _ := net.SplitHostPort(api.String())
 	home, temporary := filepath.Join(p.box.Folder, "home"), filepath.Join(p.box.Folder, "tmp")
 	env := environment{"HOME": home, "HOSTNAME": p.pod.Name, "LANG": "C.UTF-8", "TZ": "UTC"}
 	maps.Copy(env, p.keeping.defaults())
@@ -166,7 +165,8 @@ func (p *Process) completeEnvironment(container environment, api net.Addr) ([]st
 		env[name] = value
 	}
 	kubeconfig := filepath.Join(p.box.Folder, "kubeconfig")
-	maps.Copy(env, environment{"KUBECONFIG": kubeconfig, "KUBERNETES_SERVICE_HOST": loopback, "KUBERNETES_SERVICE_PORT": port})
+	env["KUBECONFIG"] = kubeconfig
+	maps.Copy(env, serviceEnvironment(api))
 	return env.list(), errors.Join(
 		os.MkdirAll(filepath.Join(home, ".kube"), 0o700), os.Mkdir(temporary, 0o700), p.paths.linkTemporary(temporary),
 		p.api.WriteKubeconfig(kubeconfig), os.Symlink(kubeconfig, filepath.Join(home, ".kube", "config")),

@@ -76,6 +76,19 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestAClientKnowsEachRefusalForWhatItIs(t *testing.T) {
+	for as, is := range map[fault.Outcome]func(error) bool{
+		fault.Conflict: apierrors.IsConflict, fault.Timeout: apierrors.IsTimeout, fault.Error: apierrors.IsInternalError,
+	} {
+		inBothFormats(t, func(r rig) {
+			r.Fail(fault.Rule{Verb: "create", As: as})
+			if err := r.create("a"); !is(err) || len(r.record.Live(func(key kube.Key) bool { return key.Name == "a" })) > 0 {
+				r.Errorf("%s: %v", as, err)
+			}
+		})
+	}
+}
+
 func TestWatches(t *testing.T) {
 	inBothFormats(t, func(r rig) {
 		var w watch.Interface

@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
 	"github.com/rollcheck/rollcheck/internal/history"
@@ -27,13 +28,29 @@ const (
 	Answer Outcome = ""
 	// Error is a 500, and the cluster never sees the request.
 	Error Outcome = "error"
+	// Conflict is a 409, Throttled a 429 that says when to try again, and Timeout a 504. The
+	// cluster sees none of these requests either.
+	Conflict  Outcome = "conflict"
+	Throttled Outcome = "throttled"
+	Timeout   Outcome = "timeout"
 	// LostReply breaks the connection after the cluster has acted.
 	LostReply Outcome = "lost-reply"
 	// Crash severs the link after the cluster has acted.
 	Crash Outcome = "crash"
 )
 
-var faultKinds = map[Outcome]history.FaultKind{Error: history.RequestFailed, LostReply: history.ReplyLost, Crash: history.CrashedBeforeReply}
+// Failures are the outcomes that are faults.
+var Failures = []Outcome{Error, Conflict, Throttled, Timeout, LostReply, Crash}
+
+func (o Outcome) faultKind() history.FaultKind {
+	switch o {
+	case LostReply:
+		return history.ReplyLost
+	case Crash:
+		return history.CrashedBeforeReply
+	}
+	return history.RequestFailed
+}
 
 // Request is a request that waits to be let pass.
 type Request struct {
@@ -116,7 +133,7 @@ func (r *Request) Release(outcome Outcome) {
 		l.record.Record(history.Request{Actor: r.link.actor, Verb: r.info.Verb, Resource: r.resource(), Name: r.info.Name})
 	}
 	if outcome != Answer {
-		l.record.Record(history.Fault{Kind: faultKinds[outcome], Verb: r.info.Verb, Text: string(outcome) + " on " + r.String()})
+		l.record.Record(history.Fault{Kind: outcome.faultKind(), Verb: r.info.Verb, Text: string(outcome) + " on " + r.String()})
 	}
 	r.outcome <- outcome
 }
@@ -127,10 +144,15 @@ func (r *Request) serve(w http.ResponseWriter) {
 	case Answer:
 		r.answer(w)
 	case Error:
-		status := statusOf(apierrors.NewInternalError(errors.New("fault injected by rollcheck")))
-		w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-		w.WriteHeader(int(status.Code))
-		_ = json.NewEncoder(w).Encode(status) // Nobody is left to tell if the client has gone.
+		refuse(w, apierrors.NewInternalError(errors.New("fault injected by rollcheck")))
+	case Conflict:
+		resource := schema.GroupResource{Group: r.info.APIGroup, Resource: r.info.Resource}
+		refuse(w, apierrors.NewConflict(resource, r.info.Name, errors.New(modifiedMeanwhile)))
+	case Throttled:
+		w.Header().Set("Retry-After", "1")
+		http.Error(w, "Too many requests, please try again later.", http.StatusTooManyRequests)
+	case Timeout:
+		refuse(w, apierrors.NewTimeoutError("request did not complete within the allotted timeout", 0))
 	case LostReply, Crash:
 		if r.Writes() {
 			l.cluster.ServeHTTP(httptest.NewRecorder(), r.http)
@@ -140,6 +162,16 @@ func (r *Request) serve(w http.ResponseWriter) {
 		}
 		panic(http.ErrAbortHandler)
 	}
+}
+
+// modifiedMeanwhile is as an API server has it, since operators look for these words.
+const modifiedMeanwhile = "the object has been modified; please apply your changes to the latest version and try again"
+
+func refuse(w http.ResponseWriter, err *apierrors.StatusError) {
+	status := statusOf(err)
+	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
+	w.WriteHeader(int(status.Code))
+	_ = json.NewEncoder(w).Encode(status) // Nobody is left to tell if the client has gone.
 }
 
 func (r *Request) park() Outcome {

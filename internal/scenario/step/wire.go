@@ -75,7 +75,7 @@ func (f *Fail) Validate() error {
 		return errors.New("times and skip cannot be negative")
 	}
 	if f.As != fault.Answer {
-		if err := strict.OneOf("way to fail", f.As, fault.Error, fault.LostReply, fault.Crash); err != nil {
+		if err := strict.OneOf("way to fail", f.As, fault.Failures...); err != nil {
 			return err
 		}
 	}

@@ -62,7 +62,7 @@ func On(listener net.Listener, serving pki.Serving, h http.Handler) (*Endpoint, 
 	}
 	e := &Endpoint{URL: "https://" + listener.Addr().String(), Token: rand.Text(), Authority: serving.Certificate, stopped: make(chan struct{})}
 	e.server = &http.Server{
-		Handler:           e.guard(h),
+		Handler:           e.guard(withWebSocketWatches(h)),
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12},
 		ReadHeaderTimeout: time.Minute,
 		// Clients that are killed break their connections, which is no news.
