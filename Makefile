@@ -12,10 +12,10 @@ export GOGC ?= 400
 
 .PHONY: browser test race bench build dist installs vet lint generate seeds as-commands examples nightly help
 
-# The slowest package comes first, so that the others run beside it.
+# The slowest package comes first, so that the others run beside it. The linter does go vet's work.
 test: ## Run the tests that need only Go.
-	go test ./scenarios ./...
-	go -C examples/kubebuilder/test/rollout test ./...
+	go test -vet off -timeout 25m ./scenarios ./...
+	go -C examples/kubebuilder/test/rollout test -vet off ./...
 
 race: ## Run those under the race detector.
 	go test -race -timeout 0 ./...
@@ -72,7 +72,7 @@ browser: ## Test the HTML report in headless Chromium.
 examples: ## Check LeaderWorkerSet and KubeRay.
 	@set -ex; for module in $(OPERATORS); do go -C $$module test -count 1 -timeout 60m -v ./...; done
 
-nightly: seeds as-commands race browser examples dist installs fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
+nightly: vet seeds as-commands race browser examples dist installs fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22

@@ -127,7 +127,7 @@ func TestMistakes(t *testing.T) {
 		start + "- patch: {object: A/a, json: {}}":                    "takes a list",
 		start + "- expect: {finding: spurious}":                       "unknown check",
 		start + "- expect: {of: App, ready: 1}":                       "are about pods",
-		start + "- fail: {as: lost}":                                  "choose from crash, error, lost-reply",
+		start + "- fail: {as: lost}":                                  "choose from conflict, crash, error, lost-reply",
 		start + "- inject: {default: {pod: {hostUser: true}}}":        `unknown field "hostUser"`,
 		start + "- inject: {sidecar: {name: a, imag: b}}":             `did you mean "image"?`,
 		start + "- kill: a\nwaive: [{check: crash}]":                  "s.yaml:4: the waiver of \"crash\" needs a reason",
