@@ -41,8 +41,8 @@ type report struct {
 	Findings []struct{ Check string }
 }
 
-// rollcheck runs a build in a folder of the repository, whatever its verdict.
-func rollcheck(b *testing.B, program, folder string, args ...string) (r report) {
+// reportOf runs a build in a folder of the repository, whatever its verdict.
+func reportOf(b *testing.B, program, folder string, args ...string) (r report) {
 	b.Helper()
 	cmd := exec.Command(program, append(args, "--json")...)
 	cmd.Dir = filepath.Join("../..", folder)
@@ -56,7 +56,7 @@ func rollcheck(b *testing.B, program, folder string, args ...string) (r report) 
 func BenchmarkSearchOfACommand(b *testing.B) {
 	programs := build(b)
 	rate := func(program string) float64 {
-		r := rollcheck(b, program, "reference/store", "fuzz", "--operator", programs.store, "--install", "install", "-f", "samples/shop.yaml",
+		r := reportOf(b, program, "reference/store", "fuzz", "--operator", programs.store, "--install", "install", "-f", "samples/shop.yaml",
 			"--duration", "2m", "--seed", "1", "--keep-going", "--dir", b.TempDir())
 		return float64(r.Runs) / r.Seconds * 60
 	}
@@ -71,7 +71,7 @@ func BenchmarkUpgradeOfLeaderWorkerSet(b *testing.B) {
 	b.Setenv("ROLLCHECK_CACHE", cache)
 	upgrade := func(program string) time.Duration {
 		return timed(1, func() {
-			if r := rollcheck(b, program, "examples/lws", "upgrade"); len(r.Findings) == 0 || r.Findings[0].Check != "spurious-rollout" {
+			if r := reportOf(b, program, "examples/lws", "upgrade"); len(r.Findings) == 0 || r.Findings[0].Check != "spurious-rollout" {
 				b.Fatalf("%s does not find the rollback's restart: %+v", program, r)
 			}
 		})

@@ -28,7 +28,7 @@ func withWebSocketWatches(h http.Handler) http.Handler {
 		plain.Header.Del("Upgrade")
 		plain.Header.Del("Connection")
 		plain.Header.Set("Accept", runtime.ContentTypeJSON)
-		watch, err := memwire.Transport(h).RoundTrip(plain)
+		watch, err := memwire.Transport(h).RoundTrip(plain) //nolint:bodyclose // It is closed below.
 		if err != nil {
 			panic(http.ErrAbortHandler)
 		}
