@@ -21,11 +21,12 @@ type builds struct{ today, then, store string }
 
 func build(b *testing.B) builds {
 	b.Helper()
-	folder := b.TempDir()
+	// The folder is always the same, so that Go's cache serves the baseline too.
+	folder := must(filepath.Abs("../../.tools/bench"))
 	script := exec.Command("sh", "-ec", `
 		go build -o "$0/today" ./cmd/rollcheck
 		go build -o "$0/store" ./reference/store
-		mkdir "$0/source" && git archive "$1" | tar -x -C "$0/source"
+		mkdir -p "$0/source" && git archive "$1" | tar -x -C "$0/source"
 		go -C "$0/source" build -o "$0/then" ./cmd/rollcheck`, folder, baseline)
 	script.Dir = "../.."
 	if output, err := script.CombinedOutput(); err != nil {
@@ -44,7 +45,7 @@ type report struct {
 // reportOf runs a build in a folder of the repository, whatever its verdict.
 func reportOf(b *testing.B, program, folder string, args ...string) (r report) {
 	b.Helper()
-	cmd := exec.Command(program, append(args, "--json")...)
+	cmd := exec.Command(program, append(args, "--output", "json")...)
 	cmd.Dir = filepath.Join("../..", folder)
 	output, err := cmd.Output()
 	if parseErr := json.Unmarshal(output, &r); parseErr != nil || r.Runs == 0 {
