@@ -27,7 +27,7 @@ func build(b *testing.B) builds {
 		go build -o "$0/today" ./cmd/rollcheck
 		go build -o "$0/store" ./reference/store
 		mkdir -p "$0/source" && git archive "$1" | tar -x -C "$0/source"
-		go -C "$0/source" build -o "$0/then" ./cmd/rollcheck`, folder, baseline)
+		GOWORK=off go -C "$0/source" build -o "$0/then" ./cmd/rollcheck`, folder, baseline)
 	script.Dir = "../.."
 	if output, err := script.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output)
