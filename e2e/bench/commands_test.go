@@ -37,6 +37,7 @@ func build(b *testing.B) builds {
 
 // report is the part of either build's JSON that is measured.
 type report struct {
+	Verdict  string
 	Runs     int
 	Seconds  float64
 	Findings []struct{ Check string }
