@@ -3,6 +3,7 @@
 package kindconfigs
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -19,6 +20,8 @@ import (
 const (
 	// Default has the simulator's three nodes.
 	Default = "zones"
+	// DefaultImage is for nodes that name none. It has the simulator's default version.
+	DefaultImage = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
 	// OfflineImage is the node image that `make node-image` builds.
 	OfflineImage = "localhost/kind-node:local"
 )
@@ -56,8 +59,8 @@ func Load(name, image string) (*v1alpha4.Cluster, error) {
 	if len(config.Nodes) == 0 {
 		config.Nodes = []v1alpha4.Node{{Role: v1alpha4.ControlPlaneRole}}
 	}
-	for i := 0; i < len(config.Nodes) && image != ""; i++ {
-		config.Nodes[i].Image = image
+	for i, node := range config.Nodes {
+		config.Nodes[i].Image = cmp.Or(image, node.Image, DefaultImage)
 	}
 	if image != OfflineImage {
 		return &config, nil

@@ -69,3 +69,15 @@ func TestAnUnknownNameGetsTheNearMiss(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheDefaultVersionIsTheSimulators(t *testing.T) {
+	config, err := Load(Default, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, node := range config.Nodes {
+		if want := "kindest/node:v" + kinds.DefaultVersion.String() + "@"; !strings.HasPrefix(node.Image, want) {
+			t.Errorf("a node has the image %s, want %s", node.Image, want)
+		}
+	}
+}

@@ -1,5 +1,5 @@
-# The simulator's nodes: node-a to node-c, in zone-a to zone-c. All three take pods. They have
-# kind's default image.
+# The simulator's nodes: node-a to node-c, in zone-a to zone-c. All three take pods. rollcheck
+# gives them the simulator's default version.
 kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
 nodes:

@@ -17,6 +17,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/scenario/answer"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
@@ -84,6 +85,7 @@ func scenarioSchema() *schema {
 	s := closed(map[string]*schema{
 		"name": {Type: "string"}, "cluster": of(reflect.TypeFor[scenario.Cluster]()),
 		"declare": of(reflect.TypeFor[[]declare.Declaration]()), "waive": of(reflect.TypeFor[[]check.Waiver]()),
+		"pods":  of(reflect.TypeFor[[]answer.Rule]()),
 		"steps": {Type: "array", Items: steps, MinItems: new(1)},
 	})
 	s.Required = []string{"steps"}

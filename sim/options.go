@@ -22,6 +22,10 @@ type Options struct {
 	// Checks narrows the checks. If it is empty, all run.
 	Checks []Check
 
+	// Pods says what pods answer, after the scenario's own rules. An operator in process
+	// reaches them by exec, or through a [Dialer].
+	Pods []PodRule
+
 	// Seed decides the schedule, and any random faults. With 0, nothing unusual
 	// happens.
 	Seed uint64
@@ -62,7 +66,7 @@ type Cluster = live.Provider
 // no use for it.
 func (o Options) Engine() engine.Options {
 	e := engine.Options{
-		Waivers: o.Waivers, Seed: o.Seed, Choices: o.Choices, Faults: o.Faults, Cluster: o.Cluster,
+		Waivers: o.Waivers, Pods: o.Pods, Seed: o.Seed, Choices: o.Choices, Faults: o.Faults, Cluster: o.Cluster,
 		Log: o.Log, Progress: o.Progress, Patience: o.Patience, Quiet: o.Quiet, Repeat: o.Repeat,
 	}
 	for _, r := range o.Releases {
@@ -91,6 +95,7 @@ const (
 	Bystander       Check = check.Bystander
 	Crash           Check = check.Crash
 	Stranded        Check = check.Stranded
+	Forbidden       Check = check.Forbidden
 
 	// Expect stands in a Finding for an expect or await step that did not hold.
 	Expect Check = check.Expect

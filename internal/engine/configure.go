@@ -32,6 +32,7 @@ func (o Options) With(c config.Config) Options {
 	o.Checks = slices.Concat(o.Checks, c.Checks)
 	o.Declarations = slices.Concat(o.Declarations, c.Declarations)
 	o.Waivers = slices.Concat(o.Waivers, c.Waivers)
+	o.Pods = slices.Concat(o.Pods, c.Pods)
 	o.Quiet = c.Quiet.Duration
 	return o
 }

@@ -78,7 +78,7 @@ func (p *plan) performOnce(ctx context.Context) (*Result, error) {
 func (p *plan) runnerConfig(secrets *redact.Secrets) runner.Config {
 	config := runner.Config{
 		Releases: p.releases, Choices: choice.FromSeed(p.Seed), Seed: p.Seed, Faults: p.Faults, Patience: p.Patience, Log: p.Log,
-		Secrets: secrets, Declarations: p.judging.Declarations, Probes: upgrade.Probes,
+		Secrets: secrets, Declarations: p.judging.Declarations, Probes: upgrade.Probes, Answers: p.answers,
 	}
 	if p.Choices != nil {
 		config.Choices = choice.FromBytes(p.Choices)

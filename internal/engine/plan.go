@@ -17,6 +17,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/run/clock"
+	"github.com/rollcheck/rollcheck/internal/run/podnet"
 	"github.com/rollcheck/rollcheck/internal/run/runner"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
@@ -34,6 +35,7 @@ type plan struct {
 	// notes are about the releases, and so hold for every run.
 	notes   []string
 	judging check.Config
+	answers []podnet.Rule
 	// site is nil in the simulator, and commands is set if the releases are.
 	site     *live.Site
 	commands bool
@@ -57,6 +59,9 @@ func newPlan(ctx context.Context, s *scenario.Scenario, o Options) (*plan, error
 		return nil, err
 	}
 	p := &plan{Options: o, story: s, judging: judgingOf(s, o)}
+	if err := p.prepareAnswers(ctx); err != nil {
+		return nil, err
+	}
 	if err := p.prepareReleases(ctx); err != nil {
 		return nil, err
 	}
@@ -76,6 +81,9 @@ func (o Options) Validate() error {
 	for _, w := range o.Waivers {
 		errs = append(errs, w.Validate())
 	}
+	for _, r := range o.Pods {
+		errs = append(errs, r.Validate())
+	}
 	return errors.Join(errs...)
 }
 
@@ -86,7 +94,7 @@ func judgingOf(s *scenario.Scenario, o Options) check.Config {
 	}
 	if judging.Restored && len(o.Checks) == 0 {
 		// The other checks ask how the pods came to be, which stored state does not say.
-		judging.Only = []string{check.SpuriousRollout, check.Unsettled, check.Crash, check.Stranded}
+		judging.Only = []string{check.SpuriousRollout, check.Unsettled, check.Crash, check.Stranded, check.Forbidden}
 	}
 	return judging
 }

@@ -160,6 +160,7 @@ func (r *Result) remarks(p *plan, report check.Report) (remarks []string) {
 			remarks = append(remarks, remark.Text)
 		}
 	}
+	remarks = append(remarks, report.Notes...)
 	for _, key := range report.Podless {
 		remarks = append(remarks, key.String()+" has no pods, and so shows nothing")
 	}
@@ -185,7 +186,7 @@ func (r *Result) addLeg(p *plan, leg check.Leg) {
 	for _, v := range leg.Objects {
 		object := check.Describe(v.Root)
 		s.Objects = append(s.Objects, Tally{object, v.Pods, v.Restarted, v.NotTested != ""})
-		r.Evidence = append(r.Evidence, Evidence{object, leg.To, string(v.Proof), r.shown(v.NotTested), v.Remedy})
+		r.Evidence = append(r.Evidence, Evidence{object, leg.To, string(v.Proof), r.shown(v.NotTested), r.shown(v.Remedy)})
 	}
 	if p.story.Upgrade {
 		r.Switches = append(r.Switches, s)
@@ -214,7 +215,7 @@ func (r *Result) WriteTrace(w io.Writer) error {
 	for _, e := range r.History {
 		line := e.String()
 		switch e.Fact.(type) {
-		case history.Complaint, history.Panic, history.Exited, history.Doubt, history.Remark, history.Unmet, history.Unwritable:
+		case history.Complaint, history.Panic, history.Exited, history.Doubt, history.Remark, history.Unmet, history.Unwritable, history.Call:
 			line = r.secrets.Hide(line)
 		}
 		if _, err := fmt.Fprintln(w, printable.Line(line)); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/finding"
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/scenario/answer"
 	"github.com/rollcheck/rollcheck/internal/scenario/upgrade"
 )
 
@@ -20,6 +21,7 @@ type Options struct {
 	Declarations []declare.Declaration
 	Waivers      []check.Waiver
 	Checks       []string
+	Pods         []answer.Rule
 
 	Seed    uint64
 	Choices []byte

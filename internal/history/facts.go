@@ -7,7 +7,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 )
 
-// Fact is one of the types in this file, or a Write.
+// Fact is one of the types in this file, or a Write, a Request, a Denial or a Call.
 type Fact interface{ fmt.Stringer }
 
 // The actors that are neither a built-in controller nor an operator's process.
@@ -83,7 +83,11 @@ func (d Delivery) String() string {
 }
 
 // Started is the start of a process of a release.
-type Started struct{ Actor, Release string }
+type Started struct {
+	Actor, Release string
+	// Account is the user whose roles it is held to. It is empty if it may do anything.
+	Account string
+}
 
 func (s Started) String() string { return s.Actor + ": started" }
 
@@ -91,6 +95,11 @@ func (s Started) String() string { return s.Actor + ": started" }
 type Exited struct{ Actor, Reason string }
 
 func (e Exited) String() string { return e.Actor + ": exited: " + e.Reason }
+
+// NotStarted is the end of a wait for a release to come up.
+type NotStarted struct{ Why string }
+
+func (NotStarted) String() string { return "the operator does not start" }
 
 // Reconcile is the start of a reconcile.
 type Reconcile struct{ Actor, Controller, Request string }

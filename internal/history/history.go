@@ -67,6 +67,8 @@ func (h History) reproducible() History {
 			return true
 		case Write:
 			return f.Key.Kind == "Event"
+		case Denial:
+			return f.Resource == "events"
 		case Refusal:
 			return f.Key.Kind == "Event"
 		}

@@ -50,8 +50,13 @@ func (r *Recorder) Close() {
 	r.closed = true
 }
 
-// Wrote records a write.
-func (r *Recorder) Wrote(w kube.Write) { r.Record(Write{w}) }
+// Wrote records a write. The operator's own pods are left out: they are nobody's to judge or to
+// disturb.
+func (r *Recorder) Wrote(w kube.Write) {
+	if w.Key.Kind == "Deployment" || !kube.IsOperators(w.Object()) {
+		r.Record(Write{w})
+	}
+}
 
 // Refused records a refused write.
 func (r *Recorder) Refused(refusal kube.Refusal) { r.Record(Refusal(refusal)) }

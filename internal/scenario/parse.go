@@ -14,6 +14,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/scenario/answer"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
 
@@ -79,13 +80,18 @@ func (p *parser) field(e strict.Entry) (err error) {
 		p.Declarations, err = list(e.Value, decodeItem[declare.Declaration](p))
 	case "waive":
 		p.Waivers, err = list(e.Value, decodeItem[check.Waiver](p))
+	case "pods":
+		p.Pods, err = list(e.Value, decodeItem[answer.Rule](p))
+		for i := range p.Pods {
+			p.Pods[i].Dir = filepath.Dir(p.File)
+		}
 	case "steps":
 		if len(e.Value.Content) > maxSteps {
 			return strict.Errorf(e.Key, "%d steps are over the limit of %d", len(e.Value.Content), maxSteps)
 		}
 		p.Steps, err = list(e.Value, p.step)
 	default:
-		known := []string{"version", "name", "cluster", "declare", "waive", "steps"}
+		known := []string{"version", "name", "cluster", "declare", "waive", "pods", "steps"}
 		err = &strict.Error{Line: e.Key.Line, Err: strict.Unknown("field", e.Key.Value, known)}
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/scenario/answer"
 	"github.com/rollcheck/rollcheck/internal/scenario/state"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
@@ -32,7 +33,9 @@ type Scenario struct {
 	Cluster      Cluster
 	Declarations []declare.Declaration
 	Waivers      []check.Waiver
-	Steps        []Step
+	// Pods says what pods answer.
+	Pods  []answer.Rule
+	Steps []Step
 	// State, if set, is what the cluster holds before the first release starts.
 	State *state.State
 	// Upgrade is set if rollcheck wrote it, to ask what a change of release does to pods.

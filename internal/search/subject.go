@@ -135,6 +135,9 @@ func (s *subject) build(ctx context.Context) (programs []engine.Program, id stri
 		}
 		programs, id = append(programs, program), digest(id, program.Digest)
 	}
+	if len(s.Engine.Pods) > 0 {
+		id = digest(id, s.Engine.Pods)
+	}
 	return programs, id, nil
 }
 

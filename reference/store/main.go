@@ -45,7 +45,10 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r := &reconciler{Client: mgr.GetClient(), live: mgr.GetAPIReader(), settings: settings, synced: map[types.UID]time.Time{}, noticed: map[edit]time.Time{}}
+	r := &reconciler{
+		Client: mgr.GetClient(), live: mgr.GetAPIReader(), config: config, settings: settings,
+		synced: map[types.UID]time.Time{}, noticed: map[edit]time.Time{},
+	}
 	go r.loadProxy(ctx)
 
 	watches := ctrl.NewControllerManagedBy(mgr).For(newStore()).

@@ -65,7 +65,7 @@ func (p *pass) template(labels map[string]string, inputs string) corev1.PodTempl
 		VolumeMounts:    []corev1.VolumeMount{{Name: "data", MountPath: "/data"}, {Name: "config", MountPath: "/etc/store"}},
 		ReadinessProbe: &corev1.Probe{
 			InitialDelaySeconds: ptr.Deref(p.spec.Probe.InitialDelaySeconds, 5),
-			ProbeHandler:        corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(7000)}},
+			ProbeHandler:        corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(statusPort)}},
 		},
 	}
 	if p.spec.Secret != "" {

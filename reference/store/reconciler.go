@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -22,7 +23,8 @@ import (
 type reconciler struct {
 	client.Client
 	// live reads past the cache. Whatever decides a restart is read with it.
-	live client.Reader
+	live   client.Reader
+	config *rest.Config
 	settings
 	// proxy is a setting for all gateways, and is nil until it has been loaded.
 	proxy atomic.Pointer[string]

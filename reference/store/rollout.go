@@ -41,6 +41,9 @@ func (p *pass) roll(ctx context.Context, racks []*appsv1.StatefulSet) error {
 	}
 	victims := broken
 	if whole && len(sound) > 0 {
+		if err := p.inSync(ctx, sound); err != nil {
+			return err
+		}
 		victims = p.next(sound)
 	}
 	for _, pod := range victims {

@@ -65,6 +65,7 @@ var flaws = []flaw{
 type settings struct {
 	style style
 	flaw  flaw
+	way   way
 	// syncPeriod is how often each Store is reconciled for no other reason. SYNC sets it.
 	syncPeriod time.Duration
 	// withoutGateway leaves the Deployment out. GATEWAY=off sets it.
@@ -80,6 +81,7 @@ func readSettings() (s settings, err error) {
 	s = settings{
 		style:          style(os.Getenv("STYLE")),
 		flaw:           flaw(os.Getenv("FLAW")),
+		way:            way(os.Getenv("ASK")),
 		syncPeriod:     30 * time.Minute,
 		withoutGateway: os.Getenv("GATEWAY") == "off",
 		ownImage:       os.Getenv("OPERATOR_IMAGE"),
@@ -89,6 +91,9 @@ func readSettings() (s settings, err error) {
 	}
 	if styles := []style{rolling, polling, deferring}; s.style != onDelete && !slices.Contains(styles, s.style) {
 		return s, fmt.Errorf("there is no style %q; choose from %q, or none", s.style, styles)
+	}
+	if ways := []way{byHTTP, byService, byExec}; s.way != unasked && !slices.Contains(ways, s.way) {
+		return s, fmt.Errorf("there is no way to ask called %q; choose from %q, or none", s.way, ways)
 	}
 	if period := os.Getenv("SYNC"); period != "" {
 		s.syncPeriod, err = time.ParseDuration(period)

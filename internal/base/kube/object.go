@@ -57,3 +57,15 @@ func DefinitionIn(o Object, kind schema.GroupVersionKind) *apiextensionsv1.Custo
 	}
 	return nil
 }
+
+// OperatorAnnotation marks the operator's own Deployment, ReplicaSets and pods. A process runs
+// in their place, so no controller is to make or run pods for them.
+const OperatorAnnotation = "rollcheck.dev/operator"
+
+// IsOperators tells whether an object has OperatorAnnotation.
+func IsOperators(o Object) bool {
+	if _, custom := o.(runtime.Unstructured); custom {
+		return false
+	}
+	return o.GetAnnotations()[OperatorAnnotation] != ""
+}

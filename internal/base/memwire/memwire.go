@@ -30,6 +30,11 @@ func IsWatch(r *http.Request) bool {
 type transport struct{ handler http.Handler }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if IsUpgrade(r) {
+		plain := r.Clone(r.Context())
+		plain.URL.Scheme, plain.URL.Host, plain.RequestURI = "http", "memory", ""
+		return Dialing(r.Context(), t.handler).RoundTrip(plain)
+	}
 	if r.Body != nil {
 		defer r.Body.Close()
 	}

@@ -28,6 +28,7 @@ const (
 	Bystander       = "bystander"
 	Crash           = "crash"
 	Stranded        = "stranded"
+	Forbidden       = "forbidden"
 )
 
 // Expect is the name under which a scenario's unmet expectations are reported.
@@ -44,7 +45,8 @@ type check struct {
 }
 
 // checks are run in this order. stranded comes before the others that use twins,
-// since it learns from a twin that fails, after which no more are made.
+// since it learns from a twin that fails, after which no more are made. forbidden comes
+// last, since it asks what the others found.
 var checks = []check{
 	{Crash, (*judge).crashes, nil},
 	{Stranded, (*judge).strandedObjects, (*judge).withoutSwitch},
@@ -55,6 +57,7 @@ var checks = []check{
 	{Unsettled, (*judge).unsettled, nil},
 	{RevisionLeak, (*judge).revisionLeaks, (*judge).withoutRevisions},
 	{Bystander, (*judge).bystanders, (*judge).withoutNeighbours},
+	{Forbidden, (*judge).forbiddenRequests, (*judge).withoutRoles},
 }
 
 // Names returns those of all the checks.
@@ -111,6 +114,7 @@ func Judge(h history.History, config Config) Report {
 	if j.Upgrade || len(r.Findings)+len(r.Expected) == 0 {
 		r.Legs = j.weighEvidence()
 	}
+	j.doubtHeldBack(r.Legs)
 	j.doubtEmptyPass(r.Legs)
 	r.Idle = j.idleChecks()
 	if r.Idle != "" && !j.Sampling {
@@ -122,22 +126,26 @@ func Judge(h history.History, config Config) Report {
 	}
 	r.Doubts, r.Excused, r.Podless = j.doubts, j.excused, j.podless()
 	r.NotChecked = slices.Concat(j.undeclared, j.notSet, j.cannotTell)
+	r.Notes = slices.Concat(j.assumptions(), j.notes)
 	r.NotSet, r.CannotTell = j.notSet, j.cannotTell
 	r.Pods, r.Disruptions = len(j.Pods), len(j.disruptions())
 	return r
 }
 
 // find returns every finding, before waivers.
-func (j *judge) find() (found []violation) {
+func (j *judge) find() []violation {
 	for _, c := range checks {
 		if !j.runs(c.name) {
 			continue
 		}
 		for _, f := range c.run(j) {
 			f.Check = c.name
-			found = append(found, f)
+			if !j.silenceExplains(f) {
+				j.found = append(j.found, f)
+			}
 		}
 	}
+	found := j.withoutEffectsOfDenials(j.found)
 	if j.twinFailed {
 		// With a twin missing, the checks that compare cannot tell right from wrong.
 		found = slices.DeleteFunc(found, func(f violation) bool { return !f.certain })

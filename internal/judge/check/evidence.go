@@ -83,8 +83,12 @@ func (j *judge) doubtUntested(legs []Leg) {
 		}
 	}
 	for _, g := range gaps {
-		j.doubt("%s was not tested%s: %s\n  to test it: %s", Describe(g.root), under(strings.Join(releases[g], " or ")), g.why, g.remedy)
+		j.doubtObject(g.root, strings.Join(releases[g], " or "), g.why, g.remedy)
 	}
+}
+
+func (j *judge) doubtObject(root kube.Key, release, why, remedy string) {
+	j.doubt("%s was not tested%s: %s\n  to test it: %s", Describe(root), under(release), why, remedy)
 }
 
 // Describe names a top-level object, or the pods of a namespace that have none.
@@ -146,6 +150,10 @@ func (t trial) verdicts() (verdicts []Verdict) {
 			}
 		}
 		t.weigh(&v, moments)
+		if silence := t.awaitedAnswers(v); len(silence) > 0 {
+			v.Proof = ""
+			v.NotTested, v.Remedy = t.explainSilence(silence)
+		}
 		verdicts = append(verdicts, v)
 	}
 	return verdicts
@@ -335,7 +343,7 @@ func (j *judge) remedyFor(root kube.Key, at int) string {
 	case len(pods) == 0:
 		return "give the operator what it needs for this object, or leave the object out"
 	}
-	return "see with --log what the operator waits for; if it is an answer from a pod, none comes here. If that field does not count pods, declare replicas"
+	return "see with --log what the operator waits for. If that field does not count pods, declare replicas"
 }
 
 func everRan(pod *timeline.Life) bool {

@@ -104,6 +104,15 @@ var intrusionExcuses = table[intrusion]{Bystander, []excuse[intrusion]{
 		cannotTell: "the operator wrote when only time had passed, as it may to renew a certificate"},
 }}
 
+var denialExcuses = table[denied]{Forbidden, []excuse[denied]{
+	{name: "tolerated", applies: (*judge).tolerates},
+}}
+
+// silenceExcuses are weighed for whatever any check has found.
+var silenceExcuses = table[violation]{"what depends on its pods' answers", []excuse[violation]{
+	{name: "unanswered", applies: (*judge).followsSilence, cannotTell: "the operator asked its pods something, and no rule answers"},
+}}
+
 // ownHabit is the excuse for any finding of an upgrade that the old release has by
 // itself. It is not in a table, since it is weighed last, after waivers.
 const ownHabit = "own-habit"
@@ -161,6 +170,6 @@ func Excuses() []Excuse {
 	return slices.Concat(
 		disruptionExcuses.describe(), staleExcuses.describe(), overdraftExcuses.describe(), mixtureExcuses.describe(),
 		stallExcuses.describe(), refusalExcuses.describe(), leakExcuses.describe(), intrusionExcuses.describe(),
-		[]Excuse{{Name: ownHabit}},
+		denialExcuses.describe(), silenceExcuses.describe(), []Excuse{{Name: ownHabit}},
 	)
 }

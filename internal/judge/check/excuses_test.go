@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +27,19 @@ type excuseCase func(s *story, miss bool)
 const clusterIsFull = "0/2 nodes are available: 2 Insufficient cpu."
 
 var excuseCases = map[string]map[string]excuseCase{
+	Forbidden: {
+		"tolerated": func(s *story, miss bool) {
+			s.install()
+			s.Step("advance 1h")
+			denial := history.Denial{Actor: s.Operator(), Verb: "list", Resource: "nodes", Message: "nodes is forbidden"}
+			for range 2 * persistent {
+				s.Record(denial)
+				s.Record(history.Complaint{Actor: s.Operator(), Text: either(miss, "zones are not known: ", "Reconciler error: ") + denial.Message})
+				s.Wait(10 * time.Minute)
+			}
+			s.Rest()
+		},
+	},
 	SpuriousRollout: {
 		"owner-deleted": func(s *story, miss bool) {
 			s.install()
@@ -119,6 +133,12 @@ var excuseCases = map[string]map[string]excuseCase{
 	},
 
 	MissedRollout: {
+		"unanswered": func(s *story, miss bool) {
+			s.install()
+			s.edit("image", "db:2")
+			s.call("db-0", either(miss, history.Unanswered, history.Answered))
+			s.Rest()
+		},
 		"follows-count": func(s *story, miss bool) {
 			field := either(miss, "replicas", "port")
 			s.shape = copiesField(field)

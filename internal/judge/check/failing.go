@@ -38,15 +38,17 @@ func (j *judge) failing(root kube.Key, leg evidence.Leg, quiet int) string {
 			}
 		}
 	}
-	if complaints < persistent || len(recent) == 0 {
-		return ""
-	}
-	// Retries back off by doubling, so the latest comes in the second half of the wait. If
-	// they all came in its first quarter, they ended in success.
-	if 4*(recent[len(recent)-1]-recent[0]) < j.History[quiet].At-recent[0] {
+	if complaints < persistent || !goesOn(recent, j.History[quiet].At) {
 		return ""
 	}
 	return last
+}
+
+// goesOn tells whether some tries were still being made when a wait ended. Retries back off by
+// doubling, so the latest comes in the second half of the wait. If they all came in its first
+// quarter, they ended in success.
+func goesOn(tries []time.Duration, end time.Duration) bool {
+	return len(tries) > 0 && 4*(tries[len(tries)-1]-tries[0]) >= end-tries[0]
 }
 
 // keptComplaining tells whether a release made one complaint about an object again and again,
@@ -85,6 +87,10 @@ func (j *judge) lastWords(about kube.Key, before int) string {
 		case history.Complaint:
 			if about.Name == "" || isAbout(fact, about) {
 				return "; the operator last logged: " + fact.Text
+			}
+		case history.Denial:
+			if fact.Resource != "events" {
+				return "; the operator was last refused: " + fact.Message
 			}
 		case history.Refusal:
 			if about.Name == "" {

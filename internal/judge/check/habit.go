@@ -5,6 +5,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/judge/evidence"
 )
 
 // An upgrade asks what the change of release does. What the old release also does by
@@ -34,6 +35,9 @@ func (j *judge) separateHabits(found, all []violation) (news, habits []violation
 	control := j.controlFindings(lastStep)
 	habits, news = partition(found, func(f violation) bool {
 		switch {
+		case f.Check == Forbidden:
+			// Each release ships its own roles, and the new one's are wrong whatever the old one's were.
+			return j.isOldRelease(f.To)
 		case j.legAt(f.At).Previous == "":
 			return first(f)
 		case j.followsSwitch(f), f.timed:
@@ -45,6 +49,12 @@ func (j *judge) separateHabits(found, all []violation) (news, habits []violation
 		j.excused = appendNew(j.excused, ownHabit)
 	}
 	return news, habits
+}
+
+// isOldRelease tells whether a release is the first of several.
+func (j *judge) isOldRelease(release string) bool {
+	i := slices.IndexFunc(j.legs, func(leg evidence.Leg) bool { return leg.Previous != "" })
+	return i >= 0 && j.legs[i].Previous == release && !j.Restored
 }
 
 // followsSwitch tells whether a finding came of the step that changed the release.

@@ -28,7 +28,9 @@ type judge struct {
 	legs []evidence.Leg
 
 	// These go to the Report.
-	doubts, undeclared, notSet, cannotTell, excused []string
+	doubts, undeclared, notSet, cannotTell, excused, notes []string
+	// found has what the checks have found so far, and heldBack what silent pods explain.
+	found, heldBack []violation
 
 	twinFailed bool
 	twins      map[twinKey]*twin.Twin
@@ -50,6 +52,7 @@ type judge struct {
 	groups      func() map[group][]*timeline.Life
 	breaks      func() map[group][]breakage
 	written     func() authored
+	calls       func() []podCall
 	// places has the names of nodes and zones.
 	places func() sets.Set[string]
 }
@@ -97,6 +100,7 @@ func judgeOf(h history.History, config Config) *judge {
 	j.groups = sync.OnceValue(j.findGroups)
 	j.breaks = sync.OnceValue(j.findBreaks)
 	j.written = sync.OnceValue(j.findWritten)
+	j.calls = sync.OnceValue(j.findCalls)
 	j.places = sync.OnceValue(j.findPlaces)
 	return j
 }

@@ -67,7 +67,9 @@ func (j *judge) operatorAnswersFor(r history.Refusal, at int) bool {
 		return false
 	}
 	if history.IsOperator(r.Actor) {
-		return true
+		// What RBAC refuses is for the check forbidden.
+		_, denied := kube.Denied(r.Status)
+		return !denied
 	}
 	return r.Verb == kube.Create && twin.IsInvalidValue(r.Status) && j.SettingAt(at).Release != ""
 }

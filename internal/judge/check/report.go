@@ -26,6 +26,8 @@ type Report struct {
 	// NotSet has those of NotChecked where the declaration is fine, and one object lacks
 	// the field that it names.
 	NotSet []string
+	// Notes are what the user will want to know, and is no fault.
+	Notes []string
 	// Excused names the excuses that applied.
 	Excused []string
 	// Idle says why, if only some checks were asked for and none of them could fire.

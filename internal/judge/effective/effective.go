@@ -65,6 +65,9 @@ func Of(pod *corev1.Pod, get func(kube.Key) kube.Object) *Pod {
 	}
 	// A DaemonSet counts its edits here, so it tells of the past and not of the inputs.
 	delete(p.Fields, fieldpath.Child(labelsPath, "pod-template-generation"))
+	// From Kubernetes 1.35, these say where it runs.
+	delete(p.Fields, fieldpath.Child(labelsPath, corev1.LabelTopologyZone))
+	delete(p.Fields, fieldpath.Child(labelsPath, corev1.LabelTopologyRegion))
 	for name, value := range pod.Annotations {
 		p.Fields[fieldpath.Child(annotationsPath, name)] = value
 	}

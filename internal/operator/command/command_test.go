@@ -42,7 +42,7 @@ func unstarted(t *testing.T, pod string) *Process {
 	}
 	p.serving = pki.Serving{Certificate: []byte("made for it")}
 	return &Process{
-		Program: p, Surroundings: inprocess.Surroundings{Actor: "operator v1", Record: history.NewRecorder(&redact.Secrets{})},
+		Program: p, Surroundings: inprocess.Surroundings{Actor: "operator v1", Pods: noPods{}, Record: history.NewRecorder(&redact.Secrets{})},
 		api: &serve.Endpoint{Token: "t0ken"},
 	}
 }
@@ -169,3 +169,8 @@ func TestTheLogYieldsPanicsAndErrorsButNoSecrets(t *testing.T) {
 		}
 	}
 }
+
+// noPods is a network that takes no notice of the log.
+type noPods struct{ inprocess.Pods }
+
+func (noPods) Overhear(string) {}

@@ -162,8 +162,8 @@ func (p *Process) downward(field *corev1.ObjectFieldSelector, amount *corev1.Res
 		return nil
 	}
 	values := map[string]string{
-		"metadata.name": p.pod.Name, "metadata.namespace": p.pod.Namespace, "metadata.uid": "00000000-0000-4000-8000-000000000000",
-		"spec.serviceAccountName": cmp.Or(p.pod.Spec.ServiceAccountName, "default"), "spec.nodeName": "node-a",
+		"metadata.name": p.pod.Name, "metadata.namespace": p.pod.Namespace, "metadata.uid": string(p.pod.UID),
+		"spec.serviceAccountName": p.Account().Name, "spec.nodeName": Node,
 		"status.podIP": loopback, "status.podIPs": loopback, "status.hostIP": loopback, "status.hostIPs": loopback,
 	}
 	for path, entries := range map[string]map[string]string{"metadata.labels": p.pod.Labels, "metadata.annotations": p.pod.Annotations} {

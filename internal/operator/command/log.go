@@ -72,6 +72,22 @@ func (l *log) take(line string) {
 	if p.Log != nil {
 		fmt.Fprintln(p.Log, p.Actor+":", p.Record.Hide(line))
 	}
+	if !p.standsIn {
+		l.note(line)
+	}
+	if l.dumped > 0 || dump.MatchString(line) {
+		l.dumped++
+	}
+	// The lines that matter come before a dump, and at its top.
+	if l.dumped < tailLines/2 {
+		l.tail = append(l.tail[max(len(l.tail)+1-tailLines, 0):], line)
+	}
+}
+
+// note records what a line of the operator's says of its troubles.
+func (l *log) note(line string) {
+	p := l.process
+	p.Pods.Overhear(line)
 	// A panic on the way up may well be about something that its pod would have had.
 	mayBePanic := strings.Contains(line, "panic") || strings.HasPrefix(line, "fatal")
 	if mayBePanic && p.Running() {
@@ -83,13 +99,6 @@ func (l *log) take(line string) {
 	if mayBeError && failed.MatchString(stackField.ReplaceAllString(line, "")) {
 		p.Record.Record(history.Complaint{Actor: p.Actor, Text: l.shown(line, lineKept)})
 		l.dumped = 0
-	}
-	if l.dumped > 0 || dump.MatchString(line) {
-		l.dumped++
-	}
-	// The lines that matter come before a dump, and at its top.
-	if l.dumped < tailLines/2 {
-		l.tail = append(l.tail[max(len(l.tail)+1-tailLines, 0):], line)
 	}
 }
 

@@ -9,9 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/rollcheck/rollcheck/internal/base/memwire"
+	"github.com/rollcheck/rollcheck/internal/operator/gateway"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
 	"github.com/rollcheck/rollcheck/internal/simcluster/serve"
@@ -27,6 +30,10 @@ type Process struct {
 	keeping timekeeping
 	box     *sandbox.Sandbox
 	api     *serve.Endpoint
+	// gateway is nil where connections cannot be led to pods.
+	gateway *gateway.Gateway
+	// port is where a stand-in is to listen.
+	port    int
 	volumes []*volume
 	paths   pathMap
 	traffic traffic
@@ -47,6 +54,8 @@ type timekeeping interface {
 	// listener and connection take over a socket that leads to the process.
 	listener(net.Listener) (net.Listener, error)
 	connection(net.Conn) (net.Conn, error)
+	// frames does the same for a packet socket.
+	frames(*os.File) (io.ReadWriteCloser, error)
 	// defaults are variables that the process gets unless it is given others.
 	defaults() environment
 	// run returns when the process has ended, and says how.
@@ -60,7 +69,7 @@ func newProcess(program *Program, in inprocess.Surroundings) *Process {
 	p := &Process{
 		Program: program, Surroundings: in, gone: make(chan struct{}), transports: map[route]*http.Transport{}, unready: errNoRequest,
 	}
-	p.log.process, p.traffic.cluster = p, in.Cluster
+	p.log.process, p.traffic.cluster = p, memwire.Transport(in.Cluster)
 	return p
 }
 
@@ -91,7 +100,10 @@ func (p *Process) prepare() (command sandbox.Program, err error) {
 	if err != nil {
 		return command, err
 	}
-	command = sandbox.Program{Dir: p.Dir, Mounts: p.planMounts(p.box.Folder), Hidden: credentialPaths()}
+	command = sandbox.Program{Dir: p.Dir, Mounts: p.planMounts(p.box.Folder), Hidden: credentialPaths(), Hostname: p.pod.Name}
+	if err := p.joinNetwork(command.Mounts); err != nil {
+		return command, err
+	}
 	if !p.box.Private {
 		p.paths = command.Mounts
 	}
@@ -117,7 +129,7 @@ func (p *Process) serveAPI() (net.Addr, error) {
 		listener, err = p.keeping.listener(listener)
 	}
 	if err == nil {
-		p.api, err = serve.On(listener, p.apiCertificate, p.traffic.handler())
+		p.api, err = serve.On(listener, p.apiCertificate, p.newToken(), p.traffic.handler())
 	}
 	if err != nil {
 		return nil, err
@@ -164,6 +176,9 @@ func (p *Process) completeEnvironment(container environment, api net.Addr) ([]st
 		name, value, _ := strings.Cut(setting, "=")
 		env[name] = value
 	}
+	if p.port != 0 {
+		env[portVariable] = strconv.Itoa(p.port)
+	}
 	kubeconfig := filepath.Join(p.box.Folder, "kubeconfig")
 	env["KUBECONFIG"] = kubeconfig
 	maps.Copy(env, serviceEnvironment(api))
@@ -198,6 +213,9 @@ func (p *Process) probe() {
 func (p *Process) cleanUp() {
 	if p.api != nil {
 		_ = p.api.Close()
+	}
+	if p.gateway != nil {
+		_ = p.gateway.Close()
 	}
 	if p.box != nil {
 		p.box.Close()

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/pki"
 	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/operator/build"
@@ -30,7 +31,10 @@ type Program struct {
 	build.Command
 	// pod has the operator's container alone. It has no labels if the manifests
 	// have no Deployment.
-	pod *corev1.Pod
+	pod      *corev1.Pod
+	workload kube.Key
+	// standsIn is set for a command that answers for pods.
+	standsIn bool
 	// certified has the Secrets that cert-manager would fill.
 	certified sets.Set[string]
 	// apiCertificate is the API server's, and serving the program's own.
@@ -62,10 +66,15 @@ func NewProgram(command build.Command, manifests []*unstructured.Unstructured, d
 	}
 	name, container, _ := strings.Cut(deployment, "/")
 	workload, err := choose("Deployment", name, workloads, (*unstructured.Unstructured).GetName)
-	if err == nil {
-		p.pod, err = podOf(workload, container)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	if p.pod, err = podOf(workload, container); err != nil {
+		return nil, err
+	}
+	p.workload = kube.KeyOf(workload)
+	p.workload.Namespace = p.pod.Namespace
+	return p, nil
 }
 
 func podOf(workload *unstructured.Unstructured, container string) (*corev1.Pod, error) {

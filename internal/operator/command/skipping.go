@@ -15,6 +15,8 @@ import (
 type Skipping struct {
 	*Process
 	group *timeskip.Group
+	// attach is the group's Attach or its Await.
+	attach func(pid int) (*timeskip.Process, error)
 	// pipe takes the process's output, and finishOutput passes on the last of it.
 	pipe         *os.File
 	finishOutput func()
@@ -26,7 +28,17 @@ type Skipping struct {
 // StartSkipping starts a process on a group's clock. If that fails, the process has exited
 // and says why. If only the clock is to blame, the group has failed too.
 func StartSkipping(program *Program, in inprocess.Surroundings, group *timeskip.Group) *Skipping {
-	p := &Skipping{Process: newProcess(program, in), group: group}
+	return startInGroup(program, in, group, group.Attach)
+}
+
+// StartAwaited is StartSkipping for a process that keeps the wall clock. No time passes for
+// the group while it works.
+func StartAwaited(program *Program, in inprocess.Surroundings, group *timeskip.Group) *Skipping {
+	return startInGroup(program, in, group, group.Await)
+}
+
+func startInGroup(program *Program, in inprocess.Surroundings, group *timeskip.Group, attach func(int) (*timeskip.Process, error)) *Skipping {
+	p := &Skipping{Process: newProcess(program, in), group: group, attach: attach}
 	p.start(p)
 	// The keeper has its own copy by now.
 	_ = p.pipe.Close()
@@ -45,6 +57,8 @@ func (p *Skipping) listener(l net.Listener) (net.Listener, error) {
 func (p *Skipping) connection(c net.Conn) (net.Conn, error) {
 	return p.group.Connection(c.(*net.TCPConn))
 }
+
+func (p *Skipping) frames(socket *os.File) (io.ReadWriteCloser, error) { return p.group.Frames(socket) }
 
 // defaults keep Go from collecting garbage every two minutes of its clock, which is at
 // nearly every skip. It collects when memory grows to the limit. And they spare it the
@@ -69,7 +83,7 @@ func (p *Skipping) launch(command sandbox.Program) (*timeskip.Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	attached, err := p.group.Attach(pid)
+	attached, err := p.attach(pid)
 	if err != nil {
 		return nil, err
 	}

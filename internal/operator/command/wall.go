@@ -3,6 +3,7 @@ package command
 import (
 	"io"
 	"net"
+	"os"
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
@@ -30,6 +31,7 @@ func StartOnWallClock(program *Program, in inprocess.Surroundings) *OnWallClock 
 func (*OnWallClock) output(log io.Writer) (io.Writer, error)       { return log, nil }
 func (*OnWallClock) listener(l net.Listener) (net.Listener, error) { return l, nil }
 func (*OnWallClock) connection(c net.Conn) (net.Conn, error)       { return c, nil }
+func (*OnWallClock) frames(f *os.File) (io.ReadWriteCloser, error) { return f, nil }
 func (*OnWallClock) defaults() environment                         { return nil }
 func (p *OnWallClock) terminate()                                  { p.box.Terminate() }
 func (*OnWallClock) kill()                                         {}

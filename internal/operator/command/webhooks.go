@@ -95,10 +95,7 @@ func (p *Process) containerPort(target intstr.IntOrString) int {
 // dial trusts what the webhook's configuration does, and the certificate that
 // was made for the process, whose authority cert-manager would have injected.
 func (p *Process) dial(ctx context.Context, r route) (net.Conn, error) {
-	plain, err := p.box.Dial(ctx, r.port)
-	if err == nil {
-		plain, err = p.keeping.connection(plain)
-	}
+	plain, err := p.dialPort(ctx, r.port)
 	if err != nil {
 		return nil, err
 	}

@@ -25,11 +25,14 @@ var Prepare = sync.OnceFunc(func() {
 	}
 	utilruntime.ReallyCrash = false
 	utilruntime.PanicHandlers = []func(context.Context, any){blame}
-	klog.SetLogger(logr.Discard())
+	SilenceLibraries()
 	ctrllog.SetLogger(logr.Discard()) // It has no effect if the program has set one.
 	// Retries jitter by the global source, which Seed can then set.
 	_ = os.Setenv("GODEBUG", strings.TrimPrefix(os.Getenv("GODEBUG")+",randseednop=0", ","))
 })
+
+// SilenceLibraries drops what the Kubernetes libraries log in this program.
+var SilenceLibraries = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
 
 // Seed fixes the jitter and the random strings that the libraries draw next.
 func Seed(seed int64) {

@@ -42,6 +42,7 @@ func (s logSink) Error(err error, message string, pairs ...any) {
 		text += ": " + err.Error()
 	}
 	s.process.Record.Record(history.Complaint{Actor: s.process.Actor, Text: text, About: s.about})
+	s.process.Pods.Overhear(text)
 	s.next.Error(err, message, pairs...)
 }
 

@@ -43,3 +43,12 @@ func fieldOf[T any](r manager.Runnable, name string) (*T, bool) {
 	}
 	return reflect.TypeAssert[*T](v.Addr())
 }
+
+// PodsOf returns the network of the run that made a manager. It is false if none did.
+func PodsOf(m manager.Manager) (Pods, bool) {
+	hosted, ok := m.(hostedManager)
+	if !ok {
+		return nil, false
+	}
+	return hosted.process.Pods, true
+}

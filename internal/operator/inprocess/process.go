@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 
@@ -18,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"github.com/rollcheck/rollcheck/internal/base/memwire"
 	"github.com/rollcheck/rollcheck/internal/history"
 )
 
@@ -31,12 +34,28 @@ type Program struct {
 // Surroundings are what a process runs in.
 type Surroundings struct {
 	Actor   string
-	Cluster http.RoundTripper
-	Record  *history.Recorder
+	Cluster http.Handler
+	// Pods leads to them. It is nil for a command that answers for pods itself.
+	Pods   Pods
+	Record *history.Recorder
 	// Wake is called whenever the process has something new for the scheduler.
 	Wake func()
 	// Log receives the operator's log, if set.
 	Log io.Writer
+}
+
+// Pods is the cluster's network.
+type Pods interface {
+	// DialContext takes a name or an address, and Connect an address.
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
+	Connect(context.Context, netip.AddrPort) (net.Conn, error)
+	// Resolve answers a DNS query, and SearchDomains completes the names in one.
+	Resolve(query []byte) []byte
+	SearchDomains() []string
+	// SetRouted is told whether the process's own connections lead to Connect. While they may
+	// not, Overhear is to be given the lines of its log.
+	SetRouted(bool)
+	Overhear(line string)
 }
 
 // Process is a running manager.
@@ -78,7 +97,7 @@ func Start(program Program, in Surroundings) *Process {
 }
 
 func (p *Process) run(ctx context.Context, program Program) error {
-	config := &rest.Config{Host: "http://cluster.invalid", Transport: p.Cluster, QPS: -1, UserAgent: "manager"}
+	config := &rest.Config{Host: "http://cluster.invalid", Transport: memwire.Transport(p.Cluster), WrapTransport: p.leadStreams, QPS: -1, UserAgent: "manager"}
 	mgr, err := manager.New(config, p.options(program))
 	if err != nil {
 		return fmt.Errorf("creating the manager: %w", err)

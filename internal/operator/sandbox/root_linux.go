@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,6 +30,11 @@ func (k keeper) confine(cmd *exec.Cmd, p Program) error {
 	// A pod's /tmp starts empty, but this one may hold the program itself.
 	delete(r.mounts, resolved("/tmp"))
 	r.rebuilt = append(slices.Collect(maps.Keys(r.mounts)), resolved("/tmp/any"))
+	// A file that is there already, such as /etc/hosts, can be mounted over where it is.
+	r.rebuilt = slices.DeleteFunc(r.rebuilt, func(path string) bool { return isFile(path) && isFile(r.mounts[path]) })
+	if err := unix.Sethostname([]byte(cmp.Or(p.Hostname, "localhost"))); err != nil {
+		return fmt.Errorf("naming its host: %w", err)
+	}
 	cmd.SysProcAttr.Chroot = r.path
 	for _, step := range []func() error{
 		func() error { return unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") },
@@ -47,6 +53,11 @@ func (k keeper) confine(cmd *exec.Cmd, p Program) error {
 	// Inside a container this is refused, and the outer /proc serves.
 	_ = unix.Mount("proc", r.inside("/proc"), "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
 	return nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 type root struct {

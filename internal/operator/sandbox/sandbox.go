@@ -5,7 +5,7 @@
 // ends every descendant and removes the sandbox's folder when the program exits
 // or its line to this process breaks, so even a SIGKILL here leaves nothing.
 //
-// Where Linux allows, the keeper is private: it has user, mount, network and
+// Where Linux allows, the keeper is private: it has user, mount, network, host name and
 // process namespaces of its own. Elsewhere it is portable: the program shares
 // this machine's ports, and its paths are redirected. Neither is meant to hold
 // a program that tries to get out.
@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,13 +61,28 @@ type Program struct {
 	Mounts map[string]string
 	// Hidden are paths that a private sandbox shows as empty.
 	Hidden []string
+	// Hostname is that of a private sandbox.
+	Hostname string
 }
 
 // network makes sockets where the program's are.
 type network interface {
 	listen() (net.Listener, error)
 	dial(ctx context.Context, port int) (net.Conn, error)
+	tap() (Tap, error)
 	io.Closer
+}
+
+// Address is a private sandbox's own, on the interface that its Tap leads to.
+var Address = netip.MustParseAddr("198.19.255.254")
+
+// Tap is the far end of a sandbox's one network interface. Nothing else is there.
+type Tap struct {
+	// Frames gives one Ethernet frame to each read: all that the program sends, to any address
+	// but its own. A frame that is written reaches the program.
+	Frames *os.File
+	// Listener is on a port of Address.
+	Listener net.Listener
 }
 
 // Open returns an empty sandbox. Its program's output will go to log.
@@ -164,6 +180,9 @@ func (s *Sandbox) Dial(ctx context.Context, port int) (net.Conn, error) {
 	return s.network.dial(ctx, port)
 }
 
+// Tap gives the sandbox a network interface. It fails for a portable one.
+func (s *Sandbox) Tap() (Tap, error) { return s.network.tap() }
+
 // Run runs a program, and returns how it ended, which is never nil. All its
 // output has been logged by then.
 func (s *Sandbox) Run(p Program) error {
@@ -233,4 +252,5 @@ func (sharedNetwork) dial(ctx context.Context, port int) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(port))
 }
 
-func (sharedNetwork) Close() error { return nil }
+func (sharedNetwork) tap() (Tap, error) { return Tap{}, errors.ErrUnsupported }
+func (sharedNetwork) Close() error      { return nil }

@@ -16,8 +16,8 @@ import (
 // blocks, and its deadlines are on virtual time.
 type connection struct {
 	handle
-	group *Group
-	local net.Addr
+	group         *Group
+	local, remote net.Addr
 
 	// The rest is guarded by the group's mutex.
 	changed *sync.Cond
@@ -32,20 +32,20 @@ type connection struct {
 
 // Connection takes over a connection to a process.
 func (g *Group) Connection(c *net.TCPConn) (net.Conn, error) {
-	local := c.LocalAddr()
+	local, remote := c.LocalAddr(), c.RemoteAddr()
 	h, err := takeOver(c)
 	if err != nil {
 		return nil, err
 	}
-	connection := g.newConnection(h, local)
+	connection := g.newConnection(h, local, remote)
 	g.add(connection)
 	return connection, nil
 }
 
-func (g *Group) newConnection(h handle, local net.Addr) *connection {
+func (g *Group) newConnection(h handle, local, remote net.Addr) *connection {
 	// Otherwise the kernel would hold small writes back, for real time.
 	_ = unix.SetsockoptInt(h.fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1)
-	return &connection{handle: h, group: g, local: local, changed: sync.NewCond(&g.mu)}
+	return &connection{handle: h, group: g, local: local, remote: remote, changed: sync.NewCond(&g.mu)}
 }
 
 func (c *connection) hasOutput() bool {
@@ -138,4 +138,4 @@ func (c *connection) change(edit func()) {
 func (c *connection) SetDeadline(deadline time.Time) error { return c.SetReadDeadline(deadline) }
 func (*connection) SetWriteDeadline(time.Time) error       { return nil }
 func (c *connection) LocalAddr() net.Addr                  { return c.local }
-func (*connection) RemoteAddr() net.Addr                   { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)} }
+func (c *connection) RemoteAddr() net.Addr                 { return c.remote }

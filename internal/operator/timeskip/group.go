@@ -22,7 +22,7 @@ type Group struct {
 
 // NewGroup returns a group whose clock stands at the bubble's time.
 func NewGroup() *Group {
-	const largestRead = 64 << 10
+	const largestRead = 65 << 10 // It holds any Ethernet frame.
 	return &Group{now: time.Now(), buffer: make([]byte, largestRead)}
 }
 
@@ -33,6 +33,9 @@ func (g *Group) CatchUp() {
 	defer g.mu.Unlock()
 	g.now = time.Now()
 	for _, p := range g.processes {
+		if !p.onClock {
+			continue
+		}
 		p.lost = p.tracee.set(g.now) != nil
 		p.stirred = p.stirred || p.lost || p.timerIsDue()
 	}

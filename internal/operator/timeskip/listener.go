@@ -32,11 +32,11 @@ func (*listener) hasOutput() bool { return false }
 func (*listener) send()           {}
 
 func (l *listener) receive([]byte) {
-	socket, err := accept(l.fd)
+	socket, remote, err := accept(l.fd)
 	if err != nil {
 		return // The client has given up.
 	}
-	c := l.group.newConnection(handle{socket}, l.address)
+	c := l.group.newConnection(handle{socket}, l.address, remote)
 	l.group.ports = append(l.group.ports, c)
 	l.accepted = append(l.accepted, c)
 	l.changed.Broadcast()

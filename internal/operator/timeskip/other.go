@@ -4,6 +4,7 @@ package timeskip
 
 import (
 	"errors"
+	"net"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -13,14 +14,15 @@ import (
 
 type tracee struct{}
 
-func trace(int, time.Time) (*tracee, error) { return nil, errors.ErrUnsupported }
-func (*tracee) set(time.Time) error         { return errors.ErrUnsupported }
-func (*tracee) look() sight                 { return sight{activity: ended} }
-func (*tracee) hasChildren() bool           { return false }
-func (*tracee) used() time.Duration         { return 0 }
-func (*tracee) interrupt(int)               {}
-func (*tracee) terminate()                  {}
-func (*tracee) close()                      {}
-func poll([]unix.PollFd, time.Duration)     {}
-func hasUnsent(int) bool                    { return false }
-func accept(int) (int, error)               { return -1, errors.ErrUnsupported }
+func trace(int) (*tracee, error)          { return nil, errors.ErrUnsupported }
+func (*tracee) takeClock(time.Time) error { return errors.ErrUnsupported }
+func (*tracee) set(time.Time) error       { return errors.ErrUnsupported }
+func (*tracee) look() sight               { return sight{activity: ended} }
+func (*tracee) hasChildren() bool         { return false }
+func (*tracee) used() time.Duration       { return 0 }
+func (*tracee) interrupt(int)             {}
+func (*tracee) terminate()                {}
+func (*tracee) close()                    {}
+func poll([]unix.PollFd, time.Duration)   {}
+func hasUnsent(int) bool                  { return false }
+func accept(int) (int, net.Addr, error)   { return -1, nil, errors.ErrUnsupported }

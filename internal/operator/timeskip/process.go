@@ -16,6 +16,8 @@ type Process struct {
 	group  *Group
 	tracee *tracee
 	ended  chan struct{}
+	// onClock is false for a process that is only waited for.
+	onClock bool
 
 	// The rest is guarded by the group's mutex.
 
@@ -33,14 +35,25 @@ type Process struct {
 
 // Attach puts a process on the group's clock. It must be stopped at its exec, so that it
 // never sees another time.
-func (g *Group) Attach(pid int) (*Process, error) {
+func (g *Group) Attach(pid int) (*Process, error) { return g.attach(pid, true) }
+
+// Await leaves a process its own clock, in whatever language it is. The group's stands still
+// while it works.
+func (g *Group) Await(pid int) (*Process, error) { return g.attach(pid, false) }
+
+func (g *Group) attach(pid int, onClock bool) (*Process, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	tracee, err := trace(pid, g.now)
+	tracee, err := trace(pid)
+	if err == nil && onClock {
+		if err = tracee.takeClock(g.now); err != nil {
+			tracee.close()
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the kernel does not allow it: %w", err)
 	}
-	p := &Process{group: g, tracee: tracee, ended: make(chan struct{}), stirred: true, woken: g.now}
+	p := &Process{group: g, tracee: tracee, ended: make(chan struct{}), onClock: onClock, stirred: true, woken: g.now}
 	g.processes = append(g.processes, p)
 	return p, nil
 }

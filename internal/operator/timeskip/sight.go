@@ -1,6 +1,9 @@
 package timeskip
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // activity is what a process is doing.
 type activity int
@@ -71,4 +74,13 @@ func interpret(waits []wait) (seen sight) {
 		return sight{activity: waitingOnTheWall}
 	}
 	return seen
+}
+
+// interpretForeign is interpret for a process that keeps its own clock. A wait with a timeout
+// may be no more than a server's poll, so only a sleep is waited for.
+func interpretForeign(waits []wait) sight {
+	if slices.ContainsFunc(waits, func(w wait) bool { return w.kind == napping }) {
+		return sight{activity: waitingOnTheWall}
+	}
+	return sight{activity: asleep}
 }

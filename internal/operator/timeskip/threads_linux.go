@@ -1,10 +1,10 @@
 package timeskip
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"slices"
 	"strconv"
@@ -28,15 +28,12 @@ type tracee struct {
 type thread struct {
 	id int
 	// These are descriptors of the files of those names.
-	syscall, children int
+	syscall, stat, children int
 }
 
-func trace(pid int, now time.Time) (*tracee, error) {
+func trace(pid int) (*tracee, error) {
 	t := &tracee{pid: pid}
 	var err error
-	if t.dial, err = installDial(pid, now); err != nil {
-		return nil, err
-	}
 	if t.folder, err = os.Open(fmt.Sprintf("/proc/%d/task", pid)); err == nil {
 		err = t.listThreads()
 	}
@@ -51,6 +48,11 @@ func trace(pid int, now time.Time) (*tracee, error) {
 	return t, nil
 }
 
+func (t *tracee) takeClock(now time.Time) (err error) {
+	t.dial, err = installDial(t.pid, now)
+	return err
+}
+
 func (t *tracee) close() {
 	t.closeThreads()
 	_ = errors.Join(t.memory.Close(), t.folder.Close())
@@ -58,7 +60,7 @@ func (t *tracee) close() {
 
 func (t *tracee) closeThreads() {
 	for _, th := range t.threads {
-		_ = errors.Join(unix.Close(th.syscall), unix.Close(th.children))
+		_ = errors.Join(unix.Close(th.syscall), unix.Close(th.stat), unix.Close(th.children))
 	}
 	t.threads = nil
 }
@@ -73,10 +75,13 @@ func (t *tracee) listThreads() error {
 		return err
 	}
 	for _, name := range names {
-		th := &thread{syscall: -1, children: -1}
+		th := &thread{syscall: -1, stat: -1, children: -1}
 		t.threads = append(t.threads, th)
 		th.id, _ = strconv.Atoi(name) // The kernel names them by number.
 		if th.syscall, err = t.open(name + "/syscall"); err != nil {
+			return err
+		}
+		if th.stat, err = t.open(name + "/stat"); err != nil {
 			return err
 		}
 		if th.children, err = t.open(name + "/children"); err != nil {
@@ -139,7 +144,7 @@ func (t *tracee) lookAtThreads() (seen sight, err error) {
 		if err != nil {
 			return seen, err
 		}
-		w := t.waitOf(th, line)
+		w := waitOf(th, line)
 		if w.kind == notWaiting {
 			// It is the likeliest to be running at the next look, which then ends sooner.
 			t.threads[0], t.threads[i] = th, t.threads[0]
@@ -150,12 +155,29 @@ func (t *tracee) lookAtThreads() (seen sight, err error) {
 		}
 		waits = append(waits, w)
 	}
-	return interpret(waits), nil
+	seen = interpretForeign(waits)
+	if t.memory != nil {
+		seen = interpret(waits)
+	}
+	if seen.activity == asleep && !t.allSleep() {
+		seen = sight{activity: computing}
+	}
+	return seen, nil
+}
+
+// allSleep asks the scheduler, since a thread's system call can mislead. One that has been woken
+// shows as still in it until another processor has queued it, which on a virtual machine may take
+// milliseconds. So does one that waits for a disk.
+func (t *tracee) allSleep() bool {
+	return !slices.ContainsFunc(t.threads, func(th *thread) bool {
+		stat, _ := t.read(th.stat)
+		return stateIn(stat) != 'S'
+	})
 }
 
 // waitOf reads a line of /proc/PID/task/TID/syscall: "running", or the number of the system
 // call that the thread is blocked in and its arguments, or -1 if it is blocked in none.
-func (t *tracee) waitOf(th *thread, line string) wait {
+func waitOf(th *thread, line string) wait {
 	fields := strings.Fields(line)
 	const fourthArgument = 4
 	if len(fields) <= fourthArgument {
@@ -177,9 +199,6 @@ func (t *tracee) waitOf(th *thread, line string) wait {
 		// Should a runtime come to wait so, its timers cannot be seen, and it must not seem to have none.
 		return wait{kind: napping}
 	}
-	if stateOf(fmt.Sprintf("%d/task/%d", t.pid, th.id)) != 'S' {
-		return wait{kind: notWaiting} // It waits for a disk.
-	}
 	return wait{kind: inAnotherCall}
 }
 
@@ -198,8 +217,12 @@ func (t *tracee) hasChildren() bool {
 // stateOf returns the letter that ps shows for what lies at a path in /proc.
 func stateOf(path string) byte {
 	stat, _ := os.ReadFile("/proc/" + path + "/stat")
+	return stateIn(string(stat))
+}
+
+func stateIn(stat string) byte {
 	// The name before it is in brackets, and may itself have any.
-	_, after, _ := bytes.Cut(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" "))
+	_, after, _ := strings.Cut(stat[strings.LastIndexByte(stat, ')')+1:], " ")
 	if len(after) == 0 {
 		return 'X'
 	}
@@ -242,7 +265,10 @@ func hasUnsent(socket int) bool {
 	return unsent > 0
 }
 
-func accept(listener int) (int, error) {
-	socket, _, err := unix.Accept4(listener, unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK)
-	return socket, err
+func accept(listener int) (socket int, remote net.Addr, err error) {
+	socket, peer, err := unix.Accept4(listener, unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK)
+	if ipv4, ok := peer.(*unix.SockaddrInet4); ok {
+		remote = &net.TCPAddr{IP: ipv4.Addr[:], Port: ipv4.Port}
+	}
+	return socket, remote, err
 }

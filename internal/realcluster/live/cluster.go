@@ -111,7 +111,7 @@ func (c *Cluster) moveIn() (err error) {
 	api, ctx := client{c}, kube.WithActor(c.ctx, itself)
 	var simulated *cluster.Machines
 	if c.site.SimulatedNodes {
-		simulated = cluster.NewMachines(api, func() kinds.Version { return *c.version.Load() }, c.options.Options)
+		simulated = cluster.NewMachines(api, c.Version, c.options.Options)
 		c.nodes = simulated
 	} else {
 		c.nodes = newKubelets(c)
@@ -148,6 +148,9 @@ func (c *Cluster) observe(w kube.Write) {
 	c.observing.Lock()
 	defer c.observing.Unlock()
 	c.options.Record.Wrote(w)
+	if kube.IsOperators(w.Object()) {
+		return
+	}
 	c.breakage.observe(w)
 	c.nodes.Observe(w)
 	for _, a := range c.actors {
@@ -161,6 +164,9 @@ func (c *Cluster) Actors() []*actor.Actor { return append(c.nodes.Actors(), c.ac
 
 // Target is where to install releases.
 func (c *Cluster) Target() apiserver.Target { return installer{client{c}} }
+
+// Version is that of the control plane.
+func (c *Cluster) Version() kinds.Version { return *c.version.Load() }
 
 // SetVersion replaces the control plane with that of another version.
 func (c *Cluster) SetVersion(v kinds.Version) error {

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 
+	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/memwire"
 )
 
@@ -99,6 +102,9 @@ func (v *view) outward(c call) *http.Request {
 	path, query := c.URL.Path, c.URL.Query()
 	out.Header.Del("Authorization")
 	out.Header.Del("Accept-Encoding")
+	if user := out.Header.Get(authenticationv1.ImpersonateUserHeader); user != "" {
+		out.Header.Set(authenticationv1.ImpersonateUserHeader, v.account(user))
+	}
 	if c.ofResource {
 		selector := namespaceSelector.ReplaceAllString(query.Get("fieldSelector"), "${0}"+v.prefix)
 		path = strings.Replace(path, "/namespaces/", "/namespaces/"+v.prefix, 1)
@@ -147,13 +153,33 @@ func (v *view) disguise(c call, o *unstructured.Unstructured) {
 	case c.Group == "rbac.authorization.k8s.io":
 		for _, subject := range items(o.Object, "subjects") {
 			v.addPrefix(subject, "namespace")
+			if name, ok := subject["name"].(string); ok && subject["kind"] != "ServiceAccount" {
+				subject["name"] = v.account(name)
+			}
 		}
+	case c.Group == "authorization.k8s.io":
+		v.addPrefix(o.Object, "spec", "namespace")
+		v.addPrefix(o.Object, "spec", "resourceAttributes", "namespace")
+		if user, _, _ := unstructured.NestedString(o.Object, "spec", "user"); user != "" {
+			_ = unstructured.SetNestedField(o.Object, v.account(user), "spec", "user") // It was just read.
+		}
+	case r == appsv1.Resource("deployments") && o.GetAnnotations()[kube.OperatorAnnotation] != "":
+		// A process runs in the place of its pods. If it is malformed, the cluster will say so.
+		_ = unstructured.SetNestedField(o.Object, int64(0), "spec", "replicas")
 	case r == pods && c.Method == http.MethodPut:
 		// Admission does this too, but not for a write to the status.
 		v.standIns.disguise(o)
 	default:
 		v.hooks.disguise(r, o, v.prefix)
 	}
+}
+
+// ofNamespace matches the start of a service account's user name, and of its namespace's group.
+var ofNamespace = regexp.MustCompile(`^system:serviceaccounts?:`)
+
+// account returns the name that a user or a group really has.
+func (v *view) account(name string) string {
+	return ofNamespace.ReplaceAllString(name, "${0}"+v.prefix)
 }
 
 func (v *view) addPrefix(object map[string]any, field ...string) {

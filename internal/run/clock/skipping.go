@@ -31,10 +31,14 @@ type skipping struct {
 	unblock func() bool
 }
 
-func (*skipping) Now() time.Time                { return time.Now() }
-func (s *skipping) IdleHere()                   { s.bubble.Wait() }
-func (s *skipping) OnStall(unblock func() bool) { s.unblock = unblock }
-func (s *skipping) Interrupted() bool           { return s.bubble.Interrupted() || s.group.Failure() != nil }
+func (*skipping) Now() time.Time      { return time.Now() }
+func (s *skipping) IdleHere()         { s.bubble.Wait() }
+func (s *skipping) Interrupted() bool { return s.bubble.Interrupted() || s.group.Failure() != nil }
+
+func (s *skipping) OnStall(unblock func() bool) {
+	s.unblock = unblock
+	s.bubble.OnStall(unblock)
+}
 
 func (s *skipping) Sleep(d time.Duration) {
 	time.Sleep(d)
@@ -87,7 +91,7 @@ func (s *skipping) chargeFor(work *stretch) {
 	work.total += overtime
 	work.uncharged += overtime
 	if work.total >= endlessWork {
-		s.group.Fail(fmt.Errorf("it did not rest for %v: it spins, or a process that it started runs on", endlessWork))
+		s.group.Fail(fmt.Errorf("it did not rest for %v: it spins, a process that it started runs on, or a command under pods sleeps in a loop", endlessWork))
 	}
 	// It may be spinning until it has an answer, and no time is to pass before it has.
 	if work.uncharged >= longWork && !s.unblock() {

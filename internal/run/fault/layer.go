@@ -7,13 +7,16 @@
 package fault
 
 import (
+	"context"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
@@ -51,19 +54,25 @@ func NewLayer(cluster http.Handler, record *history.Recorder, wake func()) *Laye
 
 // Link is one process's connection to the cluster.
 type Link struct {
-	layer   *Layer
-	actor   string
+	layer *Layer
+	actor string
+	// account is the user whose roles its requests are held to, if any.
+	account string
 	severed chan struct{}
 	sever   func()
 	futile  int // requests since it was severed; guarded by layer.mu
 }
 
-// Connect returns a link whose requests are made by actor.
-func (l *Layer) Connect(actor string) *Link {
-	link := &Link{layer: l, actor: actor, severed: make(chan struct{})}
+// Connect returns a link whose requests are made by actor, as a service account's user. With no
+// account they are an administrator's.
+func (l *Layer) Connect(actor, account string) *Link {
+	link := &Link{layer: l, actor: actor, account: account, severed: make(chan struct{})}
 	link.sever = sync.OnceFunc(func() { close(link.severed); l.wake() })
 	return link
 }
+
+// Actor is whose link it is.
+func (k *Link) Actor() string { return k.actor }
 
 // Sever cuts the link for good, as the death of its process does.
 func (k *Link) Sever() { k.sever() }
@@ -91,6 +100,10 @@ func (k *Link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		k.refuse()
 	}
 	r = r.WithContext(kube.WithActor(r.Context(), k.actor))
+	if k.account != "" && r.Header.Get(authenticationv1.ImpersonateUserHeader) == "" {
+		r.Header = r.Header.Clone()
+		r.Header.Set(authenticationv1.ImpersonateUserHeader, k.account)
+	}
 	info, err := describe(r)
 	if err != nil || !info.IsResourceRequest {
 		// Clients hold a mutex across discovery, and its order does not matter.
@@ -98,6 +111,25 @@ func (k *Link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	newRequest(k, r, info).serve(w)
+}
+
+// Connecting is the verb of a connection to a pod, for a Rule and in the history.
+const Connecting = "connect"
+
+// Admits holds a connection to a pod as it would a request, and tells whether it gets through.
+func (k *Link) Admits(ctx context.Context, pod kube.Key, port int) bool {
+	// These two give it its place among the requests.
+	where := &url.URL{Path: "/pods/" + pod.Namespace + "/" + pod.Name, RawQuery: strconv.Itoa(port)}
+	r := &Request{
+		link: k, outcome: make(chan Outcome, 1),
+		http: (&http.Request{Method: http.MethodGet, URL: where}).WithContext(ctx),
+		info: &request.RequestInfo{Verb: Connecting, Resource: "pods", Name: pod.Name},
+	}
+	outcome, released := r.park()
+	if outcome == Crash {
+		k.Sever()
+	}
+	return released && outcome == Answer
 }
 
 // A goroutine that outlives its process gets this many errors to unwind by.

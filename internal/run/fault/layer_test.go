@@ -35,7 +35,7 @@ func inBothFormats(t *testing.T, test func(rig)) {
 		synctest.Test(t, func(t *testing.T) {
 			r := rig{T: t, record: history.NewRecorder(&redact.Secrets{})}
 			r.Layer = fault.NewLayer(apiserver.New(apiserver.Options{Observer: r.record}), r.record, func() {})
-			r.link = r.Connect("operator")
+			r.link = r.Connect("operator", "")
 			r.maps = typedcorev1.NewForConfigOrDie(&rest.Config{
 				Transport: memwire.Transport(r.link), QPS: -1, ContentConfig: rest.ContentConfig{ContentType: format},
 			}).ConfigMaps("default")

@@ -8,7 +8,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
+	"github.com/rollcheck/rollcheck/internal/base/memwire"
 	"github.com/rollcheck/rollcheck/internal/history"
 )
 
@@ -68,17 +71,25 @@ func newRequest(link *Link, r *http.Request, info *request.RequestInfo) *Request
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	switch {
-	case info.Verb == "watch":
-		// Clients draw a timeout at random. Watches end when the driver says so.
-		url, query := *r.URL, r.URL.Query()
+	case info.Verb == "watch" && isInformers(r.URL.Query()):
+		// An informer draws its timeout at random, and then goes on where it left off. So all
+		// that the timeout would do here is make runs differ.
+		endless, query := *r.URL, r.URL.Query()
 		query.Del("timeoutSeconds")
 		query.Del("timeout")
-		url.RawQuery = query.Encode()
-		r.URL = &url
+		endless.RawQuery = query.Encode()
+		r.URL = &endless
 	case info.Verb == "create" && info.Name == "":
 		info.Name = codecFor(r.Header).meta(body).Name
 	}
 	return &Request{link: link, http: r, info: info, body: body, outcome: make(chan Outcome, 1)}
+}
+
+// isInformers tells whether a watch has the options that client-go's informers give theirs.
+func isInformers(query url.Values) bool {
+	const shortest, longest = 300, 600
+	timeout, _ := strconv.Atoi(query.Get("timeoutSeconds"))
+	return query.Get("allowWatchBookmarks") == "true" && shortest <= timeout && timeout < longest
 }
 
 func (r *Request) resource() string {
@@ -140,9 +151,13 @@ func (r *Request) Release(outcome Outcome) {
 
 func (r *Request) serve(w http.ResponseWriter) {
 	l := r.link.layer
-	switch outcome := r.park(); outcome {
+	outcome, released := r.park()
+	if !released {
+		panic(http.ErrAbortHandler)
+	}
+	switch outcome {
 	case Answer:
-		r.answer(w)
+		r.answer(r.notingDenial(w))
 	case Error:
 		refuse(w, apierrors.NewInternalError(errors.New("fault injected by rollcheck")))
 	case Conflict:
@@ -154,7 +169,7 @@ func (r *Request) serve(w http.ResponseWriter) {
 	case Timeout:
 		refuse(w, apierrors.NewTimeoutError("request did not complete within the allotted timeout", 0))
 	case LostReply, Crash:
-		if r.Writes() {
+		if r.Writes() && !memwire.IsUpgrade(r.http) {
 			l.cluster.ServeHTTP(httptest.NewRecorder(), r.http)
 		}
 		if outcome == Crash {
@@ -174,7 +189,8 @@ func refuse(w http.ResponseWriter, err *apierrors.StatusError) {
 	_ = json.NewEncoder(w).Encode(status) // Nobody is left to tell if the client has gone.
 }
 
-func (r *Request) park() Outcome {
+// park is false if the request was given up before its turn.
+func (r *Request) park() (_ Outcome, released bool) {
 	l := r.link.layer
 	l.mu.Lock()
 	l.arrived = append(l.arrived, r)
@@ -182,11 +198,11 @@ func (r *Request) park() Outcome {
 	l.wake()
 	select {
 	case outcome := <-r.outcome:
-		return outcome
+		return outcome, true
 	case <-r.link.severed:
 	case <-r.http.Context().Done():
 	}
-	panic(http.ErrAbortHandler)
+	return Answer, false
 }
 
 func (r *Request) answer(w http.ResponseWriter) {
@@ -195,8 +211,11 @@ func (r *Request) answer(w http.ResponseWriter) {
 		return
 	}
 	l := r.link.layer
-	l.answering.Add(1)
-	defer l.answering.Add(-1)
+	// A stream may stay open for good, as a watch does.
+	if !memwire.IsUpgrade(r.http) {
+		l.answering.Add(1)
+		defer l.answering.Add(-1)
+	}
 	l.cluster.ServeHTTP(w, r.http)
 }
 

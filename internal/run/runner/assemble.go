@@ -13,6 +13,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/operator/timeskip"
 	"github.com/rollcheck/rollcheck/internal/run/clock"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
+	"github.com/rollcheck/rollcheck/internal/run/podnet"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
@@ -24,6 +25,8 @@ type environment struct {
 	record *history.Recorder
 	// commands is set if the clock skips for commands.
 	commands *timeskip.Group
+	// processes is set if the clock waits for any: those, or commands that answer for pods.
+	processes *timeskip.Group
 	// setting is the one that was last recorded.
 	setting history.Setting
 	// woken has a value when the scheduler may have something new to do.
@@ -68,8 +71,13 @@ func assemble(ctx context.Context, s *scenario.Scenario, config Config, env *env
 	if err != nil {
 		return nil, err
 	}
-	wire := fault.NewLayer(cluster, env.record, env.wake)
-	supervisor := newSupervisor(ctx, config, env, cluster, wire, webhooks)
+	standIns := newStandIns(config, env, cluster)
+	pods := &podnet.Network{Record: env.record, Rules: config.Answers, DialStandIn: standIns.dial}
+	wire := fault.NewLayer(podnet.API{Network: pods, Cluster: cluster, Version: cluster.Version}, env.record, env.wake)
+	supervisor := &supervisor{
+		ctx: ctx, env: env, cluster: cluster, wire: wire, webhooks: webhooks, pods: pods, standIns: standIns,
+		log: config.Log, quiet: config.Quiet, seed: config.Seed, started: map[string]int{},
+	}
 	scheduler := newScheduler(ctx, config, env, cluster.Actors(), wire, supervisor, cluster.Motion)
 	env.clock.OnStall(scheduler.unblock)
 

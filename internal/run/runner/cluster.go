@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
@@ -27,6 +30,11 @@ type testCluster interface {
 	Target() apiserver.Target
 	// Motion is what the other parts have yet to do.
 	Motion() live.Motion
+	Version() kinds.Version
+	// AddOwnPod stores the pod of one of the operator's processes, below its Deployment if that
+	// is not nil. No controller touches it. RemoveOwnPod takes it away at once.
+	AddOwnPod(ctx context.Context, pod *corev1.Pod, above *appsv1.Deployment) (*corev1.Pod, error)
+	RemoveOwnPod(context.Context, kube.Key)
 	Close()
 }
 
@@ -58,6 +66,7 @@ type simulated struct {
 }
 
 func (m *simulated) Target() apiserver.Target { return m.API }
+func (m *simulated) Version() kinds.Version   { return m.API.Version() }
 func (*simulated) Motion() live.Motion        { return live.Motion{} }
 func (*simulated) Close()                     {}
 

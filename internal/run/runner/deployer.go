@@ -95,15 +95,17 @@ func (d *deployer) awaitStart(overlap time.Duration) error {
 	d.scheduler.RunUntil(d.env.mode.startLimit+overlap, func() bool {
 		return s.running() || s.exits >= lastAttempt || s.stalled()
 	})
+	why := "no process of it was started"
 	switch {
 	case s.running() || d.wire.Faulty():
 		return nil
 	case s.current != nil && s.exits < lastAttempt:
-		return fmt.Errorf("the operator does not start: %s", s.current.Diagnose())
+		why = s.current.Diagnose()
 	case s.lastExit != nil:
-		return fmt.Errorf("the operator does not start: %s", s.lastExit.Diagnose())
+		why = s.lastExit.Diagnose()
 	}
-	return errors.New("the operator does not start")
+	d.env.record.Record(history.NotStarted{Why: why})
+	return fmt.Errorf("the operator does not start: %s", why)
 }
 
 func (d *deployer) Crash() error   { return d.disturb(d.supervisor.crash) }

@@ -122,7 +122,7 @@ func (m *meter) count(w history.Write) bool {
 	m.size.count(w)
 	m.countChurn(w)
 	if !w.Substantial() {
-		return !history.IsOperator(w.Actor)
+		return !history.IsOperator(w.Actor) && w.Actor != history.PodActor
 	}
 	m.tally.writes++
 	if w.Before != nil {

@@ -8,6 +8,7 @@ import (
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 
+	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/memwire"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
@@ -19,6 +20,8 @@ type process struct {
 	instance
 	actor string
 	link  *fault.Link
+	// pod is zero for a manager, which has none.
+	pod kube.Key
 	// stopAt is when it is to be asked to stop, and killAt when it will be killed.
 	stopAt, killAt time.Time
 }

@@ -13,7 +13,9 @@ import (
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
@@ -32,6 +34,8 @@ type Release struct {
 	program inprocess.Program
 	command *command.Program
 	bundle  *apiserver.Bundle
+	// account is the user whose roles it is held to, if any. namespace is where it runs.
+	account, namespace string
 	// webhooks are the configurations that leave with the release.
 	webhooks []kube.Key
 	// fingerprint is set for a command. It changes with anything that may change its twins.
@@ -49,7 +53,9 @@ var ownPod = []string{appsv1.GroupName, batchv1.GroupName, "cert-manager.io", "m
 // NewRelease compiles the install manifests of a release that is Go code.
 func NewRelease(name string, program inprocess.Program, manifests []*unstructured.Unstructured) (*Release, error) {
 	r := &Release{Name: name, program: program}
-	return r, r.compile(manifests)
+	// If it is not clear which Deployment is the operator's, it is taken to have none.
+	pod, _ := command.NewProgram(build.Command{}, manifests, "")
+	return r, r.compile(manifests, pod)
 }
 
 // NewCommandRelease compiles the install manifests of a release that is a command.
@@ -66,13 +72,14 @@ func NewCommandRelease(name string, program *command.Program, manifests []*unstr
 	}
 	var preparing errgroup.Group
 	preparing.Go(func() error { return program.Certify(manifests) })
-	preparing.Go(func() error { return r.compile(manifests) })
+	preparing.Go(func() error { return r.compile(manifests, program) })
 	return r, preparing.Wait()
 }
 
 func (r *Release) isCommand() bool { return r.command != nil }
 
-func (r *Release) compile(manifests []*unstructured.Unstructured) (err error) {
+// compile takes the pod that the operator would run in, or nil.
+func (r *Release) compile(manifests []*unstructured.Unstructured, pod *command.Program) (err error) {
 	var installed []*unstructured.Unstructured
 	for _, o := range manifests {
 		switch key := kube.KeyOf(o); {
@@ -80,9 +87,7 @@ func (r *Release) compile(manifests []*unstructured.Unstructured) (err error) {
 			// Operators look their Deployment up, and users want to know if it cannot
 			// be applied over the last.
 			o = o.DeepCopy()
-			if err := unstructured.SetNestedField(o.Object, int64(0), "spec", "replicas"); err != nil {
-				return fmt.Errorf("install manifests: %s: %w", key, err)
-			}
+			o.SetAnnotations(labels.Merge(o.GetAnnotations(), labels.Set{kube.OperatorAnnotation: "true"}))
 		case slices.Contains(ownPod, key.Group) || key.GroupKind == typed.Pods.GroupKind():
 			continue
 		case key.Group == admissionregistrationv1.GroupName:
@@ -92,6 +97,10 @@ func (r *Release) compile(manifests []*unstructured.Unstructured) (err error) {
 	}
 	if r.bundle, err = apiserver.NewBundle(installed); err != nil {
 		return fmt.Errorf("install manifests: %w", err)
+	}
+	r.account, r.namespace = accountOf(r.bundle.Objects(), pod), metav1.NamespaceDefault
+	if pod != nil {
+		r.namespace = pod.Account().Namespace
 	}
 	return nil
 }

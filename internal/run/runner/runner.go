@@ -7,6 +7,7 @@
 // them in this list:
 //
 //   - the cluster, simulated or real (cluster.go, real.go);
+//   - its pods, as the operator can talk to them (package podnet, standins.go);
 //   - the wire between it and the operator, where faults strike (package fault);
 //   - the supervisor, which keeps the operator's processes running;
 //   - the scheduler, which decides what happens next;
@@ -22,6 +23,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -37,6 +39,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/run/bubble"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
 	"github.com/rollcheck/rollcheck/internal/run/clock"
+	"github.com/rollcheck/rollcheck/internal/run/podnet"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
@@ -46,6 +49,8 @@ type Config struct {
 	Releases []*Release
 	// Site is the real cluster to run on, if any.
 	Site *live.Site
+	// Answers say what pods answer.
+	Answers []podnet.Rule
 	// Choices decides the schedule, and which random faults strike.
 	Choices *choice.Stream
 	// Seed decides UIDs, generated names and the libraries' jitter.
@@ -101,6 +106,8 @@ func (c Config) newRecorder() *history.Recorder {
 // with a Doubt. If the error is a *bubble.Hang or an UnfitState, the history goes
 // up to there.
 func Run(ctx context.Context, s *scenario.Scenario, config Config) (history.History, error) {
+	// Libraries would otherwise tell the user's terminal of each stream that an operator breaks.
+	inprocess.SilenceLibraries()
 	switch {
 	case config.Site != nil:
 		inprocess.Prepare()
@@ -129,8 +136,7 @@ func runOnVirtualTime(ctx context.Context, s *scenario.Scenario, config Config) 
 		inprocess.Seed(int64(config.Seed))
 		record := config.newRecorder()
 		recorder <- record
-		// The run's contexts must be made in the bubble for waits on them to count.
-		failure <- perform(context.Background(), s, config, newEnvironment(virtual, virtualMode, record))
+		failure <- performInProcess(b, s, config, newEnvironment(virtual, virtualMode, record))
 	})
 	if err == nil {
 		err = <-failure
@@ -141,6 +147,21 @@ func runOnVirtualTime(ctx context.Context, s *scenario.Scenario, config Config) 
 	default:
 		return nil, err
 	}
+}
+
+// performInProcess makes the run's contexts in the bubble, for waits on them to count.
+func performInProcess(b *bubble.Bubble, s *scenario.Scenario, config Config, env *environment) error {
+	if len(config.standIns()) == 0 {
+		return perform(context.Background(), s, config, env)
+	}
+	env.processes = timeskip.NewGroup()
+	defer env.processes.Close()
+	env.clock = clock.Skipping(b, env.processes)
+	err := perform(context.Background(), s, config, env)
+	if failure := env.processes.Failure(); failure != nil {
+		return fmt.Errorf("virtual time cannot wait for the command under pods, so run the operator as a command too: %w", failure)
+	}
+	return err
 }
 
 func runOnSkippingClock(ctx context.Context, s *scenario.Scenario, config Config) (h history.History, err error) {
@@ -161,7 +182,7 @@ func runOnSkippingClock(ctx context.Context, s *scenario.Scenario, config Config
 		commands := timeskip.NewGroup()
 		defer commands.Close()
 		env := newEnvironment(clock.Skipping(b, commands), skippingMode, config.newRecorder())
-		env.commands = commands
+		env.commands, env.processes = commands, commands
 		err = perform(context.Background(), s, config, env)
 		h, cannotSkip = env.record.History(), commands.Failure()
 	})

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
-	"github.com/rollcheck/rollcheck/internal/base/memwire"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
+	"github.com/rollcheck/rollcheck/internal/run/podnet"
 )
 
 // supervisor stands in for the operator's Deployment and its kubelet: it keeps one
@@ -27,6 +28,9 @@ type supervisor struct {
 	webhooks *webhookRouter
 	log      io.Writer
 	quiet    time.Duration
+	pods     *podnet.Network
+	standIns *standIns
+	seed     uint64
 
 	// release is nil while none is to run.
 	release *Release
@@ -41,14 +45,9 @@ type supervisor struct {
 	started map[string]int
 }
 
-func newSupervisor(ctx context.Context, config Config, env *environment, cluster testCluster, wire *fault.Layer, webhooks *webhookRouter) *supervisor {
-	return &supervisor{
-		ctx: ctx, env: env, cluster: cluster, wire: wire, webhooks: webhooks, log: config.Log, quiet: config.Quiet, started: map[string]int{},
-	}
-}
-
 // deploy has a release started, and restarted whenever it ends.
 func (s *supervisor) deploy(release *Release) {
+	s.standIns.start()
 	s.release = release
 	s.exits, s.startAt = 0, time.Time{}
 }
@@ -98,6 +97,8 @@ func (s *supervisor) steady() bool {
 }
 
 func (s *supervisor) pulse() {
+	s.pods.HangUpStopped()
+	s.standIns.check()
 	for _, p := range s.processes {
 		p.Pulse()
 	}
@@ -177,16 +178,18 @@ func (s *supervisor) start() {
 	name := s.release.Name
 	s.started[name]++
 	p := &process{actor: history.Operator(name, s.started[name])}
-	s.env.record.Record(history.Started{Actor: p.actor, Release: name})
-	p.link = s.wire.Connect(p.actor)
-	in := inprocess.Surroundings{Actor: p.actor, Cluster: memwire.Transport(p.link), Record: s.env.record, Wake: s.env.wake, Log: s.log}
+	s.env.record.Record(history.Started{Actor: p.actor, Release: name, Account: s.release.account})
+	p.link = s.wire.Connect(p.actor, s.release.account)
+	in := inprocess.Surroundings{
+		Actor: p.actor, Cluster: p.link, Pods: s.pods.Caller(p.link, s.release.namespace), Record: s.env.record, Wake: s.env.wake, Log: s.log,
+	}
 	switch {
 	case !s.release.isCommand():
 		p.instance = manager{inprocess.Start(s.release.program, in)}
 	case s.env.commands != nil:
-		p.instance = skippingCommand{executable{s.wire}, command.StartSkipping(s.release.command, in, s.env.commands)}
+		p.instance = skippingCommand{executable{s.wire}, command.StartSkipping(s.place(p), in, s.env.commands)}
 	default:
-		p.instance = wallCommand{executable{s.wire}, command.StartOnWallClock(s.release.command, in), s.quiet}
+		p.instance = wallCommand{executable{s.wire}, command.StartOnWallClock(s.place(p), in), s.quiet}
 	}
 	s.current = p
 	s.processes = append(s.processes, p)
@@ -206,7 +209,10 @@ func (s *supervisor) remove(p *process) {
 	s.processes = slices.DeleteFunc(s.processes, func(other *process) bool { return other == p })
 	s.webhooks.route(s.processes)
 	if s.env.mode.processesHoldResources {
-		s.releaseLeases(p.actor)
+		s.releaseLeaderLease(p.actor)
+	}
+	if p.pod.Name != "" {
+		s.cluster.RemoveOwnPod(kube.WithActor(s.ctx, ownPodActor), p.pod)
 	}
 }
 
@@ -219,24 +225,37 @@ func (s *supervisor) backOff(p *process) {
 	s.exits++
 }
 
-// releaseLeases spares the next process the wait for a dead one's leases to
-// expire, during which it would look as if it restarted nothing.
-func (s *supervisor) releaseLeases(actor string) {
-	seen := map[kube.Key]bool{}
-	for _, e := range slices.Backward(s.env.record.History()) {
+// releaseLeaderLease spares the next process the wait for a dead one's lease to expire, during
+// which it would look as if it restarted nothing.
+func (s *supervisor) releaseLeaderLease(actor string) {
+	held := leaderLease(s.env.record.History(), actor)
+	if held == nil {
+		return
+	}
+	lease, exists := s.env.record.Get(kube.KeyOf(held)).(*coordinationv1.Lease)
+	if !exists || !ptr.Equal(lease.Spec.HolderIdentity, held.Spec.HolderIdentity) {
+		return
+	}
+	lease = lease.DeepCopy()
+	lease.Spec.HolderIdentity, lease.Spec.LeaseDurationSeconds = new(""), new(int32(1))
+	// It fails only if another has taken the lease meanwhile.
+	_, _ = s.cluster.Target().Update(kube.WithActor(s.ctx, history.Installer), lease)
+}
+
+// leaderLease returns the first lease that a process took as an election does, or nil. Any other
+// is the operator's own business, such as a lock on a database.
+func leaderLease(h history.History, actor string) *coordinationv1.Lease {
+	for _, e := range h {
 		w, _ := e.Fact.(history.Write)
 		lease, ok := w.After.(*coordinationv1.Lease)
-		if !ok || seen[w.Key] {
+		if !ok || w.Actor != actor || len(lease.OwnerReferences) > 0 {
 			continue
 		}
-		seen[w.Key] = true
-		if w.Actor == actor {
-			lease = lease.DeepCopy()
-			lease.Spec.HolderIdentity, lease.Spec.LeaseDurationSeconds = new(""), new(int32(1))
-			// It fails only if another has taken the lease meanwhile.
-			_, _ = s.cluster.Target().Update(kube.WithActor(s.ctx, history.Installer), lease)
+		if spec := lease.Spec; ptr.Deref(spec.HolderIdentity, "") != "" && spec.RenewTime != nil && spec.LeaseTransitions != nil {
+			return lease
 		}
 	}
+	return nil
 }
 
 // shutDown ends the history, and every process.
@@ -246,6 +265,7 @@ func (s *supervisor) shutDown() {
 		p.link.Sever()
 		p.Kill()
 	}
+	s.standIns.kill()
 	if !s.env.mode.operatorRunsFree {
 		// The managers' goroutines must have returned before the next run begins.
 		s.env.clock.Sleep(2 * s.env.mode.gracePeriod)

@@ -13,6 +13,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
+	"github.com/rollcheck/rollcheck/internal/run/podnet"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
@@ -22,6 +23,12 @@ type twinKey struct {
 	cluster, inputs [sha256.Size]byte
 	quiet           time.Duration
 	alike           bool
+}
+
+// surroundings are all that decides a twin but its release and its inputs.
+type surroundings struct {
+	Cluster scenario.Scenario
+	Answers []podnet.Rule
 }
 
 // Twins makes the twins of one run.
@@ -58,8 +65,9 @@ type making func() (*twin.Twin, error)
 func NewTwins(ctx context.Context, s *scenario.Scenario, run Config) *Twins {
 	ctx, cancel := context.WithCancel(ctx)
 	return &Twins{
-		ctx: ctx, cancel: cancel, scenario: s, config: Config{Releases: run.Releases, Patience: run.Patience, Quiet: run.Quiet, Secrets: run.Secrets},
-		slots: make(chan struct{}, runtime.NumCPU()+1), making: map[twinKey]making{}, first: map[history.Setting]making{},
+		ctx: ctx, cancel: cancel, scenario: s,
+		config: Config{Releases: run.Releases, Patience: run.Patience, Quiet: run.Quiet, Secrets: run.Secrets, Answers: run.Answers},
+		slots:  make(chan struct{}, runtime.NumCPU()+1), making: map[twinKey]making{}, first: map[history.Setting]making{},
 	}
 }
 
@@ -82,7 +90,7 @@ func (t *Twins) Of(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin
 
 func (t *Twins) findOrMake(setting history.Setting, inputs *timeline.Inputs) (*twin.Twin, error) {
 	fresh := prepared(t.scenario, setting)
-	cluster, err := json.Marshal(fresh)
+	cluster, err := json.Marshal(surroundings{fresh, t.config.Answers})
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/scenario/answer"
 )
 
 // DefaultFile is read if it is in the current folder.
@@ -48,6 +49,7 @@ type Config struct {
 	Checks       []string              `json:"checks"`
 	Declarations []declare.Declaration `json:"declare"`
 	Waivers      []check.Waiver        `json:"waive"`
+	Pods         []answer.Rule         `json:"pods"`
 }
 
 // Fuzz steers the fuzzer. Its maps are by path.
@@ -150,6 +152,9 @@ func (c *Config) parse(data []byte) error {
 	for _, w := range c.Waivers {
 		errs = append(errs, w.Validate())
 	}
+	for _, r := range c.Pods {
+		errs = append(errs, r.Validate())
+	}
 	return errors.Join(errs...)
 }
 
@@ -163,6 +168,9 @@ func (c *Config) resolve(file string) {
 	for i := range c.Releases {
 		c.Releases[i].Dir = filepath.Dir(file)
 		beside(c.Releases[i].Install)
+	}
+	for i := range c.Pods {
+		c.Pods[i].Dir = filepath.Dir(file)
 	}
 	beside(c.Install)
 	beside(c.Samples)

@@ -82,7 +82,7 @@ func (f *Fail) Validate() error {
 	if f.Verb == "" {
 		return nil
 	}
-	return strict.OneOf("verb", f.Verb, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
+	return strict.OneOf("verb", f.Verb, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", fault.Connecting)
 }
 
 func (f *Fail) String() string { return "fail " + f.Rule.String() }

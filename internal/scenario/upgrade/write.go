@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/base/kube"
@@ -101,6 +102,7 @@ func (r resize) String() string {
 
 func (r resize) Do(w *step.World) error {
 	v, refused := look(w), refusals{what: "scaling"}
+	var shrinking []shrink
 	for _, life := range v.subjects() {
 		first := v
 		// An object's count is first whole at the rest after it was made.
@@ -112,10 +114,43 @@ func (r resize) Do(w *step.World) error {
 			w.Record.Record(history.Remark{Text: life.Key.String() + " has no count of replicas, so it was not scaled"})
 			continue
 		}
-		refused.add(life.Key.Name, setCount(life.Key, count, count.N+int64(r)*v.direction(life.Key, count.N)).Do(w))
+		err := setCount(life.Key, count, count.N+int64(r)*v.direction(life.Key, count.N)).Do(w)
+		refused.add(life.Key.Name, err)
+		if pods := v.Running(life.Key, v.now); err == nil && r == 0 && len(pods) > len(first.Running(life.Key, first.now)) {
+			shrinking = append(shrinking, shrink{life.Key, pods, setCount(life.Key, count, count.N+1)})
+		}
 	}
 	refused.remark(w)
+	undoDeclined(w, shrinking)
 	return nil
+}
+
+// shrink is an object that has been asked to give up some of its pods.
+type shrink struct {
+	key  kube.Key
+	pods []*timeline.Life
+	undo step.Action
+}
+
+// undoDeclined takes back each scale-down that the operator does not begin. A database's may
+// decline to, and do nothing else for that object until the count is as it was.
+func undoDeclined(w *step.World, shrinking []shrink) {
+	const patience = 10 * time.Minute
+	begun := func(s shrink) bool {
+		return slices.ContainsFunc(s.pods, func(pod *timeline.Life) bool {
+			now := w.Record.Get(pod.Key)
+			return now == nil || now.GetDeletionTimestamp() != nil
+		})
+	}
+	w.Clock.RunUntil(w.Paced(patience), func() bool {
+		shrinking = slices.DeleteFunc(shrinking, begun)
+		return len(shrinking) == 0
+	})
+	for _, s := range shrinking {
+		if s.undo.Do(w) == nil {
+			w.Record.Record(history.Remark{Text: "the operator does not scale a " + s.key.Kind + " down, so it was left scaled up"})
+		}
+	}
 }
 
 // direction is 1, or -1 where one more replica would have the name of a copy. Operators

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -46,6 +47,9 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 		if c.Actor != "kubelet" {
 			admission.TaintNewNode(review.Object)
 		}
+		if pod, ok := review.Object.(*corev1.Pod); ok && s.Version().LabelsPodsWithTopology() {
+			s.plugins.LabelWithTopology(pod)
+		}
 		if s.inject(t, review.Object, Admission) {
 			s.setDefaults(t, review.Object)
 		}
@@ -56,6 +60,9 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 	}
 
 	o = review.Object
+	if err := c.checkGrant(o, nil); err != nil {
+		return nil, err
+	}
 	c.dropRepeatedOwners(o)
 	setSystemFields(o, &metav1.ObjectMeta{UID: s.random.uid(), CreationTimestamp: now()})
 	if o.GetName() == "" && o.GetGenerateName() != "" {
@@ -72,6 +79,9 @@ func (c *call) insert(o kube.Object) (kube.Object, error) {
 		return nil, err
 	}
 	if err := c.validate(o, nil); err != nil {
+		return nil, err
+	}
+	if err := c.authorizeCreation(); err != nil {
 		return nil, err
 	}
 	if err := s.plugins.ValidateCreate(t.GroupResource(), o); err != nil {

@@ -36,6 +36,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if kube.ActorOf(r.Context()) == "" {
 		r = r.WithContext(kube.WithActor(r.Context(), program(r)))
 	}
+	if err := s.authorizeHTTP(r); err != nil {
+		wire.Plain.Fail(w, err)
+		return
+	}
 	path, ok := wire.ParsePath(r.URL.Path)
 	if !ok {
 		s.serveOther(w, r)
@@ -108,8 +112,8 @@ func (x *exchange) route(s *Server, path wire.Path) (err error) {
 	}
 	x.format.Memo, x.call = s.memo, s.newCall(x.r.Context(), verb, t, path.Namespace, path.Name)
 	x.Subresource, x.user.Username = path.Subresource, x.Actor
-	if user := x.r.Header.Get("Impersonate-User"); user != "" {
-		x.user.Username, x.user.Groups = user, append(x.r.Header.Values("Impersonate-Group"), "system:authenticated")
+	if u := impersonated(x.r); u != nil {
+		x.user.Username, x.user.Groups = u.GetName(), u.GetGroups()
 	}
 	if t.Custom != nil && t.Custom.Deprecated {
 		x.warn(*cmp.Or(t.Custom.DeprecationWarning, new(fmt.Sprintf("%s %s is deprecated", t.GroupVersion(), t.GVK().Kind))))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -58,6 +59,9 @@ func (x *exchange) readObject(body wire.Body, optionsKind string) (kube.Object, 
 	if err != nil {
 		return nil, err
 	}
+	if _, nameless := o.(*authenticationv1.TokenRequest); nameless && o.GetName() == "" {
+		o.SetName(x.Key.Name)
+	}
 	return o, x.place(o)
 }
 
@@ -66,10 +70,12 @@ func (x *exchange) serveCreate(body wire.Body) error {
 	if err != nil {
 		return err
 	}
-	if accessStatus(o) != nil {
-		return x.serveAccessReview(o)
+	if isReview(x.typ) {
+		return x.serveReview(o)
 	}
 	switch posted := o.(type) {
+	case *authenticationv1.TokenRequest:
+		return x.serveTokenRequest(posted)
 	case *corev1.Binding:
 		err = x.bind(posted)
 	case *policyv1.Eviction:

@@ -54,6 +54,9 @@ func (c *call) bind(binding *corev1.Binding) error {
 			return nil, refuse("pod %s has non-empty .spec.schedulingGates", pod.Name)
 		}
 		pod.Spec.NodeName = binding.Target.Name
+		if c.server.Version().LabelsPodsWithTopology() {
+			c.server.plugins.LabelWithTopology(pod)
+		}
 		for key, value := range binding.Annotations {
 			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, value)
 		}

@@ -32,3 +32,10 @@ func (s *Server) Restore(ctx context.Context, stored *unstructured.Unstructured)
 	s.reconfigure(c.Key)
 	return nil
 }
+
+// Discard removes an object at once, past admission and finalizers.
+func (s *Server) Discard(ctx context.Context, key kube.Key) {
+	if entry := s.store.Get(key); entry != nil {
+		s.store.Swap(kube.Request{Actor: kube.ActorOf(ctx), Verb: kube.Delete, Key: key}, entry, nil)
+	}
+}

@@ -26,10 +26,9 @@ const (
 // the 404 that a real server would give.
 var (
 	unmodelledSubresources = map[schema.GroupResource][]string{
-		{Resource: "pods"}:            {"attach", "ephemeralcontainers", "exec", "log", "portforward", "proxy", "resize"},
-		{Resource: "nodes"}:           {"proxy"},
-		{Resource: "services"}:        {"proxy"},
-		{Resource: "serviceaccounts"}: {"token"},
+		{Resource: "pods"}:     {"attach", "ephemeralcontainers", "exec", "log", "portforward", "proxy", "resize"},
+		{Resource: "nodes"}:    {"proxy"},
+		{Resource: "services"}: {"proxy"},
 		{Group: "certificates.k8s.io", Resource: "certificatesigningrequests"}: {"approval"},
 	}
 	unmodelledPaths = []string{"/metrics", "/.well-known/openid-configuration", "/openid/v1/jwks"}
@@ -43,7 +42,7 @@ func unmodelledAt(path wire.Path, t *resource.Type) string {
 		return aggregation
 	case slices.Contains(unmodelledSubresources[path.GroupResource()], path.Subresource):
 		return fmt.Sprintf("the %s subresource of %s", path.Subresource, path.Resource)
-	case t != nil && t.Computed() && !isAccessReview(t):
+	case t != nil && t.Computed() && !isReview(t):
 		return "the " + t.Resource + " API"
 	}
 	return ""

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
@@ -18,13 +17,9 @@ func TestUnmodelledRequestsAreNamed(t *testing.T) {
 		"/api/v1/namespaces/default/pods/a/ephemeralcontainers":              "the ephemeralcontainers subresource of pods",
 		"/api/v1/namespaces/default/pods/a/portforward":                      "the portforward subresource of pods",
 		"/api/v1/namespaces/default/pods/a/attach":                           "the attach subresource of pods",
-		"/api/v1/namespaces/default/serviceaccounts/a/token":                 "the token subresource of serviceaccounts",
 		"/apis/certificates.k8s.io/v1/certificatesigningrequests/a/approval": "the approval subresource of certificatesigningrequests",
-		"/apis/authentication.k8s.io/v1/selfsubjectreviews":                  "the selfsubjectreviews API",
-		"/apis/authorization.k8s.io/v1/selfsubjectrulesreviews":              "the selfsubjectrulesreviews API",
 		"/api/v1/namespaces/default/bindings":                                "the bindings API",
 		"/api/v1/componentstatuses":                                          "the componentstatuses API",
-		"/apis/authentication.k8s.io/v1/tokenreviews":                        "the tokenreviews API",
 		"/apis/apiregistration.k8s.io/v1/apiservices":                        "aggregated APIs (APIService)",
 		"/apis/monitoring.coreos.com/v1/servicemonitors":                     "",
 		"/api/v1/namespaces/default/pods/a/nonsense":                         "",
@@ -86,11 +81,4 @@ func TestConflictingDefinitionIsNamed(t *testing.T) {
 		}
 	}
 	equal(t, "refusals", c.refusals, nil)
-}
-
-func TestAccessReviewsAllow(t *testing.T) {
-	c := newCluster(t, apiserver.Options{})
-	review := must(c.AuthorizationV1().SelfSubjectAccessReviews().Create(c.ctx, &authorizationv1.SelfSubjectAccessReview{}, create))
-	equal(t, "allowed", review.Status.Allowed, true)
-	equal(t, "writes", c.writes, nil)
 }

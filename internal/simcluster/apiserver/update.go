@@ -94,6 +94,9 @@ func (c *call) replace(entry *store.Entry, old kube.Object, propose edit) (kube.
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkGrant(review.Object, old); err != nil {
+		return nil, err
+	}
 	if review.Object, err = c.prepareUpdate(review.Object, old); err != nil {
 		return nil, err
 	}

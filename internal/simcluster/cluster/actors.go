@@ -20,7 +20,10 @@ import (
 	"github.com/rollcheck/rollcheck/internal/simcluster/nodes"
 )
 
-const binderName = "persistent-volume-binder"
+const (
+	binderName    = "persistent-volume-binder"
+	collectorName = "garbage-collector"
+)
 
 // workloadKinds are those whose controllers may judge the same object
 // differently in another version.
@@ -36,7 +39,7 @@ func (c *Cluster) newActors() []*actor.Actor {
 	return []*actor.Actor{
 		actor.New("service-account-controller", &namespace.Accounts{Client: api}),
 		actor.New("namespace-controller", &namespace.Deleter{Client: api}),
-		actor.New("garbage-collector", garbage.New(api, api.Namespaced)),
+		actor.New(collectorName, garbage.New(api, api.Namespaced)),
 		actor.New("deployment-controller", deployment.New(api)),
 		actor.New("replicaset-controller", replicaset.New(api, version)),
 		actor.New("statefulset-controller", statefulset.New(api, version)),

@@ -129,9 +129,23 @@ func (c *Cluster) SetInjections(injections []apiserver.Injection) {
 func (c *Cluster) replay(groupKinds ...schema.GroupKind) {
 	for _, kind := range groupKinds {
 		for _, o := range c.API.List(kind, "") {
-			c.Observe(kube.Write{Request: kube.Request{Verb: kube.List, Key: kube.KeyOf(o)}, After: o})
+			c.show(kube.Write{Request: kube.Request{Verb: kube.List, Key: kube.KeyOf(o)}, After: o})
 		}
 	}
+}
+
+// show passes a write to the actors that are to know of it. A process runs in the place of the
+// operator's own pod, so that pod only owns things and stands behind Services.
+func (c *Cluster) show(w kube.Write) {
+	if !kube.IsOperators(w.Object()) {
+		c.Observe(w)
+		return
+	}
+	c.actor(collectorName).Observe(w)
+	for _, p := range c.publishers {
+		p.Observe(w)
+	}
+	c.signal()
 }
 
 // relay passes what the API server reports to the actors, and to the caller's
@@ -144,7 +158,7 @@ type relay struct {
 func (r relay) Wrote(w kube.Write) {
 	// The server makes its namespaces before there are actors, to whom New replays them.
 	if r.cluster.Machines != nil {
-		r.cluster.Observe(w)
+		r.cluster.show(w)
 	}
 	if r.next != nil {
 		r.next.Wrote(w)

@@ -15,6 +15,12 @@ type Behaviour struct {
 	// EagerReplacement: a StatefulSet tries to replace a finished pod before it
 	// is gone, and gets no further until it is.
 	EagerReplacement bool
+	// StatefulSetBudget: a StatefulSet rolls within maxUnavailable, which is 1 if it is unset.
+	StatefulSetBudget bool
+	// BrokenReplicasAreFree: replacing a pod that is down uses none of that budget.
+	BrokenReplicasAreFree bool
+	// OnDeleteCompletes: currentRevision advances under OnDelete too.
+	OnDeleteCompletes bool
 	// BrokenDaemonsCount: a DaemonSet's old pods that are down use up its maxUnavailable.
 	BrokenDaemonsCount bool
 	// ControlledClaims: a retention policy's owner references are controller references.
@@ -60,6 +66,13 @@ var behaviours = []struct {
 	// and for the first fixed patch, the cherry-pick kubernetes/kubernetes#135087.
 	{Version{34, 0}, func(b *Behaviour) { b.NullTimestamps = false }},
 	{Version{34, 2}, func(b *Behaviour) { b.SemanticRevisions = true }},
+	// The gate MaxUnavailableStatefulSet. It went off again for kubernetes/kubernetes#137409
+	// (#137904, and #137926 for 1.35), which #137666 then fixed.
+	{Version{35, 0}, func(b *Behaviour) { b.StatefulSetBudget = true }},
+	{Version{35, 4}, func(b *Behaviour) { b.StatefulSetBudget = false }},
+	{Version{37, 0}, func(b *Behaviour) { b.StatefulSetBudget, b.BrokenReplicasAreFree = true, true }},
+	// Source: kubernetes/kubernetes#136833.
+	{Version{37, 0}, func(b *Behaviour) { b.OnDeleteCompletes = true }},
 	// Source: the feature gates of these names.
 	{Version{int(podObservedGenerationTracking), 0}, func(b *Behaviour) { b.PodObservedGeneration = true }},
 	{Version{int(deploymentReplicaSetTerminatingReplicas), 0}, func(b *Behaviour) { b.TerminatingReplicas = true }},

@@ -15,7 +15,15 @@ import (
 // A feature is on from the minor version that is its value.
 type feature int
 
-func (v Version) has(f feature) bool { return v.Minor >= int(f) }
+func (v Version) has(f feature) bool {
+	if f == maxUnavailableStatefulSet {
+		return v.Behaviour().StatefulSetBudget
+	}
+	return v.Minor >= int(f)
+}
+
+// maxUnavailableStatefulSet has been on and off again, so its versions are rows of behaviours.
+const maxUnavailableStatefulSet feature = -1
 
 // Features that are named after a feature gate are on where that gate is on by
 // default. Sources: `kube-apiserver --help` up to 1.34; for later versions,
@@ -27,46 +35,47 @@ const (
 	ungated feature = 0
 	alpha   feature = newestMinor + 1
 
-	clusterTrustBundleProjection            feature = 37
-	containerRestartRules                   feature = 35
-	deploymentReplicaSetTerminatingReplicas feature = 35
-	draExtendedResource                     feature = 36
-	dynamicResourceAllocation               feature = 34
-	envFiles                                feature = 35
-	hostnameOverride                        feature = 35
-	hpaConfigurableTolerance                feature = 35
-	hpaGeneration                           feature = 37
-	hpaScaleToZero                          feature = 37
-	imageVolume                             feature = 35
-	inPlacePodLevelResourcesVerticalScaling feature = 36
-	inPlacePodVerticalScaling               feature = 33
-	jobManagedBy                            feature = 32
-	jobSuccessPolicy                        feature = 31
-	kubeletInUserNamespace                  feature = 37
-	loadBalancerIPMode                      feature = 30
-	matchLabelKeysInPodAffinity             feature = 31
-	maxUnavailableStatefulSet               feature = 37
-	mutablePodResourcesForSuspendedJobs     feature = 36
-	nodeDeclaredFeatures                    feature = 36
-	podCertificateRequest                   feature = 37
-	podLevelResources                       feature = 34
-	podLifecycleSleepAction                 feature = 30
-	podLifecycleSleepActionAllowZero        feature = 33
-	podObservedGenerationTracking           feature = 34
-	preferSameTrafficDistribution           feature = 34
-	procMountType                           feature = 33
-	recoverVolumeExpansionFailure           feature = 32
-	recursiveReadOnlyMounts                 feature = 31
-	relaxedDNSSearchValidation              feature = 33
-	relaxedEnvironmentVariableValidation    feature = 32
-	relaxedServiceNameValidation            feature = 36
-	resourceHealthStatus                    feature = 36
-	seLinuxChangePolicy                     feature = 33
-	serviceTrafficDistribution              feature = 31
-	supplementalGroupsPolicy                feature = 33
-	topologySpreadSelectorMerge             feature = 34
-	userNamespacesSupport                   feature = 33
-	volumeAttributesClass                   feature = 34
+	authorizePodWebsocketUpgradeCreatePermission feature = 35
+	clusterTrustBundleProjection                 feature = 37
+	containerRestartRules                        feature = 35
+	deploymentReplicaSetTerminatingReplicas      feature = 35
+	draExtendedResource                          feature = 36
+	dynamicResourceAllocation                    feature = 34
+	envFiles                                     feature = 35
+	hostnameOverride                             feature = 35
+	hpaConfigurableTolerance                     feature = 35
+	hpaGeneration                                feature = 37
+	hpaScaleToZero                               feature = 37
+	imageVolume                                  feature = 35
+	inPlacePodLevelResourcesVerticalScaling      feature = 36
+	inPlacePodVerticalScaling                    feature = 33
+	jobManagedBy                                 feature = 32
+	jobSuccessPolicy                             feature = 31
+	kubeletInUserNamespace                       feature = 37
+	loadBalancerIPMode                           feature = 30
+	matchLabelKeysInPodAffinity                  feature = 31
+	mutablePodResourcesForSuspendedJobs          feature = 36
+	nodeDeclaredFeatures                         feature = 36
+	podCertificateRequest                        feature = 37
+	podLevelResources                            feature = 34
+	podLifecycleSleepAction                      feature = 30
+	podLifecycleSleepActionAllowZero             feature = 33
+	podObservedGenerationTracking                feature = 34
+	podTopologyLabelsAdmission                   feature = 35
+	preferSameTrafficDistribution                feature = 34
+	procMountType                                feature = 33
+	recoverVolumeExpansionFailure                feature = 32
+	recursiveReadOnlyMounts                      feature = 31
+	relaxedDNSSearchValidation                   feature = 33
+	relaxedEnvironmentVariableValidation         feature = 32
+	relaxedServiceNameValidation                 feature = 36
+	resourceHealthStatus                         feature = 36
+	seLinuxChangePolicy                          feature = 33
+	serviceTrafficDistribution                   feature = 31
+	supplementalGroupsPolicy                     feature = 33
+	topologySpreadSelectorMerge                  feature = 34
+	userNamespacesSupport                        feature = 33
+	volumeAttributesClass                        feature = 34
 )
 
 // Changes that had no gate. Source: the conformance suite, on either side of each.
@@ -90,6 +99,15 @@ const (
 	statefulSetTemplatesChecked   feature = 34
 	autoscalerTargetGroupChecked  feature = 34
 )
+
+// LabelsPodsWithTopology tells whether a pod gains its node's zone and region as it is bound.
+func (v Version) LabelsPodsWithTopology() bool { return v.has(podTopologyLabelsAdmission) }
+
+// WebSocketsNeedCreate tells whether an exec or a port forward needs the verb create, even if it
+// comes as a GET.
+func (v Version) WebSocketsNeedCreate() bool {
+	return v.has(authorizePodWebsocketUpgradeCreatePermission)
+}
 
 // CustomStatusOwnsNoMetadata tells whether metadata that is sent to a custom
 // resource's status, and ignored, is left out of managedFields too. Source:

@@ -40,6 +40,7 @@ type Kubelet struct {
 
 	// Only Sync, and Register before it, touch these.
 	sandboxes             map[kube.Key]*sandbox
+	attached              attachments
 	lastNodeIP, lastPodIP netip.Addr
 
 	mu      sync.Mutex
@@ -53,6 +54,7 @@ func NewKubelet(c kube.Client, version func() kinds.Version, byNode *typed.Index
 	return &Kubelet{
 		client: c, version: version, options: o, byNode: byNode,
 		sandboxes: map[kube.Key]*sandbox{},
+		attached:  attachments{},
 		silent:    map[string]time.Time{},
 		unready:   map[types.UID]bool{},
 		crashes:   map[types.UID]bool{},
@@ -112,6 +114,14 @@ func (k *Kubelet) itemsOf(node string) []kube.Key {
 
 // Observe implements actor.Controller.
 func (k *Kubelet) Observe(w kube.Write) []kube.Key {
+	if pod, ok := w.Object().(*corev1.Pod); ok && (w.After == nil || podstatus.Finished(pod)) {
+		// Other pods may be waiting for its volumes.
+		return append(k.waiters.Wake(w.Key), k.itemsAfter(w)...)
+	}
+	return k.itemsAfter(w)
+}
+
+func (k *Kubelet) itemsAfter(w kube.Write) []kube.Key {
 	if w.Actor == KubeletName {
 		return nil
 	}
@@ -124,7 +134,7 @@ func (k *Kubelet) Observe(w kube.Write) []kube.Key {
 		if w.Before == nil || Readiness(o) != corev1.ConditionTrue {
 			return k.itemsOf(o.Name)
 		}
-	case *corev1.ConfigMap, *corev1.Secret:
+	case *corev1.ConfigMap, *corev1.Secret, *corev1.PersistentVolumeClaim:
 		return k.waiters.Wake(kube.KeyOf(o))
 	}
 	return nil
@@ -167,6 +177,9 @@ func (k *Kubelet) run(ctx context.Context, pod *corev1.Pod, node *corev1.Node, a
 	if s == nil || s.uid != pod.UID {
 		s = newSandbox(pod, alarm.Now())
 		k.sandboxes[key] = s
+		if !s.mountedAt.IsZero() {
+			k.hold(pod)
+		}
 		if ownRestartRules(&pod.Spec) {
 			k.client.Unmodelled(ctx, "a container's own restartPolicy and restartPolicyRules")
 		}
@@ -179,7 +192,7 @@ func (k *Kubelet) run(ctx context.Context, pod *corev1.Pod, node *corev1.Node, a
 	k.mu.Unlock()
 
 	s.advance(&pass{
-		Options: k.options, Alarm: alarm, pod: pod, probesFail: unready,
+		Options: k.options, Alarm: alarm, pod: pod, probesFail: unready, attach: k.attach,
 		config: config{client: k.client, waiters: &k.waiters, pod: pod},
 	})
 	if s.networked && s.ip == "" {

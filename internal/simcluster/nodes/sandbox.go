@@ -19,7 +19,7 @@ func (o Options) stopDelay() time.Duration { return min(time.Second, o.StartDela
 type sandbox struct {
 	uid        types.UID
 	acceptedAt time.Time
-	// mountedAt is zero while a volume's ConfigMap or Secret is missing.
+	// mountedAt is zero while a volume is missing, or attached to another node.
 	mountedAt time.Time
 	stopAt    time.Time
 	ip        string
@@ -38,6 +38,8 @@ type pass struct {
 	pod        *corev1.Pod
 	config     config
 	probesFail bool
+	// attach tells whether the pod has got the volumes of its claims.
+	attach func(*corev1.Pod) bool
 }
 
 // newSandbox takes over whatever the pod's status says is running, so that a
@@ -87,7 +89,7 @@ func (s *sandbox) advance(p *pass) {
 		return
 	}
 	if s.mountedAt.IsZero() {
-		if !p.config.volumesExist() {
+		if !p.config.volumesExist() || !p.attach(p.pod) {
 			return
 		}
 		s.mountedAt = p.Now()

@@ -48,19 +48,19 @@ func Listen(h http.Handler) (*Endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	return On(listener, serving, h)
+	return On(listener, serving, rand.Text(), h)
 }
 
 // Certificate returns the one that this process serves clusters with.
 var Certificate = sync.OnceValues(func() (pki.Serving, error) { return pki.New() })
 
-// On serves h on a listener, which it takes over.
-func On(listener net.Listener, serving pki.Serving, h http.Handler) (*Endpoint, error) {
+// On serves h on a listener, which it takes over. The token must be one that nobody can guess.
+func On(listener net.Listener, serving pki.Serving, token string, h http.Handler) (*Endpoint, error) {
 	pair, err := tls.X509KeyPair(serving.Certificate, serving.Key)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("reading the serving certificate: %w", err), listener.Close())
 	}
-	e := &Endpoint{URL: "https://" + listener.Addr().String(), Token: rand.Text(), Authority: serving.Certificate, stopped: make(chan struct{})}
+	e := &Endpoint{URL: "https://" + listener.Addr().String(), Token: token, Authority: serving.Certificate, stopped: make(chan struct{})}
 	e.server = &http.Server{
 		Handler:           e.guard(withWebSocketWatches(h)),
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12},

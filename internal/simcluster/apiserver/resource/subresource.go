@@ -1,6 +1,7 @@
 package resource
 
 import (
+	authenticationv1 "k8s.io/api/authentication/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -17,9 +18,10 @@ var (
 
 // The types that are sent to subresources and never stored.
 var (
-	Scale    = Builtin(kinds.Kind{GroupVersionKind: autoscalingv1.SchemeGroupVersion.WithKind("Scale")})
-	Binding  = Builtin(kinds.Kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Binding")})
-	Eviction = Builtin(kinds.Kind{GroupVersionKind: policyv1.SchemeGroupVersion.WithKind("Eviction")})
+	Scale        = Builtin(kinds.Kind{GroupVersionKind: autoscalingv1.SchemeGroupVersion.WithKind("Scale")})
+	Binding      = Builtin(kinds.Kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Binding")})
+	Eviction     = Builtin(kinds.Kind{GroupVersionKind: policyv1.SchemeGroupVersion.WithKind("Eviction")})
+	TokenRequest = Builtin(kinds.Kind{GroupVersionKind: authenticationv1.SchemeGroupVersion.WithKind("TokenRequest")})
 )
 
 // Subresource is a path below an object.
@@ -53,6 +55,8 @@ func (t *Type) Subresources() (subs []Subresource) {
 	switch t.GroupKind() {
 	case Pod:
 		subs = []Subresource{{"binding", Binding, createOnly}, {"eviction", Eviction, createOnly}}
+	case schema.GroupKind{Kind: "ServiceAccount"}:
+		subs = []Subresource{{"token", TokenRequest, createOnly}}
 	case Namespace:
 		subs = []Subresource{{"finalize", t, []string{"update"}}}
 	}

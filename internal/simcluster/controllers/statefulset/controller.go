@@ -99,7 +99,8 @@ func (p *pass) count() {
 
 func (p *pass) writeStatus(ctx context.Context) error {
 	s, replicas := &p.status, *p.set.Spec.Replicas
-	if p.rolling() && s.Replicas == replicas && s.UpdatedReplicas == replicas && s.ReadyReplicas == replicas {
+	completes := p.rolling() || p.behaviour.OnDeleteCompletes
+	if completes && s.Replicas == replicas && s.UpdatedReplicas == replicas && s.ReadyReplicas == replicas {
 		s.CurrentRevision, s.CurrentReplicas = s.UpdateRevision, s.UpdatedReplicas
 	}
 	if equality.Semantic.DeepEqual(s, &p.set.Status) {

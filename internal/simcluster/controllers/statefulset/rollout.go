@@ -30,8 +30,8 @@ func (p *pass) converge(ctx context.Context) error {
 	}
 	strategy := ptr.Deref(p.set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
 	partition := int(ptr.Deref(strategy.Partition, 0))
-	if strategy.MaxUnavailable != nil {
-		return p.updateSeveral(ctx, partition, strategy.MaxUnavailable)
+	if p.behaviour.StatefulSetBudget {
+		return p.updateSeveral(ctx, partition, intstr.ValueOrDefault(strategy.MaxUnavailable, intstr.FromInt32(1)))
 	}
 	// The highest old pod goes, once all above it are healthy.
 	if i := p.roster.updated.previous(p.replicas()); i >= partition && p.outdated(p.replica(i)) {
@@ -120,6 +120,9 @@ func (p *pass) updateSeveral(ctx context.Context, partition int, maxUnavailable 
 	for i := p.replicas(); err == nil; {
 		passedOver := p.roster.updated
 		if budget <= 0 {
+			if !p.behaviour.BrokenReplicasAreFree {
+				break
+			}
 			// Replacing a pod that is down already costs nothing.
 			passedOver = p.roster.serving
 		}
@@ -128,7 +131,8 @@ func (p *pass) updateSeveral(ctx context.Context, partition int, maxUnavailable 
 			break
 		}
 		if pod := p.replica(i); p.outdated(pod) {
-			if err = p.replace(ctx, pod); p.serving(pod) {
+			err = p.replace(ctx, pod)
+			if p.serving(pod) || !p.behaviour.BrokenReplicasAreFree {
 				budget--
 			}
 		}
