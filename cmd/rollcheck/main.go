@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/base/printable"
 )
 
@@ -31,6 +32,7 @@ var errInterrupted = errors.New("interrupted")
 
 func main() {
 	tuneHeap()
+	manifest.HushKustomize()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
@@ -47,6 +49,7 @@ func newRoot(args []string) *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(), new(upgradeFlags).command(commandLine(args...)), newFuzzCommand(args), newMergeCommand(), newSaveCommand(), newServeCommand(),
+		newInitCommand(),
 	)
 	completeValues(root)
 	return root

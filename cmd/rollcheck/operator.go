@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rollcheck/rollcheck/internal/engine"
+	"github.com/rollcheck/rollcheck/internal/operator/build"
+	"github.com/rollcheck/rollcheck/internal/operator/chart"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/reference/harness"
 )
@@ -24,6 +26,7 @@ type operatorFlags struct {
 	install, checks                   []string
 	quiet                             time.Duration
 	log                               bool
+	helm                              config.Helm
 
 	// operator and releases are set by addReleaseFlags' flags.
 	operator string
@@ -41,7 +44,8 @@ func (f *operatorFlags) add(cmd *cobra.Command) {
 	f.set.BoolVar(&f.reference, "reference", false, "run the reference operator, and not yours")
 	f.set.StringVar(&f.flaw, "flaw", "", "run the reference operator, with the flaw of this `NAME`")
 	f.set.StringVar(&f.config, "config", "", "read settings from `FILE` (default rollcheck.yaml, if there is one)")
-	f.set.StringArrayVar(&f.install, "install", nil, "install manifests: a file, folder or kustomization at `PATH`; repeats")
+	f.set.StringArrayVar(&f.install, "install", nil, "install manifests: a file, folder, kustomization or Helm chart at `PATH`; repeats")
+	addHelmFlags(f.set, &f.helm)
 	f.set.StringVar(&f.deployment, "deployment", "", "take arguments, environment and mounts from this Deployment: `NAME`, NAME/CONTAINER or none")
 	f.set.StringVar(&f.ldflags, "ldflags", "", "link releases that are built from source with these `FLAGS`; {version} and {commit} are each one's own")
 	f.set.StringSliceVar(&f.checks, "check", nil, "run only the check of this `NAME`; repeats")
@@ -63,6 +67,9 @@ func (f *operatorFlags) words() []string {
 	if f.reference {
 		words = append(words, "--reference")
 	}
+	if f.helm.UpgradeCRDs {
+		words = append(words, "--helm-upgrade-crds")
+	}
 	// run, which repeats a search's scenario, does not take the working tree unasked.
 	if f.defaulted {
 		words = append(words, "--operator", engine.WorkingTree)
@@ -78,13 +85,13 @@ func (f *operatorFlags) orWorkingTree(c *config.Config) error {
 	if len(c.Releases) > 0 || f.ofReference() {
 		return nil
 	}
-	release, err := engine.WorkingTreeRelease()
+	release, err := engine.DefaultRelease(*c)
 	c.Releases, f.defaulted = []config.Release{release}, true
 	return suggestReference(err)
 }
 
 func suggestReference(err error) error {
-	if errors.Is(err, engine.ErrNoOperator) {
+	if errors.Is(err, build.ErrNoOperator) {
 		return fmt.Errorf("%w; name yours, or give --reference to try the reference operator", err)
 	}
 	return err
@@ -148,6 +155,10 @@ func (f *operatorFlags) load() (c config.Config, err error) {
 	c.Install, c.Checks = either(f.install, c.Install), either(f.checks, c.Checks)
 	c.Deployment, c.Quiet.Duration = cmp.Or(f.deployment, c.Deployment), cmp.Or(f.quiet, c.Quiet.Duration)
 	c.LDFlags = cmp.Or(f.ldflags, c.LDFlags)
+	c.Helm = c.Helm.Then(f.helm)
+	if version := f.all.Lookup("kubernetes"); version != nil {
+		c.Kubernetes = cmp.Or(version.Value.String(), c.Kubernetes)
+	}
 	return c, nil
 }
 
@@ -163,6 +174,8 @@ func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o engine.O
 	switch {
 	case len(c.Releases) == 0 && len(f.install) > 0:
 		return o, errors.New("--install needs an operator to install; name one too")
+	case len(c.Releases) == 0 && f.helm.HasValues():
+		return o, errors.New("--helm-values and --helm-set need a chart, and an operator to install; name those too")
 	case len(c.Releases) == 0:
 		reference, err := harness.Options(f.flaw)
 		if err != nil {
@@ -173,6 +186,9 @@ func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o engine.O
 		return o, errors.New("--flaw and --reference run the reference operator; name no other beside them")
 	}
 	o = o.With(c)
+	for _, r := range o.Releases {
+		r.Render = chart.Render
+	}
 	o.Progress = cmd.ErrOrStderr()
 	if f.log {
 		o.Log = cmd.ErrOrStderr()

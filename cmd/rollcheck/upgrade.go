@@ -81,6 +81,7 @@ that is built from source brings its own config/default and config/samples.`,
 		f.chain.ToInstall[i] = append(f.chain.ToInstall[i], path)
 		return nil
 	})
+	addChainHelmFlags(flags, &f.chain)
 	flags.StringVar(&f.state, "state", "", "start from `FILE`, a kubectl get -o yaml dump or a saved state, in place of samples")
 	flags.Var(&f.watch, "watch", "leave each release to its timers for this long (default 25h, or 15s on the wall clock)")
 	flags.BoolVar(&f.noRollback, "no-rollback", false, "skip the way back")
@@ -109,7 +110,7 @@ func (f *upgradeFlags) plan(cmd *cobra.Command) (u engine.Upgrade, o engine.Opti
 	stateAlone := state != "" && len(c.Releases) == 0
 	f.chain.FromState = f.state != "" || stateAlone
 	if !f.ofReference() {
-		if c.Releases, err = f.chain.Resolve(cmd.Context(), c.Releases); err != nil {
+		if c.Releases, err = f.chain.Resolve(cmd.Context(), c); err != nil {
 			return u, o, suggestReference(err)
 		}
 	}

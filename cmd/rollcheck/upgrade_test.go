@@ -72,7 +72,7 @@ func TestTheReferenceOperatorRunsOnlyWhenAskedFor(t *testing.T) {
 	}
 	want("no operator is named, and this folder is not in a Go module; name yours, or give --reference", lines...)
 
-	if err := errors.Join(os.WriteFile("go.mod", []byte("module example.com/op\n"), 0o600), os.WriteFile("main.go", nil, 0o600)); err != nil {
+	if err := errors.Join(os.WriteFile("go.mod", []byte("module example.com/op\n"), 0o600), os.WriteFile("main.go", []byte("package main\n"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	want("there is no release to upgrade from: this folder is not in a git repository", "upgrade")

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -43,8 +41,11 @@ func (p *plan) standIn(ctx context.Context, key standInKey) (s podnet.StandIn, e
 	if made, known := standIns.made[key]; known {
 		return made, nil
 	}
-	resolved, err := build.Resolve(ctx, key.dir, key.command, "", cmp.Or(p.Progress, io.Discard))
+	resolved, err := build.Locate(ctx, key.command, build.Settings{Dir: key.dir})
 	if err != nil {
+		return s, err
+	}
+	if err := resolved.Build(ctx, orDiscard(p.Progress)); err != nil {
 		return s, err
 	}
 	if s.Program, err = command.NewStandIn(resolved); err != nil {

@@ -19,15 +19,19 @@ const WorkingTree = "."
 
 // With returns the options with a configuration's releases, and its ways of judging, added.
 func (o Options) With(c config.Config) Options {
+	var previous *Release
 	for i, name := range releaseNames(c.Releases) {
 		r := c.Releases[i]
 		if len(r.Install) == 0 {
 			r.Install = c.Install
 		}
-		o.Releases = append(o.Releases, &Release{
+		release := &Release{
 			Name: name, Command: r.Command, Dir: r.Dir, Install: r.Install,
 			Deployment: cmp.Or(r.Deployment, c.Deployment), LDFlags: cmp.Or(r.LDFlags, c.LDFlags),
-		})
+			Shipping: Shipping{Main: c.Main, Helm: c.Helm.Then(r.Helm), Kubernetes: c.Kubernetes, previous: previous},
+		}
+		o.Releases = append(o.Releases, release)
+		previous = release
 	}
 	o.Checks = slices.Concat(o.Checks, c.Checks)
 	o.Declarations = slices.Concat(o.Declarations, c.Declarations)
@@ -68,18 +72,24 @@ func ReleasesFor(s *scenario.Scenario, called string, commands []*Release) ([]*R
 	case len(names) > 1:
 		return nil, fmt.Errorf("%s switches between %s; give --release NAME=CMD for each", called, strings.Join(names, " and "))
 	case names[0] != r.Name:
-		return []*Release{{Name: names[0], Command: r.Command, Dir: r.Dir, Install: r.Install, Deployment: r.Deployment, LDFlags: r.LDFlags}}, nil
+		return []*Release{r.alone(names[0])}, nil
 	}
 	return commands, nil
 }
 
-// ErrNoOperator is for a folder that has none to take by default.
-var ErrNoOperator = errors.New("no operator is named")
+// alone returns a command's release anew, under a name, and as the upgrade of no other.
+func (r *Release) alone(name string) *Release {
+	lone := &Release{Name: name, Command: r.Command, Dir: r.Dir, Install: r.Install, Deployment: r.Deployment, LDFlags: r.LDFlags, Shipping: r.Shipping}
+	lone.previous = nil
+	return lone
+}
 
-// WorkingTreeRelease is the operator to run if none is named.
-func WorkingTreeRelease() (config.Release, error) {
-	if err := build.HasOperator(WorkingTree); err != nil {
-		return config.Release{}, fmt.Errorf("%w, and %w", ErrNoOperator, err)
+// DefaultRelease is the operator to run if none is named: the one in the working tree.
+func DefaultRelease(c config.Config) (config.Release, error) {
+	if c.Main == "" {
+		if err := build.HasOperator(WorkingTree); err != nil {
+			return config.Release{}, err
+		}
 	}
 	return config.Release{Command: WorkingTree}, nil
 }
@@ -92,15 +102,19 @@ type Chain struct {
 	// each of To, by its index.
 	Install, FromInstall []string
 	ToInstall            map[int][]string
+	// FromHelm and ToHelm add to the configuration's settings in the same way.
+	FromHelm config.Helm
+	ToHelm   map[int]config.Helm
 	// FromState is set if stored state takes the place of the oldest release.
 	FromState bool
 }
 
 // Resolve returns the releases to go through, oldest first. With none named anywhere, they
 // are the newest tag and the working tree.
-func (c Chain) Resolve(ctx context.Context, configured []config.Release) (_ []config.Release, err error) {
+func (c Chain) Resolve(ctx context.Context, file config.Config) (_ []config.Release, err error) {
+	configured := file.Releases
 	if c.From == "" && len(c.To) == 0 && len(configured) == 0 {
-		if configured, err = c.defaults(ctx); err != nil {
+		if configured, err = c.defaults(ctx, file); err != nil {
 			return nil, err
 		}
 	}
@@ -109,6 +123,17 @@ func (c Chain) Resolve(ctx context.Context, configured []config.Release) (_ []co
 		if i < len(newer) {
 			newer[i].Install = slices.Concat(c.Install, paths)
 		}
+	}
+	for i, helm := range c.ToHelm {
+		if i < len(newer) {
+			newer[i].Helm = newer[i].Helm.Then(helm)
+		}
+	}
+	if c.FromHelm.HasValues() {
+		if len(older) == 0 {
+			return nil, errors.New("--from-helm-values and --from-helm-set need an old release; name one with --from")
+		}
+		older[0].Helm = older[0].Helm.Then(c.FromHelm)
 	}
 	if len(c.FromInstall) > 0 {
 		if len(older) == 0 {
@@ -119,8 +144,8 @@ func (c Chain) Resolve(ctx context.Context, configured []config.Release) (_ []co
 	return slices.Concat(older, newer), nil
 }
 
-func (c Chain) defaults(ctx context.Context) ([]config.Release, error) {
-	current, err := WorkingTreeRelease()
+func (c Chain) defaults(ctx context.Context, file config.Config) ([]config.Release, error) {
+	current, err := DefaultRelease(file)
 	if err != nil || c.FromState {
 		return []config.Release{current}, err
 	}

@@ -59,7 +59,7 @@ func kindsIn(manifests []*unstructured.Unstructured) (all []declarable) {
 
 // checkDeclarations fails for a kind or a path that nothing has. Such a declaration
 // would switch its check off in silence.
-func (p *plan) checkDeclarations(ctx context.Context) error {
+func (p *plan) checkDeclarations(ctx context.Context, installed []*Release) error {
 	if len(p.judging.Declarations) == 0 {
 		return nil
 	}
@@ -69,17 +69,16 @@ func (p *plan) checkDeclarations(ctx context.Context) error {
 			known = append(known, kindsIn(apply.Objects)...)
 		}
 	}
-	for _, b := range p.built {
-		known = append(known, b.kinds...)
+	for _, r := range installed {
+		known = append(known, r.kinds...)
 	}
 	err := checkDeclarations(p.judging.Declarations, known)
 	// It may be for a release that this scenario does not install.
 	for i := 0; err != nil && i < len(p.Releases); i++ {
-		b, failure := p.Releases[i].build(ctx, p.Progress)
-		if failure != nil {
-			return failure
+		if err := p.Releases[i].check(ctx, p.Progress); err != nil {
+			return err
 		}
-		known = append(known, b.kinds...)
+		known = append(known, p.Releases[i].kinds...)
 		err = checkDeclarations(p.judging.Declarations, known)
 	}
 	return err

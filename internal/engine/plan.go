@@ -66,7 +66,7 @@ func newPlan(ctx context.Context, s *scenario.Scenario, o Options) (*plan, error
 		return nil, err
 	}
 	p.began = time.Now()
-	return p, p.checkDeclarations(ctx)
+	return p, nil
 }
 
 // Validate finds the mistakes in the options that show without building anything.
@@ -119,25 +119,23 @@ func (p *plan) installed() ([]*Release, error) {
 	return wanted, nil
 }
 
-// prepareReleases works on the releases side by side, so that a mistake in one does not
-// wait for another's build.
+// prepareReleases checks all that it can before it builds anything.
 func (p *plan) prepareReleases(ctx context.Context) error {
 	wanted, err := p.installed()
-	if err != nil || len(wanted) == 0 {
+	if err != nil {
+		return err
+	}
+	if err := checkAll(ctx, wanted, p.Progress); err != nil {
+		return err
+	}
+	if err := p.checkDeclarations(ctx, wanted); err != nil || len(wanted) == 0 {
+		return err
+	}
+	if p.built, err = buildAll(ctx, wanted, p.Progress); err != nil {
 		return err
 	}
 	p.commands = wanted[0].Command != ""
-	p.built, p.releases = make([]*built, len(wanted)), make([]*runner.Release, len(wanted))
-	building, ctx := errgroup.WithContext(ctx)
-	for i, r := range wanted {
-		building.Go(func() (err error) {
-			p.built[i], err = r.build(ctx, p.Progress)
-			return err
-		})
-	}
-	if err := building.Wait(); err != nil {
-		return err
-	}
+	p.releases = make([]*runner.Release, len(wanted))
 	var compiling errgroup.Group
 	tags := newImageTags(p.story.State)
 	for i, r := range wanted {
@@ -159,6 +157,9 @@ func (p *plan) noteRelease(b *built, image string) {
 		if text := fmt.Sprintf(format, args...); !slices.Contains(p.notes, text) {
 			p.notes = append(p.notes, text)
 		}
+	}
+	for _, text := range b.notes {
+		note("%s", text)
 	}
 	if image != b.Image {
 		note("%s runs as %s, since its manifests give it the image of another program, %s", b.Release, image, b.Image)

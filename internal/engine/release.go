@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -22,6 +20,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
 	"github.com/rollcheck/rollcheck/internal/run/runner"
+	"github.com/rollcheck/rollcheck/internal/scenario/config"
 )
 
 // Release is one build of an operator: a Setup function, or a Command. It keeps what its
@@ -41,12 +40,35 @@ type Release struct {
 	Deployment string
 	LDFlags    string
 
+	// Shipping is what only the rollcheck command can say of a release.
+	Shipping
+
 	mu        sync.Mutex
 	command   *build.Command
 	manifests []*unstructured.Unstructured
-	built     *built
+	// installPaths is Install, or else what was found.
+	installPaths []string
+	// kinds is set once the release has been checked.
+	kinds   []declarable
+	checked bool
+	// notes say where it is not as a user might think.
+	notes []string
+	built *built
 	// compiled is by the image that it runs as.
 	compiled map[string]*runner.Release
+}
+
+// Shipping has the settings of rollcheck.yaml that the Go API lacks.
+type Shipping struct {
+	// Main is the package that Command stands for, if it names none.
+	Main string
+	Helm config.Helm
+	// Kubernetes is the version that charts are rendered for.
+	Kubernetes string
+	// Render is nil in a program that does not link Helm.
+	Render manifest.Renderer
+	// previous is the release that this one is an upgrade of, if any.
+	previous *Release
 }
 
 // built is a release whose program and manifests are at hand.
@@ -56,11 +78,8 @@ type built struct {
 	identity, version string
 	// unstamped has the variables that the project's own build would have set.
 	unstamped []string
-	kinds     []declarable
+	notes     []string
 }
-
-// inTree starts a path that is within a release's source.
-const inTree = "//"
 
 func checkNames(releases []*Release) error {
 	for i, r := range releases {
@@ -74,42 +93,141 @@ func checkNames(releases []*Release) error {
 	return nil
 }
 
-// build finds or builds the release's program, and reads its manifests.
-func (r *Release) build(ctx context.Context, progress io.Writer) (_ *built, err error) {
+// locked calls do with the release's mutex held, and says in an error which release it is of.
+func (r *Release) locked(do func() error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.built == nil {
-		if r.built, err = r.read(ctx, progress); err != nil {
-			return nil, fmt.Errorf("release %q: %w", r.Name, err)
+	if err := do(); err != nil {
+		return fmt.Errorf("release %q: %w", r.Name, err)
+	}
+	return nil
+}
+
+func (r *Release) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+// locate gets the source of the release's command, if it has one.
+func (r *Release) locate(ctx context.Context) error {
+	if r.Command == "" || r.command != nil {
+		return nil
+	}
+	command, err := build.Locate(ctx, r.Command, build.Settings{Dir: r.Dir, Main: r.Main, LDFlags: r.LDFlags})
+	if err == nil {
+		r.command = &command
+	}
+	return err
+}
+
+// check finds the mistakes that show without a build, which may take minutes.
+func (r *Release) check(ctx context.Context, progress io.Writer) error {
+	return r.locked(func() error {
+		if r.checked {
+			return nil
 		}
+		if (r.Setup == nil) == (r.Command == "") {
+			return errors.New("it needs a Setup that adds the operator's controllers to the manager, or else a Command")
+		}
+		if err := r.readManifests(ctx, progress); err != nil {
+			return err
+		}
+		if r.command != nil {
+			if _, err := command.NewProgram(*r.command, r.manifests, r.Deployment); err != nil {
+				return err
+			}
+		}
+		if r.unbuilt() {
+			if err := runner.CheckManifests(r.manifests); err != nil {
+				return err
+			}
+		}
+		r.kinds, r.checked = kindsIn(r.manifests), true
+		return nil
+	})
+}
+
+func (r *Release) unbuilt() bool { return r.command != nil && r.command.Unbuilt() }
+
+// build makes the release's program, unless that is at hand.
+func (r *Release) build(ctx context.Context, progress io.Writer) (*built, error) {
+	if err := r.check(ctx, progress); err != nil {
+		return nil, err
+	}
+	err := r.locked(func() (err error) {
+		if r.built == nil {
+			r.built, err = r.make(ctx, orDiscard(progress))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return r.built, nil
 }
 
-func (r *Release) read(ctx context.Context, progress io.Writer) (*built, error) {
-	if (r.Setup == nil) == (r.Command == "") {
-		return nil, errors.New("it needs a Setup that adds the operator's controllers to the manager, or else a Command")
+func (r *Release) make(ctx context.Context, progress io.Writer) (*built, error) {
+	if r.command == nil {
+		described, err := r.describe()
+		if err != nil {
+			return nil, err
+		}
+		return &built{Program: described}, nil
 	}
-	manifests, err := r.readManifests(ctx, progress)
+	if err := r.command.Build(ctx, progress); err != nil {
+		return nil, err
+	}
+	program, err := command.NewProgram(*r.command, r.manifests, r.Deployment)
 	if err != nil {
 		return nil, err
 	}
-	b := &built{kinds: kindsIn(manifests)}
+	b := &built{version: r.command.Version, unstamped: r.command.Unstamped, notes: r.notes}
 	if b.Program, err = r.describe(); err != nil {
 		return nil, err
 	}
-	if r.command == nil {
-		return b, nil
-	}
-	program, err := command.NewProgram(*r.command, manifests, r.Deployment)
-	if err != nil {
-		return nil, err
-	}
-	b.Image, b.identity, b.version, b.unstamped = program.Image(), b.Digest, r.command.Version, r.command.Unstamped
+	b.Image, b.identity = program.Image(), b.Digest
 	if r.command.Source != "" {
 		b.identity = fmt.Sprintf("%.6x", sha256.Sum256([]byte(r.command.Source)))
 	}
 	return b, nil
+}
+
+func orDiscard(progress io.Writer) io.Writer {
+	if progress == nil {
+		return io.Discard
+	}
+	return progress
+}
+
+// Build checks the releases, and then builds them side by side. A run does so itself.
+func (o Options) Build(ctx context.Context) error {
+	progress := oneAtATime(o.Progress)
+	if err := checkAll(ctx, o.Releases, progress); err != nil {
+		return err
+	}
+	_, err := buildAll(ctx, o.Releases, progress)
+	return err
+}
+
+// checkAll goes in order, so that a mistake in several releases is always told of the oldest.
+func checkAll(ctx context.Context, releases []*Release, progress io.Writer) error {
+	for _, r := range releases {
+		if err := r.check(ctx, progress); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func buildAll(ctx context.Context, releases []*Release, progress io.Writer) ([]*built, error) {
+	all := make([]*built, len(releases))
+	building, ctx := errgroup.WithContext(ctx)
+	for i, r := range releases {
+		building.Go(func() (err error) {
+			all[i], err = r.build(ctx, progress)
+			return err
+		})
+	}
+	return all, building.Wait()
 }
 
 // compile readies a release that is built to run as an image.
@@ -145,14 +263,6 @@ func (r *Release) compileAs(image string) (*runner.Release, error) {
 	return runner.NewCommandRelease(r.Name, program, manifests)
 }
 
-// Manifests returns the release's install manifests. It builds the release, if they are in
-// its source.
-func (r *Release) Manifests(ctx context.Context, progress io.Writer) ([]*unstructured.Unstructured, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.readManifests(ctx, progress)
-}
-
 // Program describes the release as it is on disk now, which may not be as it was built.
 func (r *Release) Program(ctx context.Context) (Program, error) {
 	b, err := r.build(ctx, nil)
@@ -162,91 +272,4 @@ func (r *Release) Program(ctx context.Context) (Program, error) {
 	p, err := r.describe()
 	p.Image = b.Image
 	return p, err
-}
-
-func (r *Release) readManifests(ctx context.Context, progress io.Writer) ([]*unstructured.Unstructured, error) {
-	if r.manifests != nil {
-		return r.manifests, nil
-	}
-	// A mistake in a path should not have to wait for a build.
-	local := slices.DeleteFunc(slices.Clone(r.Install), func(path string) bool { return strings.HasPrefix(path, inTree) })
-	manifests, err := manifest.Files{FS: r.FS}.ReadAll(local)
-	if err != nil {
-		return nil, err
-	}
-	paths := slices.DeleteFunc(slices.Clone(r.Install), func(path string) bool { return slices.Contains(local, path) })
-	if err := r.resolve(ctx, progress); err != nil {
-		return nil, err
-	}
-	if len(r.Install) == 0 && r.tree() != "" {
-		paths = []string{inTree + "config/default"}
-	}
-	more, err := r.readTree(paths, "--install", manifest.Files{}.Read)
-	if err != nil {
-		return nil, err
-	}
-	r.manifests = slices.Concat(manifests, more)
-	return r.manifests, nil
-}
-
-func (r *Release) resolve(ctx context.Context, progress io.Writer) error {
-	if r.Command == "" || r.command != nil {
-		return nil
-	}
-	if progress == nil {
-		progress = io.Discard
-	}
-	command, err := build.Resolve(ctx, r.Dir, r.Command, r.LDFlags, progress)
-	if err == nil {
-		r.command = &command
-	}
-	return err
-}
-
-func (r *Release) tree() string {
-	if r.command == nil {
-		return ""
-	}
-	return r.command.Tree
-}
-
-// readTree reads paths in the release's source. flag is how to give others.
-func (r *Release) readTree(paths []string, flag string, read func(string) ([]*unstructured.Unstructured, error)) (objects []*unstructured.Unstructured, err error) {
-	for _, path := range paths {
-		inside := strings.TrimPrefix(path, inTree)
-		if r.tree() == "" {
-			return nil, fmt.Errorf("it is not built from source, so it has no %s; name the manifests with %s", inside, flag)
-		}
-		if _, err := os.Stat(filepath.Join(r.tree(), inside)); err != nil {
-			return nil, fmt.Errorf("its source has no %s; name the manifests with %s", inside, flag)
-		}
-		more, err := read(filepath.Join(r.tree(), inside))
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, more...)
-	}
-	return objects, nil
-}
-
-// Samples reads objects from paths, which may be in the release's source.
-func (r *Release) Samples(ctx context.Context, files manifest.Files, paths []string, progress io.Writer) (samples []*unstructured.Unstructured, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(paths) == 0 {
-		paths = []string{inTree + "config/samples"}
-	}
-	for _, path := range paths {
-		var more []*unstructured.Unstructured
-		if !strings.HasPrefix(path, inTree) {
-			more, err = files.ReadSamples(path)
-		} else if err = r.resolve(ctx, progress); err == nil {
-			more, err = r.readTree([]string{path}, "-f", manifest.Files{Index: files.Index}.ReadSamples)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("release %q: %w", r.Name, err)
-		}
-		samples = append(samples, more...)
-	}
-	return samples, nil
 }

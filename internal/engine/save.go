@@ -16,6 +16,9 @@ import (
 // result, if it passes. sim.Upgrade.Save says what becomes of Secrets.
 func (u Upgrade) Save(ctx context.Context, w io.Writer, o Options, withSecrets bool) (*Result, error) {
 	o.Releases = o.Releases[max(len(o.Releases)-1, 0):]
+	if len(o.Releases) > 0 && o.Releases[0].previous != nil {
+		o.Releases = []*Release{o.Releases[0].alone(o.Releases[0].Name)}
+	}
 	scenarios, err := u.scenarios(ctx, o, !withSecrets)
 	if err != nil {
 		return nil, err

@@ -64,7 +64,7 @@ func newSubject(ctx context.Context, o Options) (*subject, error) {
 	for _, r := range o.Engine.Releases {
 		manifests, err := r.Manifests(ctx, o.Engine.Progress)
 		if err != nil {
-			return nil, fmt.Errorf("release %q: %w", r.Name, err)
+			return nil, err
 		}
 		s.releases = append(s.releases, r.Name)
 		s.manifests = digest(s.manifests, slices.DeleteFunc(slices.Clone(manifests), redact.IsSecret))
@@ -80,6 +80,9 @@ func newSubject(ctx context.Context, o Options) (*subject, error) {
 		config.Samples, s.standIns = redact.Samples(config.Samples)
 	}
 	if s.Space, err = generate.New(config); err != nil {
+		return nil, err
+	}
+	if err := o.Engine.Build(ctx); err != nil {
 		return nil, err
 	}
 	s.id = digest(s.releases, public, o.Engine.Checks, promises(o.Engine.Declarations), o.Engine.Waivers, o.Exclude, o.Pin, tree.Keys(o.Generators), o.Without)

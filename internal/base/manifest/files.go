@@ -67,7 +67,7 @@ func (f Files) readDir(name string) ([]fs.DirEntry, error) {
 
 // Beside resolves a path that is written in a file.
 func (f Files) Beside(file, name string) string {
-	if filepath.IsAbs(name) {
+	if filepath.IsAbs(name) || strings.HasPrefix(name, OCIScheme) {
 		return name
 	}
 	return filepath.ToSlash(filepath.Join(filepath.Dir(file), name))
@@ -96,7 +96,7 @@ func (f Files) ReadAll(names []string) (objects []*unstructured.Unstructured, er
 }
 
 func (f Files) read(name string) (objects []*unstructured.Unstructured, err error) {
-	if isKustomization(filepath.Base(name)) {
+	if IsKustomization(filepath.Base(name)) {
 		return f.kustomize(filepath.Dir(name))
 	}
 	entries, err := f.readDir(name)
@@ -107,7 +107,7 @@ func (f Files) read(name string) (objects []*unstructured.Unstructured, err erro
 		}
 		return parse(name, data, f.Index)
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isKustomization(e.Name()) }) {
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsKustomization(e.Name()) }) {
 		return f.kustomize(name)
 	}
 	for _, entry := range entries {
@@ -124,7 +124,8 @@ func (f Files) read(name string) (objects []*unstructured.Unstructured, err erro
 	return objects, nil
 }
 
-func isKustomization(file string) bool {
+// IsKustomization tells whether a file's name makes its folder a kustomization.
+func IsKustomization(file string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), file)
 }
 

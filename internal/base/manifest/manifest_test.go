@@ -25,12 +25,16 @@ func TestRead(t *testing.T) {
 		"empty.yaml":                 "# nothing",
 		"nameless.yaml":              configMap("f") + "\n" + configMap(""),
 		"prose.yaml":                 "hello",
+		"up/kustomization.yaml":      "resources: [../base/map.yaml]",
+		"hook.yaml":                  "{apiVersion: batch/v1, kind: Job, metadata: {generateName: migrate-}}",
 	} {
 		files[name] = &fstest.MapFile{Data: []byte(text)}
 	}
 	for path, want := range map[string]string{
 		"folder":                     "a b c",
 		"overlay":                    "x-e",
+		"up":                         "e",
+		"hook.yaml":                  "migrate-951d2",
 		"overlay/kustomization.yaml": "x-e",
 		"empty.yaml":                 "empty.yaml holds no Kubernetes objects",
 		"nameless.yaml":              "nameless.yaml:1: item 2: this ConfigMap needs metadata.name",

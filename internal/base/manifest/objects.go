@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,6 +61,9 @@ func appendObjects(objects []*unstructured.Unstructured, value any, list *unstru
 		if list != nil && o.GetKind() == "" && o.GetAPIVersion() == "" {
 			o.SetGroupVersionKind(list.GroupVersionKind().GroupVersion().WithKind(strings.TrimSuffix(list.GetKind(), "List")))
 		}
+		if o.GetName() == "" && o.GetGenerateName() != "" {
+			o.SetName(generatedName(o))
+		}
 		emptyList := strings.HasSuffix(o.GetKind(), "List") && value["items"] == nil
 		isList := o.IsList() || emptyList
 		switch {
@@ -79,4 +83,13 @@ func appendObjects(objects []*unstructured.Unstructured, value any, list *unstru
 	}
 	// It is not quoted, since a line that has slipped out of a Secret looks like this.
 	return nil, errors.New("this is a lone value, and not a Kubernetes object")
+}
+
+// generatedName stands for the name that an API server would make up. It follows from the
+// object, so that every run and every twin has the same. A Secret's values play no part.
+func generatedName(o *unstructured.Unstructured) string {
+	const longestPrefix = 58
+	text, _ := json.Marshal([]any{o.Object["metadata"], o.Object["spec"]}) // It came from JSON.
+	suffix := fmt.Sprintf("%x", sha256.Sum256(text))
+	return fmt.Sprintf("%.*s%.5s", longestPrefix, o.GetGenerateName(), suffix)
 }

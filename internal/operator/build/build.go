@@ -1,19 +1,18 @@
 package build
 
 import (
-	"bytes"
+	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
-	"syscall"
+
+	"github.com/rollcheck/rollcheck/internal/operator/discover"
 )
 
 // cacheVariable, if set, is the folder in which builds are kept.
@@ -46,191 +45,124 @@ func (b builder) kept(key ...string) (string, error) {
 	return Cached("programs", append(key, settings)...)
 }
 
-// produce has write make something in a scratch folder, and moves that to
-// target. So an interrupted or simultaneous build leaves nothing half made.
-func produce(target string, write func(scratch, result string) error) error {
-	scratch, err := os.MkdirTemp(filepath.Dir(target), ".building-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	result := filepath.Join(scratch, "result")
-	if err := write(scratch, result); err != nil {
-		return err
-	}
-	if err := os.Rename(result, target); err != nil && !exists(target) {
-		return err
-	}
-	return nil
-}
-
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
 
-// output runs a tool. Its error has the end of what the tool said.
-func (b builder) output(dir string, env []string, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(b.ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), env...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	err := cmd.Run()
-	if b.ctx.Err() != nil {
-		return "", b.ctx.Err()
-	}
-	if said := strings.Split(strings.TrimSpace(stderr.String()), "\n"); err != nil && said[0] != "" {
-		const shown = 12
-		err = errors.New(strings.Join(said[max(len(said)-shown, 0):], "\n"))
-	}
-	return strings.TrimSpace(stdout.String()), err
-}
-
 // compile builds a package in its own module, so that it keeps the dependencies
 // that it was released with.
-func (b builder) compile(made build, env []string, flags ...string) error {
-	fmt.Fprintf(b.progress, "building %s; the first time takes minutes\n", made.origin)
-	err := produce(made.program, func(scratch, result string) error {
-		args := append([]string{"go", "build", "-buildvcs=false", "-ldflags=-s -w " + made.flags, "-o", result}, flags...)
-		env = append(env, "GOTMPDIR="+scratch, "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+func (made build) compile(ctx context.Context, progress io.Writer) error {
+	fmt.Fprintf(progress, "building %s; the first time takes minutes\n", made.origin)
+	err := Produce(made.program, func(scratch Scratch) error {
+		args := append([]string{"go", "build", "-buildvcs=false", "-ldflags=-s -w " + made.flags, "-o", scratch.Result}, made.compilerFlags()...)
+		env := append([]string{"GOTMPDIR=" + scratch.Folder, "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}, made.goEnv...)
+		b := builder{ctx: ctx, group: scratch.group}
 		if _, err := b.output(made.tree, env, append(args, made.pkg)...); err != nil {
 			return err
 		}
-		if _, err := exec.LookPath(result); err != nil {
+		if _, err := exec.LookPath(scratch.Result); err != nil {
 			return errors.New("it is not a main package")
 		}
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("building %s: %w", made.origin, err)
+		return fmt.Errorf("building %s: %w", made.origin, withSubmodules(err, made.absentSubmodules))
 	}
 	return nil
 }
 
-// compileOnce is compile for sources that cannot change. It keeps the program.
-func (b builder) compileOnce(made *build, env []string, flags ...string) (err error) {
+func (made build) compilerFlags() []string {
+	// Go keeps a compiled package by its folder, and each ref has a vendor folder of its own.
+	// Other projects go without the flag, and share what the user's own builds compiled.
+	if exists(filepath.Join(made.tree, "vendor", "modules.txt")) {
+		return append([]string{"-trimpath"}, made.goFlags...)
+	}
+	return made.goFlags
+}
+
+// keepOnce decides where the program of sources that cannot change is kept. It is built only
+// if it is not there.
+func (b builder) keepOnce(made *build) (err error) {
 	if made.flags, made.unstamped, err = b.linkerFlags(*made); err != nil {
 		return err
 	}
-	if made.program, err = b.kept(made.fixedAt, made.pkg, made.flags); err != nil || exists(made.program) {
+	if made.program, err = b.kept(made.fixedAt, made.pkg, made.flags); err != nil {
 		return err
 	}
-	return b.compile(*made, env, flags...)
+	made.stale = !exists(made.program)
+	return nil
 }
 
-// fromWorkingTree builds every time, and leaves it to Go to know what changed.
+// fromWorkingTree has it built every time, and leaves it to Go to know what changed.
 func (b builder) fromWorkingTree(path string) (made build, err error) {
-	if made.tree, err = moduleRoot(path); err != nil {
+	if made.tree, made.pkg, err = mainPackage(path); err != nil {
 		return made, err
 	}
 	if made.program, err = Cached("programs", path, b.ldflags); err != nil {
 		return made, err
 	}
-	if made.pkg, err = mainPackage(made.tree, path); err != nil {
-		return made, err
-	}
 	made.origin = made.pkg + " in " + made.tree
+	made.stale = true
 	b.describeWorkingTree(&made)
-	if made.flags, made.unstamped, err = b.linkerFlags(made); err != nil {
-		return made, err
-	}
-	return made, b.compile(made, nil)
+	made.flags, made.unstamped, err = b.linkerFlags(made)
+	return made, err
 }
 
-// HasOperator fails unless a folder is in a Go module with a program to build.
+// ErrNoOperator is for a folder that has none to take by default.
+var ErrNoOperator = errors.New("no operator is named")
+
+// HasOperator fails unless a folder stands for a main package.
 func HasOperator(dir string) error {
 	path, err := filepath.Abs(dir)
 	if err != nil {
 		return err
 	}
-	tree, err := moduleRoot(path)
-	if err != nil {
-		return errors.New("this folder is not in a Go module")
+	_, _, err = mainPackage(path)
+	switch {
+	case errors.Is(err, errNoModule):
+		return fmt.Errorf("%w, and this folder is not in a Go module", ErrNoOperator)
+	case errors.Is(err, discover.ErrNoMain):
+		return fmt.Errorf("%w, and this folder has no main package", ErrNoOperator)
 	}
-	if _, err := mainPackage(tree, path); err != nil {
-		return errors.New("this module has no main.go in cmd or at its top")
-	}
-	return nil
+	return err
 }
 
-func moduleRoot(path string) (string, error) {
-	for folder := path; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if exists(filepath.Join(folder, "go.mod")) {
-			return folder, nil
-		}
-	}
-	return "", fmt.Errorf("%s is not in a Go module; name the operator's program instead", path)
-}
+var errNoModule = errors.New("not in a Go module")
 
-// mainPackage returns a path as a package of its module. The module's root
-// stands for its operator, wherever kubebuilder or custom would put that.
-func mainPackage(tree, path string) (string, error) {
+// mainPackage returns a path as a module's root, and a package of that module. The root of
+// a module, or of a repository, stands for the operator that is in it.
+func mainPackage(path string) (tree, pkg string, err error) {
 	if strings.HasSuffix(path, ".go") {
 		path = filepath.Dir(path)
 	}
-	if path != tree {
-		return packageAt(tree, path)
+	if exists(filepath.Join(path, "go.mod")) || exists(filepath.Join(path, ".git")) {
+		return operatorIn(path)
 	}
-	for _, pattern := range []string{"cmd", ".", "cmd/manager", "cmd/*operator*", "cmd/*controller*", "cmd/*"} {
-		if found, _ := filepath.Glob(filepath.Join(tree, pattern, "main.go")); len(found) == 1 {
-			return packageAt(tree, filepath.Dir(found[0]))
-		}
+	return packageOf(path)
+}
+
+func operatorIn(root string) (tree, pkg string, err error) {
+	folder, err := discover.Main(root)
+	if err != nil {
+		return "", "", fmt.Errorf("in %s, %w; name the package, as in ./cmd/manager or ./cmd/manager@REF, or set main in rollcheck.yaml", root, err)
 	}
-	return "", fmt.Errorf("%s has no main.go in cmd or at its top; name the package, as in ./cmd/manager or ./cmd/manager@REF", tree)
+	return packageOf(folder)
+}
+
+func packageOf(folder string) (tree, pkg string, err error) {
+	tree = discover.ModuleOf(folder)
+	if tree == "" {
+		return "", "", fmt.Errorf("%s is %w; name the operator's program instead", folder, errNoModule)
+	}
+	if discover.IsLibrary(folder) {
+		return "", "", fmt.Errorf("%w at %s; name the folder that has the operator's func main", discover.ErrNoMain, folder)
+	}
+	pkg, err = packageAt(tree, folder)
+	return tree, pkg, err
 }
 
 func packageAt(tree, folder string) (string, error) {
 	relative, err := filepath.Rel(tree, folder)
 	return strings.TrimSuffix("./"+relative, "/."), err
-}
-
-var exactVersion = regexp.MustCompile(`^v\d+\.\d+\.\d+`)
-
-func (b builder) fromModule(pkg, version string) (made build, err error) {
-	m, err := b.download(pkg, version)
-	if err != nil {
-		return made, err
-	}
-	made = build{tree: m.Dir, origin: pkg + "@" + m.Version, version: m.Version, fixedAt: m.Path + "@" + m.Version}
-	if made.pkg, err = mainPackage(m.Dir, filepath.Join(m.Dir, strings.TrimPrefix(pkg, m.Path))); err != nil {
-		return made, err
-	}
-	err = b.compileOnce(&made, []string{"GOWORK=off"}, "-mod=readonly")
-	return made, err
-}
-
-type module struct{ Path, Version, Dir, Error string }
-
-// download finds the module that has a package: the one with the longest path.
-func (b builder) download(pkg, version string) (m module, err error) {
-	// What is in the module cache needs no network.
-	networks := []string{"GOPROXY=off", "GOWORK=off"}
-	if !exactVersion.MatchString(version) {
-		networks = networks[1:]
-	}
-	var failure error
-	for _, network := range networks {
-		failure = nil
-		for prefix := pkg; strings.Contains(prefix, "."); prefix = path.Dir(prefix) {
-			text, err := b.output("/", []string{"GOWORK=off", network}, "go", "mod", "download", "-json", prefix+"@"+version)
-			m = module{}
-			if json.Unmarshal([]byte(text), &m) != nil {
-				return m, fmt.Errorf("fetching %s@%s: %w", pkg, version, err)
-			}
-			if m.Error == "" && exists(filepath.Join(m.Dir, strings.TrimPrefix(pkg, m.Path))) {
-				return m, nil
-			}
-			if m.Error == "" {
-				failure = fmt.Errorf("module %s has no such folder", m.Path)
-				break
-			}
-			failure = errors.Join(failure, errors.New(m.Error))
-			if !strings.Contains(prefix, "/") {
-				break
-			}
-		}
-	}
-	return m, fmt.Errorf("there is no package %s at %s:\n%w", pkg, version, failure)
 }

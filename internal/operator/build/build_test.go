@@ -26,6 +26,14 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
+func resolve(t *testing.T, dir, line, ldflags string, progress io.Writer) (Command, error) {
+	command, err := Locate(t.Context(), line, Settings{Dir: dir, LDFlags: ldflags})
+	if err == nil {
+		err = command.Build(t.Context(), progress)
+	}
+	return command, err
+}
+
 // project is a module within a repository, edited since its tag, and published
 // to a module proxy on disk.
 func project(t *testing.T) (module string) {
@@ -78,7 +86,7 @@ func TestReleasesAreFoundOrBuilt(t *testing.T) {
 		{"example.com/op/cmd@v1.0.0 --flag", "published", false},
 	} {
 		var progress bytes.Buffer
-		command, err := Resolve(t.Context(), module, c.line, "", &progress)
+		command, err := resolve(t, module, c.line, "", &progress)
 		if err != nil {
 			t.Fatalf("%s: %v", c.line, err)
 		}
@@ -90,7 +98,7 @@ func TestReleasesAreFoundOrBuilt(t *testing.T) {
 	}
 	t.Setenv("GOFLAGS", "-modcacherw -tags=other")
 	var progress bytes.Buffer
-	if _, err := Resolve(t.Context(), module, "v1", "", &progress); err != nil || progress.Len() == 0 {
+	if _, err := resolve(t, module, "v1", "", &progress); err != nil || progress.Len() == 0 {
 		t.Errorf("with other flags, it was not built again: %v", err)
 	}
 	if status, _ := exec.Command("git", "-C", module, "status", "--short").Output(); string(status) != " M cmd/main.go\n" {
@@ -113,7 +121,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"example.com/op/cmd@v9.0.0":  "there is no package example.com/op/cmd at v9.0.0",
 		"example.com/op/none@v1.0.0": "module example.com/op has no such folder",
 	} {
-		if _, err := Resolve(t.Context(), module, line, "", &bytes.Buffer{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := resolve(t, module, line, "", &bytes.Buffer{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", line, err, want)
 		}
 	}
@@ -144,7 +152,7 @@ func TestEachReleaseHasItsOwnSourceAndStamp(t *testing.T) {
 	}
 	says := func(line, ldflags string) (Command, string) {
 		t.Helper()
-		command, err := Resolve(t.Context(), module, line, ldflags, io.Discard)
+		command, err := resolve(t, module, line, ldflags, io.Discard)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -183,7 +191,7 @@ func TestEachReleaseHasItsOwnSourceAndStamp(t *testing.T) {
 func TestADigestCoversAScriptsModules(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "main.sh"), ". lib/part.sh")
-	command, err := Resolve(t.Context(), dir, "sh main.sh", "", io.Discard)
+	command, err := resolve(t, dir, "sh main.sh", "", io.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,7 +26,7 @@ var OwnDigest = sync.OnceValues(func() (string, error) {
 // Fingerprint changes with anything on this machine that the command is likely to go by: its
 // program, its words, the files that they name, and the folder that it runs in, where
 // operators keep their templates.
-func (c Command) Fingerprint() (string, error) {
+func (c *Command) Fingerprint() (string, error) {
 	program, err := c.Digest()
 	if err != nil {
 		return "", err

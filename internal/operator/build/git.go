@@ -1,11 +1,13 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -30,35 +32,40 @@ func (b builder) fromGit(pkg, ref string) (made build, err error) {
 	if err != nil {
 		return made, fmt.Errorf("this repository has no ref %s (%s)", ref, fetchAdvice)
 	}
-	checkout, err := b.checkOut(commit)
-	if err != nil {
+	if made.repository, made.absentSubmodules, err = b.checkOut(commit); err != nil {
 		return made, fmt.Errorf("checking out %s: %w", ref, err)
 	}
-	folder := filepath.Join(checkout, prefix, pkg)
-	if made.tree, err = moduleRoot(folder); err != nil || len(made.tree) < len(checkout) || !exists(folder) {
+	made.here = filepath.Join(made.repository, prefix)
+	folder := filepath.Join(made.here, pkg)
+	if folder == made.repository {
+		made.tree, made.pkg, err = operatorIn(folder)
+	} else {
+		made.tree, made.pkg, err = mainPackage(folder)
+	}
+	outside := err == nil && len(made.tree) < len(made.repository)
+	if outside || errors.Is(err, errNoModule) || !exists(folder) {
 		return made, fmt.Errorf("at %s, %s is not a folder of a Go module", ref, filepath.Join(prefix, pkg))
 	}
-	if made.pkg, err = mainPackage(made.tree, folder); err != nil {
-		return made, err
+	if err != nil {
+		return made, fmt.Errorf("at %s: %w", ref, err)
 	}
 	made.origin, made.version, made.commit = made.pkg+" at "+ref, b.versionAt(ref), commit
-	made.fixedAt = commit + strings.TrimPrefix(made.tree, checkout)
-	var env []string
-	if !exists(filepath.Join(made.tree, "go.work")) && !exists(filepath.Join(checkout, "go.work")) {
-		env = []string{"GOWORK=off"}
+	made.fixedAt = commit + strings.TrimPrefix(made.tree, made.repository)
+	if !exists(filepath.Join(made.tree, "go.work")) && !exists(filepath.Join(made.repository, "go.work")) {
+		made.goEnv = []string{"GOWORK=off"}
 	}
-	err = b.compileOnce(&made, env)
+	err = b.keepOnce(&made)
 	return made, err
 }
 
 // releaseTags are the patterns of tags that are versions, the surest first. A repository
 // may also tag its other modules, as in pkg/client/v1.2.0.
-var releaseTags = []string{"v[0-9]*", "[0-9]*", "*"}
+var releaseTags = [][]string{{"--match=v[0-9]*", "--match=[0-9]*.[0-9]*"}, {"--match=[0-9]*"}, {"--match=*"}}
 
 // describe runs git describe on the release tags.
 func (b builder) describe(args ...string) (text string, err error) {
-	for _, pattern := range releaseTags {
-		if text, err = b.git(nil, append([]string{"describe", "--tags", "--match", pattern}, args...)...); err == nil {
+	for _, patterns := range releaseTags {
+		if text, err = b.git(nil, slices.Concat([]string{"describe", "--tags"}, patterns, args)...); err == nil {
 			break
 		}
 	}
@@ -95,11 +102,14 @@ func (b builder) versionAt(ref string) string {
 
 // describeWorkingTree fills in what git knows, if the tree is in a repository.
 func (b builder) describeWorkingTree(made *build) {
-	b.dir, made.version = made.tree, untagged
+	b.dir, made.version, made.repository = made.tree, untagged, made.tree
 	commit, err := b.commit("HEAD")
 	if err != nil {
 		return
 	}
+	// This way up keeps any links in the tree's path.
+	up, _ := b.git(nil, "rev-parse", "--show-cdup")
+	made.repository = filepath.Join(made.tree, up)
 	made.commit, made.version = commit, b.versionAt(commit)
 	// A file that is new counts only if it is code. rollcheck.yaml and reports do not.
 	changed, err := b.git(nil, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
@@ -112,21 +122,28 @@ func (b builder) describeWorkingTree(made *build) {
 	made.fixedAt = strings.TrimSuffix(commit+"/"+prefix, "/")
 }
 
-// checkOut takes the whole repository, since a module may replace others in it.
-func (b builder) checkOut(commit string) (string, error) {
-	checkout, err := Cached("trees", commit)
-	if err != nil || exists(checkout) {
-		return checkout, err
+// Clone is the git repository that a folder is in.
+type Clone struct {
+	// Top is the way from the folder to the repository's top, and Folder the way back.
+	Top, Folder string
+	// Branch is the one that changes are merged into.
+	Branch     string
+	Submodules bool
+}
+
+// CloneOf returns false for a folder that is in none.
+func CloneOf(ctx context.Context, dir string) (Clone, bool) {
+	b := builder{ctx: ctx, dir: dir}
+	top, err := b.git(nil, "rev-parse", "--show-cdup")
+	if err != nil {
+		return Clone{}, false
 	}
-	if b.dir, err = b.git(nil, "rev-parse", "--show-toplevel"); err != nil {
-		return "", err
-	}
-	return checkout, produce(checkout, func(scratch, result string) error {
-		index := []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index"), "GIT_LFS_SKIP_SMUDGE=1"}
-		if _, err := b.git(index, "read-tree", "--no-sparse-checkout", commit); err != nil {
-			return err
-		}
-		_, err := b.git(index, "checkout-index", "--all", "--prefix", result+"/")
-		return err
-	})
+	// Each of these is empty if git does not know.
+	prefix, _ := b.git(nil, "rev-parse", "--show-prefix")
+	upstream, _ := b.git(nil, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+	current, _ := b.git(nil, "branch", "--show-current")
+	return Clone{
+		Top: path.Clean(top), Folder: path.Clean(prefix), Branch: cmp.Or(strings.TrimPrefix(upstream, "origin/"), current, "main"),
+		Submodules: exists(filepath.Join(dir, top, ".gitmodules")),
+	}, true
 }

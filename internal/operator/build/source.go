@@ -18,7 +18,7 @@ import (
 	"github.com/mattn/go-shellwords"
 )
 
-// Command is a program that is ready to run.
+// Command is a program, and how to run it. It is ready to run once Build has returned.
 type Command struct {
 	// Args begins with the program's absolute path.
 	Args []string
@@ -26,8 +26,11 @@ type Command struct {
 	Env []string
 	// Dir is where it runs: in its own source, if it has one.
 	Dir string
-	// Tree is the root of its module, if it was built from source.
-	Tree string
+	// Tree is the root of its module, if it is built from source, and Repository that of
+	// all the source that came with it.
+	Tree, Repository string
+	// Main is its package, as a path from the folder that it was looked for in.
+	Main string
 	// Origin says what was built, or which program was found.
 	Origin string
 	// Version is what a release that was built from source calls itself.
@@ -39,7 +42,29 @@ type Command struct {
 	// its Makefile or Dockerfile would have set besides.
 	LinkerFlags string
 	Unstamped   []string
+
+	// pending is nil unless the program has yet to be built.
+	pending          *build
+	absentSubmodules []string
 }
+
+// Unbuilt tells whether Build has work to do.
+func (c *Command) Unbuilt() bool { return c.pending != nil }
+
+// Build makes the program, unless it is there already.
+func (c *Command) Build(ctx context.Context, progress io.Writer) error {
+	if c.pending == nil {
+		return nil
+	}
+	err := c.pending.compile(ctx, progress)
+	if err == nil {
+		c.pending = nil
+	}
+	return err
+}
+
+// Explain adds what may be the cause to an error about a file of the command's source.
+func (c *Command) Explain(err error) error { return withSubmodules(err, c.absentSubmodules) }
 
 // gitPrefix marks a word as a git ref, where a program has that name too.
 const gitPrefix = "git:"
@@ -84,8 +109,18 @@ func Label(line string) string {
 	return filepath.Base(strings.TrimPrefix(word, gitPrefix))
 }
 
-// Resolve reads a command line, whose paths start from dir. Its first word is
-// the first of these that fits:
+// Settings are what a command line leaves unsaid.
+type Settings struct {
+	Dir string
+	// Main is the absolute path of the package that "." and a bare git ref stand for. If it
+	// is empty, that is searched for.
+	Main string
+	// LDFlags are for the linker, with {version} and {commit} for the release's own.
+	LDFlags string
+}
+
+// Locate reads a command line. It gets the program's source, if it has one, but builds
+// nothing. The line's first word is the first of these that fits:
 //
 //	bin/manager        a program, by path or on PATH
 //	./cmd, .           a Go package here, as it is now
@@ -93,22 +128,36 @@ func Label(line string) string {
 //	example.com/x@v1   a Go package at a version
 //	v1.2.0, git:test   this module's operator at a git ref
 //
-// ldflags are for the linker, with {version} and {commit} for the release's own.
-func Resolve(ctx context.Context, dir, line, ldflags string, progress io.Writer) (c Command, err error) {
+// Paths and refs are as they are from s.Dir.
+func Locate(ctx context.Context, line string, s Settings) (c Command, err error) {
 	env, word, args, err := split(line)
 	if err != nil {
 		return c, err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err := filepath.Abs(s.Dir)
+	if err != nil {
 		return c, err
 	}
-	made, err := builder{ctx, dir, ldflags, progress}.find(word)
+	main, err := packageAt(dir, cmp.Or(s.Main, dir))
+	if err != nil {
+		return c, err
+	}
+	made, err := builder{ctx: ctx, dir: dir, main: main, ldflags: s.LDFlags}.find(word)
 	if err != nil {
 		return c, err
 	}
 	c = Command{
-		Args: []string{made.program}, Env: env, Dir: cmp.Or(made.tree, dir), Tree: made.tree,
+		Args: []string{made.program}, Env: env, Dir: cmp.Or(made.tree, dir), Tree: made.tree, Repository: made.repository,
 		Origin: cmp.Or(made.origin, word), Version: made.version, LinkerFlags: made.flags, Unstamped: made.unstamped,
+		absentSubmodules: made.absentSubmodules,
+	}
+	if made.tree != "" {
+		if c.Main, err = packageAt(cmp.Or(made.here, dir), filepath.Join(made.tree, made.pkg)); err != nil {
+			return c, err
+		}
+	}
+	if made.stale {
+		c.pending = &made
 	}
 	if made.fixedAt != "" {
 		c.Source = strings.Join([]string{made.fixedAt, made.pkg, made.flags}, " ")
@@ -133,26 +182,38 @@ func reachable(arg, written, runs string) string {
 	return flag + filepath.Join(written, path)
 }
 
-// build is a program, and what it was built from, if anything.
+// build is a program, and what it is built from, if anything.
 type build struct {
 	program string
+	// stale is set if the program must be built before it is run.
+	stale bool
 	// tree is the root of the module, and pkg the main package within it.
-	tree, pkg       string
-	origin          string
-	version, commit string
+	tree, pkg  string
+	repository string
+	// here is the folder of a checkout that stands for the user's.
+	here             string
+	absentSubmodules []string
+	origin           string
+	version, commit  string
 	// fixedAt is a commit or a module's version that the sources are exactly as.
-	fixedAt   string
-	flags     string
-	unstamped []string
+	fixedAt string
+	// flags are for the linker. goFlags and goEnv are for go build.
+	flags          string
+	goFlags, goEnv []string
+	unstamped      []string
 }
 
 type builder struct {
-	ctx          context.Context
-	dir, ldflags string
-	progress     io.Writer
+	ctx                context.Context
+	dir, main, ldflags string
+	// group is the process group for tools to join. With zero, each has its own.
+	group int
 }
 
 func (b builder) find(word string) (build, error) {
+	if word == "." {
+		word = b.main
+	}
 	path := word
 	if !filepath.IsAbs(word) {
 		path = filepath.Join(b.dir, word)
@@ -161,7 +222,7 @@ func (b builder) find(word string) (build, error) {
 	local := strings.HasPrefix(word, ".") || filepath.IsAbs(word)
 	switch pkg, version, versioned := strings.Cut(word, "@"); {
 	case strings.HasPrefix(word, gitPrefix):
-		return b.fromGit(".", strings.TrimPrefix(word, gitPrefix))
+		return b.fromGit(b.main, strings.TrimPrefix(word, gitPrefix))
 	case absent == nil && (info.IsDir() && local || strings.HasSuffix(word, ".go")):
 		return b.fromWorkingTree(path)
 	case absent == nil && !info.IsDir() && strings.Contains(word, "/"):
@@ -182,7 +243,7 @@ func (b builder) find(word string) (build, error) {
 		return build{program: program}, nil
 	}
 	if _, err := b.commit(word); err == nil {
-		return b.fromGit(".", word)
+		return b.fromGit(b.main, word)
 	}
 	if absent == nil {
 		return build{}, fmt.Errorf("%s is not on PATH; for the one here, write ./%s", word, word)

@@ -96,3 +96,6 @@ func expand(text, recipe string) string {
 	}
 	return text
 }
+
+// Stamped returns the variables that the linker sets in the command's program.
+func (c *Command) Stamped() []string { return stampsIn(c.LinkerFlags) }

@@ -3,12 +3,14 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +33,10 @@ type Config struct {
 	Version int `json:"version"`
 	// Releases are oldest first.
 	Releases []Release `json:"releases"`
+	// Main is the package that the working tree and a bare git ref stand for.
+	Main string `json:"main"`
+	// Helm is for every release, before its own.
+	Helm Helm `json:"helm"`
 	// Install, Deployment and LDFlags are for each release that has none of its own.
 	Install    []string `json:"install"`
 	Deployment string   `json:"deployment"`
@@ -67,9 +73,34 @@ type Release struct {
 	Install    []string `json:"install"`
 	Deployment string   `json:"deployment"`
 	LDFlags    string   `json:"ldflags"`
+	Helm       Helm     `json:"helm"`
 	// Dir is where the command is looked for.
 	Dir string `json:"-"`
 }
+
+// Helm says how the charts among a release's manifests are installed.
+type Helm struct {
+	// Values are files, and Set has KEY=VALUE.
+	Values []string `json:"values"`
+	Set    []string `json:"set"`
+	// Release is NAME or NAMESPACE/NAME.
+	Release string `json:"release"`
+	// UpgradeCRDs has an upgrade apply a chart's crds folder, which Helm itself does not.
+	UpgradeCRDs bool `json:"upgradeCRDs"`
+}
+
+// Then returns the settings with more after them, which win.
+func (h Helm) Then(more Helm) Helm {
+	return Helm{
+		Values:      slices.Concat(h.Values, more.Values),
+		Set:         slices.Concat(h.Set, more.Set),
+		Release:     cmp.Or(more.Release, h.Release),
+		UpgradeCRDs: h.UpgradeCRDs || more.UpgradeCRDs,
+	}
+}
+
+// HasValues tells whether any are given.
+func (h Helm) HasValues() bool { return len(h.Values) > 0 || len(h.Set) > 0 }
 
 // ShorthandField lets a release be written as its command alone.
 func (*Release) ShorthandField() string { return "command" }
@@ -121,7 +152,11 @@ func Load(file string) (Config, error) {
 		return c, strict.InFile(file, err)
 	}
 	c.resolve(file)
-	return c, nil
+	if c.Main != "" {
+		// Each release has a folder of its own to start from.
+		c.Main, err = filepath.Abs(manifest.Files{}.Beside(file, c.Main))
+	}
+	return c, err
 }
 
 func (c *Config) parse(data []byte) error {
@@ -168,11 +203,13 @@ func (c *Config) resolve(file string) {
 	for i := range c.Releases {
 		c.Releases[i].Dir = filepath.Dir(file)
 		beside(c.Releases[i].Install)
+		beside(c.Releases[i].Helm.Values)
 	}
 	for i := range c.Pods {
 		c.Pods[i].Dir = filepath.Dir(file)
 	}
 	beside(c.Install)
+	beside(c.Helm.Values)
 	beside(c.Samples)
 	beside(c.Scenarios)
 	if c.State != "" {

@@ -1,0 +1,11 @@
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: migrate
+  annotations: {helm.sh/hook: "pre-install, pre-upgrade"}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: smoke
+  annotations: {helm.sh/hook: test}

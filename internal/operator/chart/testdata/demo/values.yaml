@@ -1,0 +1,2 @@
+say: {a: 1, b: 2}
+extra: {enabled: false}
