@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(stage)
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", stage, "../../cmd/rollcheck", "../../reference/cmd/groupset-operator", "../../reference/store", "./stopwatch", "./standin")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", stage, "../../cmd/rollcheck", "../../reference/cmd/groupset-operator", "../../reference/store", "./stopwatch", "./standin", "./ownpod")
 	build.Stderr = os.Stderr
 	if err := errors.Join(
 		build.Run(), os.Chmod(stage, 0o755),

@@ -86,3 +86,38 @@ func TestARoleThatLacksAVerb(t *testing.T) {
 		})
 	}
 }
+
+func TestEachProcessHasAPodOfItsOwn(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	manifests := write(t, filepath.Join(folder, "install.yaml"), `
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: manager, namespace: system}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: manager, namespace: system}
+spec:
+  selector: {matchLabels: {app: manager}}
+  template:
+    metadata: {labels: {app: manager}}
+    spec:
+      serviceAccountName: manager
+      containers: [{name: manager, image: "manager:1", env: [{name: NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]}]
+`)
+	scenario := write(t, filepath.Join(folder, "story.yaml"), fmt.Sprintf(`
+version: 1
+steps:
+- release: current
+- expect: {of: ConfigMap, count: 1, fields: {.data.deployment: manager, .data.user: "system:serviceaccount:system:manager", .data.hostIsPod: "%t"}}
+- {release: {name: current, overlap: 5s}, settle: false}
+- await: {of: ConfigMap, count: 2}
+- settle: true
+- expect: {of: ConfigMap, count: 1}
+- expect: {count: 0}
+`, sandbox.Private()))
+	// All else went as expected if this is the only doubt.
+	printed := expect(t, rollcheck(t, "run", scenario, "--operator", "./ownpod", "--install", manifests), 2, "inconclusive: no pod was created")
+	if strings.Count(printed, "inconclusive:") > 1 {
+		t.Error(printed)
+	}
+}

@@ -102,13 +102,13 @@ type routes struct{ unknown, disabled route }
 
 type routesKey struct {
 	reflect.Type
-	minor int
+	version Version
 }
 
 var routeCache sync.Map
 
 func routesFor(t reflect.Type, v Version) routes {
-	key := routesKey{t, v.Minor}
+	key := routesKey{t, v}
 	if r, ok := routeCache.Load(key); ok {
 		return r.(routes)
 	}
