@@ -62,6 +62,9 @@ func (f *initFlags) run(ctx context.Context, out io.Writer) error {
 	if _, err := os.Lstat(config.DefaultFile); err == nil && !f.force {
 		return fmt.Errorf("there is a %s already; give --force to replace it", config.DefaultFile)
 	}
+	if f.main == "" && errors.Is(build.HasOperator(engine.WorkingTree), build.ErrNoOperator) {
+		return errors.New("there is no Go operator here; run this at the top of its repository or its module, or give --main")
+	}
 	found, err := f.search(ctx)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/operator/build"
 	"github.com/rollcheck/rollcheck/internal/operator/chart"
+	"github.com/rollcheck/rollcheck/internal/operator/image"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/reference/harness"
 )
@@ -32,8 +33,8 @@ type operatorFlags struct {
 	operator string
 	releases []string
 
-	// defaulted is set once the working tree is taken for want of any other operator.
-	defaulted bool
+	// defaulted is the command that was taken for want of any other operator.
+	defaulted string
 
 	// set has these flags, and all has the rest of the command's too.
 	set, all *pflag.FlagSet
@@ -56,7 +57,7 @@ func (f *operatorFlags) add(cmd *cobra.Command) {
 
 // addReleaseFlags is for the commands that do not have --from and --to.
 func (f *operatorFlags) addReleaseFlags(cmd *cobra.Command) {
-	f.set.StringVar(&f.operator, "operator", "", "the operator: a command, a Go package or a git ref (`CMD`)")
+	f.set.StringVar(&f.operator, "operator", "", "the operator: a command, a Go package, a git ref or image:REF (`CMD`)")
 	f.set.StringArrayVar(&f.releases, "release", nil, "one of several releases, as `NAME=CMD`; repeats, oldest first")
 	cmd.Flags().AddFlagSet(f.set)
 }
@@ -71,8 +72,8 @@ func (f *operatorFlags) words() []string {
 		words = append(words, "--helm-upgrade-crds")
 	}
 	// run, which repeats a search's scenario, does not take the working tree unasked.
-	if f.defaulted {
-		words = append(words, "--operator", engine.WorkingTree)
+	if f.defaulted != "" {
+		words = append(words, "--operator", f.defaulted)
 	}
 	return words
 }
@@ -86,7 +87,7 @@ func (f *operatorFlags) orWorkingTree(c *config.Config) error {
 		return nil
 	}
 	release, err := engine.DefaultRelease(*c)
-	c.Releases, f.defaulted = []config.Release{release}, true
+	c.Releases, f.defaulted = []config.Release{release}, release.Command
 	return suggestReference(err)
 }
 
@@ -187,7 +188,7 @@ func (f *operatorFlags) options(cmd *cobra.Command, c config.Config) (o engine.O
 	}
 	o = o.With(c)
 	for _, r := range o.Releases {
-		r.Render = chart.Render
+		r.Render, r.Pull = chart.Render, image.Pull
 	}
 	o.Progress = cmd.ErrOrStderr()
 	if f.log {

@@ -30,6 +30,12 @@ func TestWhichReleasesAnUpgradeGoesThrough(t *testing.T) {
 		{file, "", "a a [shared], b b [own]"},
 		{file, "--from z", "z z [shared], b b [own]"},
 		{file, "--to z", "a a [shared], z z [shared]"},
+		{"", "--from image:r:5000/op:v1 --to image:saved/v2.tar.gz --install i", "v1 image:r:5000/op:v1 [i], v2 image:saved/v2.tar.gz [i]"},
+		{"", "--from-install f --to-install t", "old image: [f], new image: [t]"},
+		{"", "--from image:op:v1 --install i --to-helm-set a=b", "v1 image:op:v1 [i], current image: [i]"},
+		{"", "--from-install f --to image:op:v2 --to-install t", "old image: [f], v2 image:op:v2 [t]"},
+		{"", "--state dump --install i", "current image: [i]"},
+		{"", "--from image:op:v1 --install i", "there is no release to upgrade to; name one with --to"},
 		{file, "--from-install f --to-install t", "a a [f], b b [t]"},
 	} {
 		t.Chdir(t.TempDir())

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -40,6 +41,9 @@ func (p *plan) standIn(ctx context.Context, key standInKey) (s podnet.StandIn, e
 	defer standIns.Unlock()
 	if made, known := standIns.made[key]; known {
 		return made, nil
+	}
+	if build.IsImage(key.command) {
+		return s, errors.New("only a release can be an image; name a program or a Go package")
 	}
 	resolved, err := build.Locate(ctx, key.command, build.Settings{Dir: key.dir})
 	if err != nil {

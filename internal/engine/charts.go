@@ -38,12 +38,12 @@ func (r *Release) render(ctx context.Context, chart string, progress io.Writer) 
 	return r.Render(ctx, chart, release)
 }
 
-// definitionsAfterUpgrade returns the CRDs that the release runs with, beside any among its
-// other objects. Helm reads a chart's crds folder only on the first install, so after an
-// upgrade they are those of the release before.
+// definitionsAfterUpgrade returns the CRDs that a release with a chart runs with, beside any
+// among its other objects. Helm reads a chart's crds folder only on the first install, so after
+// an upgrade they are those of the release before.
 func (r *Release) definitionsAfterUpgrade(own manifest.Rendered) []*unstructured.Unstructured {
 	wanted := without(own.Definitions, own.Objects)
-	if len(wanted) == 0 || r.previous == nil || r.Helm.UpgradeCRDs {
+	if r.previous == nil {
 		return wanted
 	}
 	// Rendering the chart had the manifests of the release before read.
@@ -52,6 +52,9 @@ func (r *Release) definitionsAfterUpgrade(own manifest.Rendered) []*unstructured
 		if o.GetKind() == definitionKind {
 			kept = append(kept, o)
 		}
+	}
+	if r.Helm.UpgradeCRDs {
+		return slices.Concat(without(kept, wanted), wanted)
 	}
 	var differences []string
 	for _, definition := range wanted {

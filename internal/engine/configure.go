@@ -28,7 +28,7 @@ func (o Options) With(c config.Config) Options {
 		release := &Release{
 			Name: name, Command: r.Command, Dir: r.Dir, Install: r.Install,
 			Deployment: cmp.Or(r.Deployment, c.Deployment), LDFlags: cmp.Or(r.LDFlags, c.LDFlags),
-			Shipping: Shipping{Main: c.Main, Helm: c.Helm.Then(r.Helm), Kubernetes: c.Kubernetes, previous: previous},
+			Shipping: Shipping{Main: c.Main, Files: c.Files, Helm: c.Helm.Then(r.Helm), Kubernetes: c.Kubernetes, previous: previous},
 		}
 		o.Releases = append(o.Releases, release)
 		previous = release
@@ -84,14 +84,21 @@ func (r *Release) alone(name string) *Release {
 	return lone
 }
 
-// DefaultRelease is the operator to run if none is named: the one in the working tree.
+// DefaultRelease is the operator to run if none is named: the one in the working tree. Where
+// there is none, it is the image that the manifests name.
 func DefaultRelease(c config.Config) (config.Release, error) {
-	if c.Main == "" {
-		if err := build.HasOperator(WorkingTree); err != nil {
-			return config.Release{}, err
-		}
+	return defaultRelease(c, len(c.Install) > 0)
+}
+
+func defaultRelease(c config.Config, hasManifests bool) (config.Release, error) {
+	if c.Main != "" {
+		return config.Release{Command: WorkingTree}, nil
 	}
-	return config.Release{Command: WorkingTree}, nil
+	err := build.HasOperator(WorkingTree)
+	if errors.Is(err, build.ErrNoOperator) && hasManifests {
+		return config.Release{Command: build.ImagePrefix}, nil
+	}
+	return config.Release{Command: WorkingTree}, err
 }
 
 // Chain is what the flags of an upgrade say of its releases. The configuration has the rest.
@@ -117,6 +124,9 @@ func (c Chain) Resolve(ctx context.Context, file config.Config) (_ []config.Rele
 		if configured, err = c.defaults(ctx, file); err != nil {
 			return nil, err
 		}
+	}
+	if c, err = c.withImages(file); err != nil {
+		return nil, err
 	}
 	older, newer := c.split(configured)
 	for i, paths := range c.ToInstall {
@@ -145,15 +155,40 @@ func (c Chain) Resolve(ctx context.Context, file config.Config) (_ []config.Rele
 }
 
 func (c Chain) defaults(ctx context.Context, file config.Config) ([]config.Release, error) {
-	current, err := DefaultRelease(file)
+	current, err := defaultRelease(file, len(file.Install) > 0 || len(c.ToInstall) > 0)
 	if err != nil || c.FromState {
 		return []config.Release{current}, err
+	}
+	if current.Command == build.ImagePrefix {
+		return []config.Release{current, current}, nil
 	}
 	tag, err := build.NewestTag(ctx, WorkingTree)
 	if err != nil {
 		return nil, fmt.Errorf("there is no release to upgrade from: %w; name one with --from", err)
 	}
 	return []config.Release{{Command: "git:" + tag}, current}, nil
+}
+
+// withImages fills in the other end of an upgrade from an image, or to one. If that end has
+// manifests or values of its own, it is the image that they name.
+func (c Chain) withImages(file config.Config) (Chain, error) {
+	if len(file.Releases) > 0 {
+		return c, nil
+	}
+	oldIsDescribed := len(c.FromInstall) > 0 || c.FromHelm.HasValues()
+	toImage := len(c.To) > 0 && build.IsImage(c.To[0])
+	if c.From == "" && toImage && oldIsDescribed && !c.FromState {
+		c.From = build.ImagePrefix
+	}
+	if len(c.To) > 0 || !build.IsImage(c.From) {
+		return c, nil
+	}
+	current, err := defaultRelease(file, len(c.ToInstall) > 0 || len(c.ToHelm) > 0)
+	if err != nil {
+		return c, errors.New("there is no release to upgrade to; name one with --to")
+	}
+	c.To = []string{current.Command}
+	return c, nil
 }
 
 // split returns the releases that --from stands for, and those that --to does. Where a
@@ -167,6 +202,9 @@ func (c Chain) split(configured []config.Release) (older, newer []config.Release
 	switch {
 	case c.From != "":
 		older = []config.Release{{Command: c.From}}
+		if c.From == build.ImagePrefix {
+			older[0].Name = "old"
+		}
 	case len(configured) > 1 && !c.FromState:
 		older = configured[:1]
 	}

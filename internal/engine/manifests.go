@@ -56,11 +56,13 @@ func (r *Release) readManifests(ctx context.Context, progress io.Writer) error {
 		all.Definitions = append(all.Definitions, more.Definitions...)
 		all.Objects = append(all.Objects, more.Objects...)
 	}
-	if r.Helm.HasValues() && !slices.ContainsFunc(paths, reader.isChart) {
+	if slices.ContainsFunc(paths, reader.isChart) {
+		all.Definitions = r.definitionsAfterUpgrade(all)
+	} else if r.Helm.HasValues() {
 		return errors.New("it has Helm values, but no chart to give them to; name one with --install")
 	}
 	r.installPaths = paths
-	r.manifests = slices.Concat(r.definitionsAfterUpgrade(all), all.Objects)
+	r.manifests = slices.Concat(all.Definitions, all.Objects)
 	return nil
 }
 
@@ -104,6 +106,9 @@ func (i *installReader) at(path string) (found manifest.Rendered, err error) {
 		if name, err = i.release.inSource(path, "--install"); err != nil {
 			return found, err
 		}
+	}
+	if strings.Contains(path, "://") && !strings.HasPrefix(path, manifest.OCIScheme) {
+		return found, fmt.Errorf("only %s charts are fetched; save %s with curl or helm pull, and give the file", manifest.OCIScheme, path)
 	}
 	if files.IsChart(name) {
 		found, err = i.release.render(i.ctx, name, i.progress)

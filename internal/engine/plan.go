@@ -59,9 +59,6 @@ func newPlan(ctx context.Context, s *scenario.Scenario, o Options) (*plan, error
 		return nil, err
 	}
 	p := &plan{Options: o, story: s, judging: judgingOf(s, o)}
-	if err := p.prepareAnswers(ctx); err != nil {
-		return nil, err
-	}
 	if err := p.prepareReleases(ctx); err != nil {
 		return nil, err
 	}
@@ -128,7 +125,10 @@ func (p *plan) prepareReleases(ctx context.Context) error {
 	if err := checkAll(ctx, wanted, p.Progress); err != nil {
 		return err
 	}
-	if err := p.checkDeclarations(ctx, wanted); err != nil || len(wanted) == 0 {
+	if err := p.checkDeclarations(ctx, wanted); err != nil {
+		return err
+	}
+	if err := p.prepareAnswers(ctx); err != nil || len(wanted) == 0 {
 		return err
 	}
 	if p.built, err = buildAll(ctx, wanted, p.Progress); err != nil {

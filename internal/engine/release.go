@@ -19,6 +19,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/operator/build"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
+	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
 	"github.com/rollcheck/rollcheck/internal/run/runner"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 )
@@ -61,12 +62,14 @@ type Release struct {
 // Shipping has the settings of rollcheck.yaml that the Go API lacks.
 type Shipping struct {
 	// Main is the package that Command stands for, if it names none.
-	Main string
-	Helm config.Helm
+	Main  string
+	Files map[string]string
+	Helm  config.Helm
 	// Kubernetes is the version that charts are rendered for.
 	Kubernetes string
-	// Render is nil in a program that does not link Helm.
+	// Render and Pull are nil in a program that does not link Helm and a registry's client.
 	Render manifest.Renderer
+	Pull   build.Puller
 	// previous is the release that this one is an upgrade of, if any.
 	previous *Release
 }
@@ -76,6 +79,8 @@ type built struct {
 	Program
 	// identity is equal for two releases that are the same program.
 	identity, version string
+	// deployed is the image that its manifests name.
+	deployed string
 	// unstamped has the variables that the project's own build would have set.
 	unstamped []string
 	notes     []string
@@ -112,7 +117,7 @@ func (r *Release) locate(ctx context.Context) error {
 	if r.Command == "" || r.command != nil {
 		return nil
 	}
-	command, err := build.Locate(ctx, r.Command, build.Settings{Dir: r.Dir, Main: r.Main, LDFlags: r.LDFlags})
+	command, err := build.Locate(ctx, r.Command, build.Settings{Dir: r.Dir, Main: r.Main, LDFlags: r.LDFlags, Files: r.Files})
 	if err == nil {
 		r.command = &command
 	}
@@ -132,12 +137,7 @@ func (r *Release) check(ctx context.Context, progress io.Writer) error {
 			return err
 		}
 		if r.command != nil {
-			if _, err := command.NewProgram(*r.command, r.manifests, r.Deployment); err != nil {
-				return err
-			}
-		}
-		if r.unbuilt() {
-			if err := runner.CheckManifests(r.manifests); err != nil {
+			if err := r.checkCommand(); err != nil {
 				return err
 			}
 		}
@@ -146,6 +146,22 @@ func (r *Release) check(ctx context.Context, progress io.Writer) error {
 	})
 }
 
+func (r *Release) checkCommand() error {
+	if r.isImage() {
+		if err := r.checkImage(); err != nil {
+			return err
+		}
+	}
+	if len(r.command.Files) > 0 && !sandbox.Private() {
+		return errors.New("files needs a private sandbox, and so Linux with user namespaces")
+	}
+	if _, err := command.NewProgram(*r.command, r.manifests, r.Deployment); err != nil || !r.unbuilt() {
+		return err
+	}
+	return runner.CheckManifests(r.manifests)
+}
+
+// unbuilt tells whether a build or a pull is still ahead.
 func (r *Release) unbuilt() bool { return r.command != nil && r.command.Unbuilt() }
 
 // build makes the release's program, unless that is at hand.
@@ -180,11 +196,18 @@ func (r *Release) make(ctx context.Context, progress io.Writer) (*built, error) 
 	if err != nil {
 		return nil, err
 	}
-	b := &built{version: r.command.Version, unstamped: r.command.Unstamped, notes: r.notes}
+	b := &built{version: r.command.Version, unstamped: r.command.Unstamped, deployed: program.Image()}
+	image := b.deployed
+	if r.isImage() {
+		if image, err = r.pull(ctx, b.deployed, progress); err != nil {
+			return nil, err
+		}
+		r.noteLeftOut(program)
+	}
 	if b.Program, err = r.describe(); err != nil {
 		return nil, err
 	}
-	b.Image, b.identity = program.Image(), b.Digest
+	b.Image, b.identity, b.notes = image, b.Digest, r.notes
 	if r.command.Source != "" {
 		b.identity = fmt.Sprintf("%.6x", sha256.Sum256([]byte(r.command.Source)))
 	}
@@ -253,8 +276,8 @@ func (r *Release) compileAs(image string) (*runner.Release, error) {
 	if r.Setup != nil {
 		return runner.NewRelease(r.Name, inprocess.Program{Scheme: r.Scheme, Options: r.Options, Setup: r.Setup}, manifests)
 	}
-	if image != r.built.Image {
-		manifests = command.Retag(manifests, r.built.Image, image)
+	if deployed := r.built.deployed; deployed != "" && image != deployed {
+		manifests = command.Retag(manifests, deployed, image)
 	}
 	program, err := command.NewProgram(*r.command, manifests, r.Deployment)
 	if err != nil {

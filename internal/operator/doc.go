@@ -19,5 +19,6 @@
 // Only the rollcheck command links the rest, since their libraries are large:
 //
 //   - chart renders a Helm chart into install manifests.
+//   - image pulls a container image and unpacks its files, in build's place.
 //   - registry fetches from an OCI registry, with the user's credentials.
 package operator

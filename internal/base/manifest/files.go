@@ -67,7 +67,7 @@ func (f Files) readDir(name string) ([]fs.DirEntry, error) {
 
 // Beside resolves a path that is written in a file.
 func (f Files) Beside(file, name string) string {
-	if filepath.IsAbs(name) || strings.HasPrefix(name, OCIScheme) {
+	if filepath.IsAbs(name) || strings.Contains(name, "://") {
 		return name
 	}
 	return filepath.ToSlash(filepath.Join(filepath.Dir(file), name))

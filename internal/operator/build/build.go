@@ -155,7 +155,7 @@ func packageOf(folder string) (tree, pkg string, err error) {
 	if tree == "" {
 		return "", "", fmt.Errorf("%s is %w; name the operator's program instead", folder, errNoModule)
 	}
-	if discover.IsLibrary(folder) {
+	if !discover.MayBeMain(folder) {
 		return "", "", fmt.Errorf("%w at %s; name the folder that has the operator's func main", discover.ErrNoMain, folder)
 	}
 	pkg, err = packageAt(tree, folder)

@@ -17,6 +17,9 @@ var scripts = []string{".py", ".js", ".mjs", ".ts", ".rb", ".sh", ".jar"}
 // Digest identifies the code that the command runs, as it is on disk now: its program,
 // and the scripts in and below the folder of any script that it names.
 func (c *Command) Digest() (string, error) {
+	if c.Image != nil {
+		return fmt.Sprintf("%.12s", c.Image.ID), nil
+	}
 	files := []string{c.Args[0]}
 	for _, arg := range c.Args {
 		if !filepath.IsAbs(arg) {

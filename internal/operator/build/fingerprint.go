@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,17 @@ func (c *Command) Fingerprint() (string, error) {
 	}
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%s %q %q\n", program, c.Args[1:], c.Env)
+	if c.Image != nil {
+		// It sees no file of this machine's.
+		return fmt.Sprintf("%x", sum.Sum(nil)), nil
+	}
 	places := []string{c.Dir}
+	for _, expected := range slices.Sorted(maps.Keys(c.Files)) {
+		fmt.Fprintln(sum, strings.TrimPrefix(expected, c.Dir))
+		if c.Files[expected] != c.Args[0] {
+			places = append(places, c.Files[expected])
+		}
+	}
 	for _, word := range slices.Concat(c.Args[1:], c.Env) {
 		path := word[strings.LastIndex(word, "=")+1:]
 		if !filepath.IsAbs(path) {

@@ -20,7 +20,7 @@ import (
 
 // Command is a program, and how to run it. It is ready to run once Build has returned.
 type Command struct {
-	// Args begins with the program's absolute path.
+	// Args begins with the program's absolute path, or with image:REF.
 	Args []string
 	// Env has the NAME=value words that came before it.
 	Env []string
@@ -43,13 +43,22 @@ type Command struct {
 	LinkerFlags string
 	Unstamped   []string
 
+	// Image is set once one has been pulled.
+	Image *Image
+	// Files has those that the program's image would give it: absolute paths on this machine,
+	// by the absolute paths at which it looks for them.
+	Files map[string]string
+
 	// pending is nil unless the program has yet to be built.
 	pending          *build
 	absentSubmodules []string
 }
 
-// Unbuilt tells whether Build has work to do.
-func (c *Command) Unbuilt() bool { return c.pending != nil }
+// Unbuilt tells whether Build or Pull has work to do.
+func (c *Command) Unbuilt() bool {
+	_, isImage := c.Reference()
+	return c.pending != nil || isImage && c.Image == nil
+}
 
 // Build makes the program, unless it is there already.
 func (c *Command) Build(ctx context.Context, progress io.Writer) error {
@@ -100,6 +109,9 @@ func split(line string) (env []string, word string, args []string, err error) {
 // Label is a short name for what a line runs: its version, or else its program.
 func Label(line string) string {
 	_, word, _, _ := split(line)
+	if reference, isImage := strings.CutPrefix(word, ImagePrefix); isImage {
+		return imageLabel(reference)
+	}
 	if at := strings.LastIndex(word, "@"); at >= 0 && !strings.Contains(word[at:], "/") {
 		return word[at+1:]
 	}
@@ -117,11 +129,17 @@ type Settings struct {
 	Main string
 	// LDFlags are for the linker, with {version} and {commit} for the release's own.
 	LDFlags string
+	// Files are paths on this machine, or ProgramFile, by where the program looks for them.
+	Files map[string]string
 }
+
+// ProgramFile stands for a release's own executable.
+const ProgramFile = "{program}"
 
 // Locate reads a command line. It gets the program's source, if it has one, but builds
 // nothing. The line's first word is the first of these that fits:
 //
+//	image:op:v1        a container image
 //	bin/manager        a program, by path or on PATH
 //	./cmd, .           a Go package here, as it is now
 //	./cmd@v1.2.0       a Go package here, at a git ref
@@ -137,6 +155,9 @@ func Locate(ctx context.Context, line string, s Settings) (c Command, err error)
 	dir, err := filepath.Abs(s.Dir)
 	if err != nil {
 		return c, err
+	}
+	if strings.HasPrefix(word, ImagePrefix) {
+		return Command{Args: append([]string{word}, args...), Env: env, Dir: dir, Origin: word}, nil
 	}
 	main, err := packageAt(dir, cmp.Or(s.Main, dir))
 	if err != nil {
@@ -165,7 +186,31 @@ func Locate(ctx context.Context, line string, s Settings) (c Command, err error)
 	for _, arg := range args {
 		c.Args = append(c.Args, reachable(arg, dir, c.Dir))
 	}
-	return c, nil
+	c.Files, err = c.placeFiles(s.Files)
+	return c, err
+}
+
+// placeFiles makes both sides absolute. The program's own paths start from where it runs.
+func (c *Command) placeFiles(files map[string]string) (map[string]string, error) {
+	placed := map[string]string{}
+	for expected, source := range files {
+		if !filepath.IsAbs(expected) {
+			expected = filepath.Join(c.Dir, expected)
+		}
+		if source == ProgramFile {
+			placed[expected] = c.Args[0]
+			continue
+		}
+		source, err := filepath.Abs(source)
+		if err == nil {
+			_, err = os.Stat(source)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("files: %w", err)
+		}
+		placed[expected] = source
+	}
+	return placed, nil
 }
 
 // reachable makes a path in an argument absolute if it names a file of the user's that

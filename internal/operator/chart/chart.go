@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v3/pkg/releaseutil"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -106,11 +108,17 @@ func objectsIn(files map[string]string) (objects []*unstructured.Unstructured, e
 		if strings.HasSuffix(name, "NOTES.txt") {
 			continue
 		}
-		more, err := manifest.Parse(name+", as rendered", []byte(files[name]))
-		if err != nil {
-			return nil, err
+		// Helm trims each document, and templates count on that.
+		documents := releaseutil.SplitManifests(files[name])
+		order := releaseutil.BySplitManifestsOrder(slices.Collect(maps.Keys(documents)))
+		sort.Sort(order)
+		for i, key := range order {
+			more, err := manifest.Parse(fmt.Sprintf("%s, document %d as rendered", name, i+1), []byte(documents[key]+"\n"))
+			if err != nil {
+				return nil, err
+			}
+			objects = append(objects, more...)
 		}
-		objects = append(objects, more...)
 	}
 	return slices.DeleteFunc(objects, isNeverApplied), nil
 }

@@ -24,9 +24,6 @@ func load(ctx context.Context, name string) (*chart.Chart, error) {
 	if reference, remote := strings.CutPrefix(name, manifest.OCIScheme); remote {
 		return pull(ctx, reference)
 	}
-	if strings.Contains(name, "://") {
-		return nil, errors.New("only oci:// charts are fetched; get this one with helm pull, and give the archive")
-	}
 	if _, err := os.Stat(name); err != nil {
 		return nil, err
 	}

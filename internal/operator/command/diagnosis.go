@@ -48,7 +48,9 @@ func (p *Process) Diagnose() string {
 		fmt.Fprint(&b, unready)
 	}
 	command := strings.Join(p.Args, " ")
-	if args := p.containerArgs(); len(args) > 0 {
+	if p.IsImage() {
+		command = strings.Join(p.imageArgs(nil), " ") + ", in " + p.Origin
+	} else if args := p.containerArgs(); len(args) > 0 {
 		command += ", and from its Deployment " + strings.Join(args, " ")
 	}
 	tail := p.log.end()

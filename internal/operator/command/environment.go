@@ -29,15 +29,20 @@ var inherited = []string{
 // credentialPaths returns where the user's keys to real clusters and clouds are.
 func credentialPaths() (paths []string) {
 	if home, err := os.UserHomeDir(); err == nil {
-		for _, folder := range []string{".kube", ".aws", ".azure", ".config/gcloud", ".oci", ".docker", ".ssh"} {
+		for _, folder := range []string{".kube", ".aws", ".azure", ".config/gcloud", ".oci", ".docker", ".config/containers", ".config/helm", ".ssh"} {
 			paths = append(paths, filepath.Join(home, folder))
 		}
 	}
-	for _, name := range []string{"KUBECONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE"} {
+	for _, name := range []string{"KUBECONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "HELM_REGISTRY_CONFIG", "REGISTRY_AUTH_FILE"} {
 		for _, path := range filepath.SplitList(os.Getenv(name)) {
 			if path, err := filepath.Abs(path); err == nil && isFile(path) {
 				paths = append(paths, path)
 			}
+		}
+	}
+	for name, file := range map[string]string{"DOCKER_CONFIG": "config.json", "XDG_RUNTIME_DIR": "containers/auth.json"} {
+		if path := filepath.Join(os.Getenv(name), file); filepath.IsAbs(path) && isFile(path) {
+			paths = append(paths, path)
 		}
 	}
 	return paths

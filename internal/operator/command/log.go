@@ -72,7 +72,7 @@ func (l *log) take(line string) {
 	if p.Log != nil {
 		fmt.Fprintln(p.Log, p.Actor+":", p.Record.Hide(line))
 	}
-	if !p.standsIn {
+	if !p.standsIn && !p.isTask {
 		l.note(line)
 	}
 	if l.dumped > 0 || dump.MatchString(line) {

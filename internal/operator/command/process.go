@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/rollcheck/rollcheck/internal/base/memwire"
@@ -100,25 +99,39 @@ func (p *Process) prepare() (command sandbox.Program, err error) {
 	if err != nil {
 		return command, err
 	}
-	command = sandbox.Program{Dir: p.Dir, Mounts: p.planMounts(p.box.Folder), Hidden: credentialPaths(), Hostname: p.pod.Name}
-	if err := p.joinNetwork(command.Mounts); err != nil {
+	mounts := p.planMounts(p.box.Folder)
+	if err := p.joinNetwork(mounts); err != nil {
 		return command, err
 	}
 	if !p.box.Private {
-		p.paths = command.Mounts
+		p.paths = mounts
 	}
-	if err := p.fillVolumes(command.Mounts); err != nil {
+	if err := p.fillVolumes(mounts); err != nil {
 		return command, err
 	}
 	env, err := p.containerEnvironment(serviceEnvironment(address))
 	if err != nil {
 		return command, err
 	}
-	command.Args = slices.Clone(p.Args)
+	if p.IsImage() {
+		// A manifest's own address for the API server leads nowhere.
+		maps.Copy(env, serviceEnvironment(address))
+		command, err = p.inImage(env, p.keeping.defaults())
+	} else {
+		command, err = p.onThisMachine(env, address)
+	}
+	maps.Copy(mounts, p.Files)
+	command.Mounts, command.Hostname = mounts, p.pod.Name
+	return command, err
+}
+
+// onThisMachine returns what to run for a program that is no image.
+func (p *Process) onThisMachine(env environment, api net.Addr) (command sandbox.Program, err error) {
+	command = sandbox.Program{Dir: p.Dir, Args: slices.Clone(p.Args), Hidden: credentialPaths()}
 	for _, arg := range p.containerArgs() {
 		command.Args = append(command.Args, p.paths.Replace(env.expand(arg)))
 	}
-	command.Env, err = p.completeEnvironment(env, address)
+	command.Env, err = p.completeEnvironment(env, api)
 	return command, err
 }
 
@@ -172,10 +185,7 @@ func (p *Process) completeEnvironment(container environment, api net.Addr) ([]st
 	if !p.box.Private {
 		env["TMPDIR"] = temporary
 	}
-	for _, setting := range p.Env {
-		name, value, _ := strings.Cut(setting, "=")
-		env[name] = value
-	}
+	env.set(p.Env)
 	if p.port != 0 {
 		env[portVariable] = strconv.Itoa(p.port)
 	}

@@ -35,6 +35,11 @@ type Program struct {
 	workload kube.Key
 	// standsIn is set for a command that answers for pods.
 	standsIn bool
+	// jobs are those of the manifests. isTask is set for a container that is to end.
+	jobs   []job
+	isTask bool
+	// shared is where its empty volumes are, if other containers have them too.
+	shared string
 	// certified has the Secrets that cert-manager would fill.
 	certified sets.Set[string]
 	// apiCertificate is the API server's, and serving the program's own.
@@ -60,6 +65,10 @@ func NewProgram(command build.Command, manifests []*unstructured.Unstructured, d
 			p.certified.Insert(name)
 		}
 	}
+	var err error
+	if p.jobs, err = jobsIn(manifests); err != nil {
+		return nil, err
+	}
 	noneToFind := deployment == "" && len(workloads) == 0
 	if deployment == noDeployment || noneToFind {
 		return p, nil
@@ -77,7 +86,8 @@ func NewProgram(command build.Command, manifests []*unstructured.Unstructured, d
 	return p, nil
 }
 
-func podOf(workload *unstructured.Unstructured, container string) (*corev1.Pod, error) {
+// templateOf returns the first pod of a Deployment, a StatefulSet or a Job.
+func templateOf(workload *unstructured.Unstructured) (*corev1.Pod, error) {
 	pod := &corev1.Pod{}
 	template, _, err := unstructured.NestedMap(workload.Object, "spec", "template")
 	if err == nil {
@@ -87,6 +97,14 @@ func podOf(workload *unstructured.Unstructured, container string) (*corev1.Pod, 
 		return nil, fmt.Errorf("%s %s: %w", workload.GetKind(), workload.GetName(), err)
 	}
 	pod.Name, pod.Namespace = workload.GetName()+"-0", cmp.Or(workload.GetNamespace(), metav1.NamespaceDefault)
+	return pod, nil
+}
+
+func podOf(workload *unstructured.Unstructured, container string) (*corev1.Pod, error) {
+	pod, err := templateOf(workload)
+	if err != nil {
+		return nil, err
+	}
 	container = cmp.Or(container, pod.Annotations["kubectl.kubernetes.io/default-container"])
 	chosen, err := choose("container", container, pod.Spec.Containers, func(c corev1.Container) string { return c.Name })
 	pod.Spec.Containers = []corev1.Container{chosen}
@@ -129,10 +147,9 @@ func (p *Program) container() *corev1.Container { return &p.pod.Spec.Containers[
 
 // containerArgs returns what the container gives its program, less what the
 // command line gives already.
-func (p *Program) containerArgs() (args []string) {
+func (p *Program) containerArgs() []string {
 	c := p.container()
 	words := slices.Concat(c.Command, c.Args)
-	isFlag := func(word string) bool { return strings.HasPrefix(word, "-") }
 	switch {
 	case len(c.Command) > 0 && shell.MatchString(c.Command[0]):
 		return nil // They are a script.
@@ -144,6 +161,13 @@ func (p *Program) containerArgs() (args []string) {
 	for len(words) > 0 && !isFlag(words[0]) && slices.Contains(p.Args, words[0]) {
 		words = words[1:]
 	}
+	return p.withoutGivenFlags(words)
+}
+
+func isFlag(word string) bool { return strings.HasPrefix(word, "-") }
+
+// withoutGivenFlags leaves out the flags that the command line has, with their values.
+func (p *Program) withoutGivenFlags(words []string) (args []string) {
 	for i := 0; i < len(words); i++ {
 		name, inline := flagName(words[i])
 		overrides := func(arg string) bool {

@@ -45,7 +45,10 @@ func (p *Process) planMounts(folder string) map[string]string {
 		return v.folder
 	}
 	for _, v := range p.pod.Spec.Volumes {
-		source := add(v.Name, func() (files, error) { return p.contents(v.VolumeSource) })
+		source := filepath.Join(p.shared, v.Name)
+		if p.shared == "" || v.EmptyDir == nil {
+			source = add(v.Name, func() (files, error) { return p.contents(v.VolumeSource) })
+		}
 		for _, m := range p.container().VolumeMounts {
 			if m.Name == v.Name {
 				mounts[path.Join("/", m.MountPath)] = filepath.Join(source, m.SubPath)

@@ -76,10 +76,14 @@ func programsIn(root string) (programs []program) {
 	return programs
 }
 
-// IsLibrary tells whether a folder has a Go package that is not a program.
-func IsLibrary(folder string) bool {
+// MayBeMain is false for a folder that has a library, or no Go at all. Files that the user's
+// build tags may bring in get the benefit of the doubt.
+func MayBeMain(folder string) bool {
 	pkg, _ := build.ImportDir(folder, 0)
-	return pkg.Name != "" && !pkg.IsCommand()
+	if pkg.Name != "" {
+		return pkg.IsCommand()
+	}
+	return len(pkg.IgnoredGoFiles)+len(pkg.InvalidGoFiles) > 0
 }
 
 // ModuleOf returns the root of the Go module that a folder is in, or "".

@@ -25,9 +25,10 @@ var namespacesWork = sync.OnceValue(func() bool {
 		return false
 	}
 	defer listener.Close()
-	return s.Run(Program{
+	ending := s.Run(Program{
 		Args: []string{"/bin/sh", "-c", "test -d /rollcheck"}, Dir: "/", Mounts: map[string]string{"/rollcheck": s.Folder},
-	}).Error() == "exit status 0"
+	})
+	return errors.Is(ending, ErrSuccess)
 })
 
 func startPrivate(keeper *exec.Cmd) (network, error) {

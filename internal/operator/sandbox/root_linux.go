@@ -23,6 +23,12 @@ const rootName = "root"
 // write to. So the folders that lead to one are rebuilt in memory, and what they
 // hold is bound in. So is /tmp, and what the program leaves there goes with it.
 func (k keeper) confine(cmd *exec.Cmd, p Program) error {
+	if err := unix.Sethostname([]byte(cmp.Or(p.Hostname, "localhost"))); err != nil {
+		return fmt.Errorf("naming its host: %w", err)
+	}
+	if p.Root != "" {
+		return k.confineToImage(cmd, p)
+	}
 	r := root{path: filepath.Join(k.folder, rootName), mounts: map[string]string{}}
 	for path, source := range p.Mounts {
 		r.mounts[resolved(path)] = source
@@ -32,9 +38,6 @@ func (k keeper) confine(cmd *exec.Cmd, p Program) error {
 	r.rebuilt = append(slices.Collect(maps.Keys(r.mounts)), resolved("/tmp/any"))
 	// A file that is there already, such as /etc/hosts, can be mounted over where it is.
 	r.rebuilt = slices.DeleteFunc(r.rebuilt, func(path string) bool { return isFile(path) && isFile(r.mounts[path]) })
-	if err := unix.Sethostname([]byte(cmp.Or(p.Hostname, "localhost"))); err != nil {
-		return fmt.Errorf("naming its host: %w", err)
-	}
 	cmd.SysProcAttr.Chroot = r.path
 	for _, step := range []func() error{
 		func() error { return unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") },

@@ -55,6 +55,9 @@ type Sandbox struct {
 type Program struct {
 	Args, Env []string
 	Dir       string
+	// Root, if set, has an image's files, which a private sandbox shows in place of this
+	// machine's. The program cannot change them.
+	Root string
 	// Mounts maps the paths that it expects to files and folders in Folder. A
 	// portable sandbox redirects those that are compiled into the executable,
 	// and its caller must redirect the rest.
@@ -222,8 +225,14 @@ func (s *Sandbox) Wait() error {
 	if err != nil {
 		return fmt.Errorf("its sandbox was closed: %w", err)
 	}
+	if ended.Ending == ErrSuccess.Error() {
+		return ErrSuccess
+	}
 	return errors.New(ended.Ending)
 }
+
+// ErrSuccess is how a program ends if all went well. For an operator, even that is an error.
+var ErrSuccess = errors.New("exit status 0")
 
 // Terminate sends the program SIGTERM.
 func (s *Sandbox) Terminate() { _ = s.keeper.Process.Signal(syscall.SIGTERM) }

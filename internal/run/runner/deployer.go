@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
 )
 
@@ -50,6 +51,10 @@ func (d *deployer) Switch(name string, overlap time.Duration) error {
 	if err := d.install(old, release); err != nil {
 		return err
 	}
+	before, after := release.tasksOf(old != nil)
+	if err := d.preparePods(release, before); err != nil {
+		return err
+	}
 	if stopLater {
 		d.supervisor.stop(leaving, 0)
 	}
@@ -59,7 +64,21 @@ func (d *deployer) Switch(name string, overlap time.Duration) error {
 		}
 	}
 	d.supervisor.deploy(release)
-	return d.awaitStart(overlap)
+	if err := d.awaitStart(overlap); err != nil {
+		return err
+	}
+	return d.runTasks(release, after)
+}
+
+// preparePods does what comes before the start of a release that is an image.
+func (d *deployer) preparePods(release *Release, tasks []command.Task) error {
+	if !release.isCommand() || !release.command.IsImage() {
+		return nil
+	}
+	if err := d.supervisor.newPodFolder(); err != nil {
+		return err
+	}
+	return d.runTasks(release, tasks)
 }
 
 // install applies a release's manifests over those of the old one, if there is one.

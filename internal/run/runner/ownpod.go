@@ -28,7 +28,7 @@ const ownPodActor = "operator's deployment"
 
 // place gives a process its pod, and returns the program as it runs there.
 func (s *supervisor) place(p *process) *command.Program {
-	program := s.release.command
+	program := s.withPodFolder(s.release.command)
 	pod := program.NewPod(s.release.Name, fmt.Sprint(s.seed, p.actor))
 	above, _ := s.env.record.Get(program.Deployment()).(*appsv1.Deployment)
 	stored, err := s.cluster.AddOwnPod(kube.WithActor(s.ctx, ownPodActor), pod, above)

@@ -22,7 +22,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/operator/build"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
-	"github.com/rollcheck/rollcheck/internal/operator/timeskip"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver"
 )
@@ -67,7 +66,7 @@ func NewCommandRelease(name string, program *command.Program, manifests []*unstr
 		installed, err := json.Marshal(manifests)
 		return fmt.Sprint(simulator, command, program.Container(), sha256.Sum256(installed)), errors.Join(simulatorErr, commandErr, err)
 	})
-	if err := timeskip.Supports(program.Args[0]); err != nil {
+	if err := supportsSkipping(program); err != nil {
 		r.needsWallClock.Store(&err)
 	}
 	var preparing errgroup.Group

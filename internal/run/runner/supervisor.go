@@ -13,6 +13,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/inprocess"
+	"github.com/rollcheck/rollcheck/internal/operator/sandbox"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
 	"github.com/rollcheck/rollcheck/internal/run/podnet"
 )
@@ -43,6 +44,8 @@ type supervisor struct {
 	lastExit *process
 	// started counts the processes of each release.
 	started map[string]int
+	// podFolders has one for each time that an image was installed.
+	podFolders []*sandbox.Sandbox
 }
 
 // deploy has a release started, and restarted whenever it ends.
@@ -180,9 +183,7 @@ func (s *supervisor) start() {
 	p := &process{actor: history.Operator(name, s.started[name])}
 	s.env.record.Record(history.Started{Actor: p.actor, Release: name, Account: s.release.account})
 	p.link = s.wire.Connect(p.actor, s.release.account)
-	in := inprocess.Surroundings{
-		Actor: p.actor, Cluster: p.link, Pods: s.pods.Caller(p.link, s.release.namespace), Record: s.env.record, Wake: s.env.wake, Log: s.log,
-	}
+	in := s.surroundings(p.link, s.release.namespace)
 	switch {
 	case !s.release.isCommand():
 		p.instance = manager{inprocess.Start(s.release.program, in)}
@@ -194,6 +195,12 @@ func (s *supervisor) start() {
 	s.current = p
 	s.processes = append(s.processes, p)
 	s.webhooks.route(s.processes)
+}
+
+func (s *supervisor) surroundings(link *fault.Link, namespace string) inprocess.Surroundings {
+	return inprocess.Surroundings{
+		Actor: link.Actor(), Cluster: link, Pods: s.pods.Caller(link, namespace), Record: s.env.record, Wake: s.env.wake, Log: s.log,
+	}
 }
 
 // remove clears away a process that has ended, or is to be killed.
@@ -266,6 +273,9 @@ func (s *supervisor) shutDown() {
 		p.Kill()
 	}
 	s.standIns.kill()
+	for _, folder := range s.podFolders {
+		folder.Close()
+	}
 	if !s.env.mode.operatorRunsFree {
 		// The managers' goroutines must have returned before the next run begins.
 		s.env.clock.Sleep(2 * s.env.mode.gracePeriod)

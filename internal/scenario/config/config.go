@@ -19,6 +19,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 	"github.com/rollcheck/rollcheck/internal/scenario/answer"
+	"github.com/rollcheck/rollcheck/internal/operator/build"
 )
 
 // DefaultFile is read if it is in the current folder.
@@ -35,6 +36,8 @@ type Config struct {
 	Releases []Release `json:"releases"`
 	// Main is the package that the working tree and a bare git ref stand for.
 	Main string `json:"main"`
+	// Files gives a program those of its image: paths here, by where it looks for them.
+	Files map[string]string `json:"files"`
 	// Helm is for every release, before its own.
 	Helm Helm `json:"helm"`
 	// Install, Deployment and LDFlags are for each release that has none of its own.
@@ -210,6 +213,11 @@ func (c *Config) resolve(file string) {
 	}
 	beside(c.Install)
 	beside(c.Helm.Values)
+	for expected, source := range c.Files {
+		if source != build.ProgramFile {
+			c.Files[expected] = manifest.Files{}.Beside(file, source)
+		}
+	}
 	beside(c.Samples)
 	beside(c.Scenarios)
 	if c.State != "" {

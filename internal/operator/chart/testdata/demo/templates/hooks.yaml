@@ -1,4 +1,4 @@
-apiVersion: batch/v1
+  {{ if true }}apiVersion: batch/v1{{ end }}
 kind: Job
 metadata:
   name: migrate
