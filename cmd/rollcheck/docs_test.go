@@ -14,6 +14,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"github.com/rollcheck/rollcheck/internal/judge/check"
+	"github.com/rollcheck/rollcheck/internal/scenario/accepted"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 	"github.com/rollcheck/rollcheck/sim"
@@ -95,7 +96,9 @@ func TestTheManualsFilesLoad(t *testing.T) {
 		var err error
 		if file := filepath.Join(t.TempDir(), config.DefaultFile); strings.Contains(text, "\nsteps:") {
 			_, err = sim.Parse("shown.yaml", []byte(text))
-		} else if err = os.WriteFile(file, []byte(text), 0o644); err == nil {
+		} else if err = os.WriteFile(file, []byte(text), 0o644); err == nil && strings.Contains(text, "\naccepted:") {
+			_, err = accepted.Load(file)
+		} else if err == nil {
 			_, err = config.Load(file)
 		}
 		if err != nil {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -23,12 +26,19 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.files, "report", nil, "also write `FILE`: a page (.html), JUnit (.xml) or a summary (.md); repeats")
 }
 
+func (f *outputFlags) open(cmd *cobra.Command) (*report.Output, error) {
+	// A reader that has seen enough, as head has, would otherwise end the process before it
+	// has written its reports. Unlike ignoring the signal, this is not inherited.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return report.Open(f.format, f.files, cmd.OutOrStdout(), cmd.ErrOrStderr())
+}
+
 // exitFor has a command's error for each verdict but Passed.
 var exitFor = map[engine.Verdict]error{engine.Findings: exitFindings, engine.Inconclusive: exitInconclusive}
 
 // reportRuns reports the scenarios that run adds, and returns the command's error.
 func (f *outputFlags) reportRuns(cmd *cobra.Command, run func(*report.Runs) error) error {
-	output, err := report.Open(f.format, f.files, cmd.OutOrStdout(), cmd.ErrOrStderr())
+	output, err := f.open(cmd)
 	if err != nil {
 		return err
 	}
@@ -49,7 +59,7 @@ func (f *outputFlags) reportRuns(cmd *cobra.Command, run func(*report.Runs) erro
 
 // reportSearch reports what find returns, and returns the command's error.
 func (f *outputFlags) reportSearch(cmd *cobra.Command, find func() (*search.Report, error)) error {
-	output, err := report.Open(f.format, f.files, cmd.OutOrStdout(), cmd.ErrOrStderr())
+	output, err := f.open(cmd)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -40,6 +41,26 @@ func TestOnlyRollcheckCommandsTheTerminal(t *testing.T) {
 	_, stdout, trace := command(t, "run --trace "+file)
 	if strings.Contains(stdout+trace, "\x1b") || !strings.Contains(stdout, `a\x1b[2J\nok`) || !strings.Contains(trace, `\x1b[2J\nstep`) {
 		t.Errorf("got %q and %q", stdout, trace)
+	}
+}
+
+func TestAReaderThatLeavesEarlyCostsNoReport(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	if err := reader.Close(); err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(t.TempDir(), "report.md")
+	run := exec.CommandContext(t.Context(), must(os.Executable()), "run", "ignores-mounts", "--flaw", "ignores-mounts", "--report", file)
+	run.Env, run.Stdout = append(os.Environ(), asCommand+"=1"), writer
+	if err := run.Run(); run.ProcessState.ExitCode() != int(exitFindings) {
+		t.Errorf("it ended with %v", err)
+	}
+	if text, err := os.ReadFile(file); !strings.Contains(string(text), "missed-rollout") {
+		t.Errorf("got %v and:\n%s", err, text)
 	}
 }
 

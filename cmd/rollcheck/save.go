@@ -10,6 +10,7 @@ import (
 
 	"github.com/moby/sys/atomicwriter"
 
+	"github.com/rollcheck/rollcheck/internal/base/writable"
 	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/report"
 )
@@ -60,6 +61,9 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *report.Runs) 
 	if err != nil {
 		return err
 	}
+	if err := prepareFile(file); err != nil {
+		return err
+	}
 	var state bytes.Buffer
 	result, err := f.upgrade(c).Save(cmd.Context(), &state, options, f.secrets)
 	if err != nil {
@@ -71,12 +75,17 @@ func (f *saveFlags) save(cmd *cobra.Command, file string, outcome *report.Runs) 
 		fmt.Fprintln(outcome, file, "was not written")
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
-	}
 	if err := atomicwriter.WriteFile(file, state.Bytes(), 0o600); err != nil {
 		return err
 	}
 	fmt.Fprintln(outcome, "saved", file)
 	return nil
+}
+
+// prepareFile makes the folder for a state, and checks that the file can be written.
+func prepareFile(file string) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	return writable.Check(file)
 }

@@ -41,6 +41,7 @@ type upgradeFlags struct {
 	state             string
 	watch             config.Duration
 	noRollback, trace bool
+	accept            bool
 	repeat            int
 }
 
@@ -59,6 +60,7 @@ that is built from source brings its own config/default and config/samples.`,
 		Example: `  rollcheck upgrade
   rollcheck upgrade --reference
   rollcheck upgrade --from v1.4.0
+  rollcheck upgrade --accept
   rollcheck upgrade --from sigs.k8s.io/lws/cmd@v0.7.0 --to sigs.k8s.io/lws/cmd@v0.10.0 -f lws.yaml
   rollcheck upgrade --from old/manager --to 'python3 operator.py' --install deploy/ -f sample.yaml
   rollcheck upgrade --state dump.yaml --to bin/manager --install config/default`,
@@ -85,6 +87,7 @@ that is built from source brings its own config/default and config/samples.`,
 	flags.StringVar(&f.state, "state", "", "start from `FILE`, a kubectl get -o yaml dump or a saved state, in place of samples")
 	flags.Var(&f.watch, "watch", "leave each release to its timers for this long (default 25h, or 15s on the wall clock)")
 	flags.BoolVar(&f.noRollback, "no-rollback", false, "skip the way back")
+	flags.BoolVar(&f.accept, "accept", false, "record the findings in rollcheck.accepted.yaml, so that later runs fail only on others")
 	flags.IntVar(&f.repeat, "repeat", 0, "if there are findings, run `N` more times, and report how many reproduce them")
 	flags.BoolVar(&f.trace, "trace", false, "write each run's history to standard error")
 	f.output.add(cmd)
@@ -141,16 +144,21 @@ func (f *upgradeFlags) run(cmd *cobra.Command, cluster live.Provider, outcome *r
 		return err
 	}
 	options.Cluster = cluster
+	accepted, err := f.acceptance(upgrade, options)
+	if err != nil {
+		return err
+	}
 	scenarios, err := upgrade.Scenarios(cmd.Context(), options)
 	if err != nil {
 		return err
 	}
-	for _, s := range scenarios {
+	for i, s := range scenarios {
 		result, runs, err := engine.RunSeeds(cmd.Context(), s, options, 1, tracer(cmd, f.trace))
 		if err != nil {
 			return err
 		}
+		accepted.apply(result, i == len(scenarios)-1)
 		outcome.Add(result, runs, commandLine)
 	}
-	return nil
+	return accepted.save(outcome)
 }

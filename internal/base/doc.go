@@ -13,6 +13,7 @@
 //   - strict decodes YAML within limits, and names the line and the near miss of a mistake.
 //   - manifest reads objects from files, folders and kustomizations.
 //   - printable keeps a user's text from commanding a terminal.
+//   - writable finds out beforehand that a file could not be saved.
 //
 // Serving:
 //

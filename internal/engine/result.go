@@ -12,6 +12,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/finding"
 	"github.com/rollcheck/rollcheck/internal/run/runner"
+	"github.com/rollcheck/rollcheck/internal/scenario/accepted"
 	"github.com/rollcheck/rollcheck/internal/scenario/state"
 )
 
@@ -62,6 +63,13 @@ type Result struct {
 	Faults        int               `json:"faults"`
 	Replay        *Replay           `json:"replay,omitempty"`
 
+	// Accepted are the findings that rollcheck.accepted.yaml has, and Stale what it has
+	// and no run found.
+	Accepted []finding.Finding `json:"accepted,omitempty"`
+	Stale    []string          `json:"stale,omitempty"`
+	// Plan is set for an upgrade from stored state.
+	Plan []Effect `json:"plan,omitempty"`
+
 	// History is what was judged. It has the values of Secrets, which Hide takes out.
 	History history.History `json:"-"`
 	// Hung is set if the run was abandoned, and may still be using the process.
@@ -70,8 +78,11 @@ type Result struct {
 	Idle               string   `json:"-"`
 	CannotTell, NotSet []string `json:"-"`
 
-	secrets *redact.Secrets
-	makers  map[string]state.Maker
+	secrets  *redact.Secrets
+	makers   map[string]state.Maker
+	versions accepted.Versions
+	// fromState is set if the run began with stored state.
+	fromState bool
 }
 
 // Switch is a change of release in an Upgrade, and what it did to pods.
@@ -118,10 +129,10 @@ type Replay struct {
 
 func newResult(p *plan, h history.History, secrets *redact.Secrets, report check.Report) *Result {
 	r := &Result{
-		Scenario: p.story.Name, Seed: p.Seed, Verdict: Passed, Clock: p.clock(), History: h, secrets: secrets, makers: map[string]state.Maker{},
+		Scenario: p.story.Name, Seed: p.Seed, Clock: p.clock(), History: h, secrets: secrets, makers: map[string]state.Maker{},
 		Findings: report.Findings, Expected: report.Expected, Waived: report.Waived, UnusedWaivers: report.UnusedWaivers,
 		NotChecked: report.NotChecked, Idle: report.Idle, CannotTell: report.CannotTell, NotSet: report.NotSet,
-		Pods: report.Pods, Disruptions: report.Disruptions,
+		Pods: report.Pods, Disruptions: report.Disruptions, versions: accepted.Versions{}, fromState: p.story.State != nil,
 	}
 	if p.site != nil {
 		r.Cluster = p.site.Name
@@ -136,18 +147,29 @@ func newResult(p *plan, h history.History, secrets *redact.Secrets, report check
 		program.Runs, program.Watched = r.shown(program.Runs), watched(h, b.Release).Round(time.Second).String()
 		r.Programs = append(r.Programs, program)
 		r.makers[b.Release] = state.Maker{Program: b.identity, Image: b.Image}
+		r.versions[b.Release] = versionsOf(b)
 	}
 	r.Notes, r.Doubts = r.allShown(slices.Concat(p.notes, r.remarks(p, report))), r.allShown(report.Doubts)
 	for _, leg := range report.Legs {
 		r.addLeg(p, leg)
 	}
+	r.decide()
+	return r
+}
+
+// decide sets what follows from the findings and the doubts.
+func (r *Result) decide() {
 	switch {
 	case len(r.Findings) > 0:
 		r.Verdict = Findings
 	case len(r.Doubts) > 0:
 		r.Verdict = Inconclusive
+	default:
+		r.Verdict = Passed
 	}
-	return r
+	if r.fromState {
+		r.Plan = r.effects()
+	}
 }
 
 // remarks returns what the user will want to know of this run, and that is no fault.

@@ -1,14 +1,13 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
 )
 
 // objectsShown is how many objects a line of proof names.
@@ -36,56 +35,96 @@ func (r *Result) Watch() string {
 
 // Details is the report without its first line.
 func (r *Result) Details() string {
-	var b strings.Builder
-	if len(r.Switches) > 0 {
-		fmt.Fprintf(&b, "\n%s\n", indent(table(r.Switches), "  "))
+	var sections []string
+	if table := r.Table(); table != nil {
+		sections = append(sections, table.String())
 	}
 	for _, f := range r.Findings {
-		fmt.Fprintf(&b, "\n%s\n", indent(f.String(), "  "))
+		sections = append(sections, f.String())
 	}
-	notes := r.footnotes()
-	if len(r.Findings)+len(r.Switches) > 0 && len(notes) > 0 {
+	for _, effect := range r.Plan {
+		sections = append(sections, effect.String())
+	}
+	var b strings.Builder
+	for _, section := range sections {
+		fmt.Fprintf(&b, "\n%s\n", indent(section, "  "))
+	}
+	footnotes := r.footnotes()
+	if len(sections) > 0 && len(footnotes) > 0 {
 		b.WriteString("\n")
 	}
-	for _, note := range notes {
-		fmt.Fprintln(&b, indent(note, "  "))
+	for _, footnote := range footnotes {
+		fmt.Fprintln(&b, indent(footnote, "  "))
 	}
 	return printable.Text(strings.TrimSuffix(b.String(), "\n"))
 }
 
 // footnotes returns a line for all that is no finding.
-func (r *Result) footnotes() (notes []string) {
-	for _, doubt := range r.Doubts {
-		notes = append(notes, "inconclusive: "+doubt)
+func (r *Result) footnotes() (lines []string) {
+	for _, doubt := range Folded(r.Doubts) {
+		lines = append(lines, "inconclusive: "+doubt)
 	}
-	for _, f := range r.Expected {
-		notes = append(notes, fmt.Sprintf("expected: %s: %s", f.Check, f.Summary))
-	}
-	for _, f := range r.Waived {
-		notes = append(notes, fmt.Sprintf("waived: %s: %s (%s)", f.Check, f.Summary, f.Reason))
-	}
-	for _, w := range r.UnusedWaivers {
-		notes = append(notes, fmt.Sprintf("a waiver matched nothing: %s (%s)", w.Check, w.Reason))
-	}
-	for _, note := range r.Notes {
-		notes = append(notes, "note: "+note)
-	}
-	for _, skipped := range r.NotChecked {
-		notes = append(notes, "not checked: "+skipped)
-	}
-	if r.Replay != nil && r.Replay.Difference != "" {
-		notes = append(notes, fmt.Sprintf("%d of %d runs reproduced this; they do not repeat exactly: %s",
-			r.Replay.Reproduced, r.Replay.Runs, r.Replay.Difference))
-	}
-	notes = append(notes, r.proofs()...)
+	lines = slices.Concat(lines, r.Asides(), r.proofs())
 	for _, program := range r.Programs {
 		line := "ran: " + program.String()
 		if r.Clock == SkippingClock {
 			line += " on a clock that skips"
 		}
-		notes = append(notes, line)
+		lines = append(lines, line)
 	}
-	return notes
+	return lines
+}
+
+// Asides returns a line for each thing to know that does not change the verdict.
+func (r *Result) Asides() (lines []string) {
+	for _, f := range r.Expected {
+		lines = append(lines, fmt.Sprintf("expected: %s: %s", f.Check, f.Summary))
+	}
+	for _, f := range r.Waived {
+		lines = append(lines, fmt.Sprintf("waived: %s: %s (%s)", f.Check, f.Summary, f.Reason))
+	}
+	for _, f := range r.Accepted {
+		lines = append(lines, "accepted: "+f.Brief())
+	}
+	for _, w := range r.UnusedWaivers {
+		lines = append(lines, fmt.Sprintf("a waiver matched nothing: %s (%s)", w.Check, w.Reason))
+	}
+	for _, entry := range r.Stale {
+		lines = append(lines, "accepted, but no longer found: "+entry)
+	}
+	for _, note := range Folded(r.Notes) {
+		lines = append(lines, "note: "+note)
+	}
+	for _, skipped := range r.NotChecked {
+		lines = append(lines, "not checked: "+skipped)
+	}
+	if r.Replay != nil && r.Replay.Difference != "" {
+		lines = append(lines, fmt.Sprintf("%d of %d runs reproduced this; they do not repeat exactly: %s",
+			r.Replay.Reproduced, r.Replay.Runs, r.Replay.Difference))
+	}
+	return lines
+}
+
+// Folded shortens a list in which many texts differ only in names and numbers, as when one
+// refusal is met for each of many objects. The first of them then stands for the rest.
+func Folded(texts []string) (shown []string) {
+	const mostAlike = 4
+	alike := map[string]int{}
+	for _, text := range texts {
+		alike[finding.General(text)]++
+	}
+	seen := map[string]bool{}
+	for _, text := range texts {
+		form := finding.General(text)
+		switch {
+		case alike[form] <= mostAlike:
+			shown = append(shown, text)
+		case !seen[form]:
+			seen[form] = true
+			shown = append(shown, fmt.Sprintf("%s\n  and %d more like it, which --output json lists", text, alike[form]-1))
+		}
+	}
+	return shown
 }
 
 // proofWords say what a release did, for each sort of proof but the plainest.
@@ -98,13 +137,33 @@ var proofWords = []struct {
 	{evidence.Unprompted, "of its own accord changed the pods of"},
 }
 
+// Shown says what the release did to the object, or else why the object was not tested.
+func (e Evidence) Shown() string {
+	if e.NotTested != "" {
+		return "not tested: " + e.NotTested
+	}
+	switch evidence.Proof(e.Proof) {
+	case evidence.Created:
+		return "gave it its pods"
+	case evidence.Edited:
+		return "carried out an edit of it"
+	case evidence.Repaired:
+		return "replaced a deleted part of it"
+	case evidence.Unprompted:
+		return "changed its pods of its own accord"
+	}
+	return "nothing, since Kubernetes itself looks after it"
+}
+
 // proofs says how each release showed that it acts on the objects that it took over.
 func (r *Result) proofs() (lines []string) {
 	for _, program := range r.Programs {
 		for _, sort := range proofWords {
 			var objects []string
+			seen := map[string]bool{}
 			for _, e := range r.Evidence {
-				if e.Release == program.Release && e.Proof == string(sort.proof) && !slices.Contains(objects, e.Object) {
+				if e.Release == program.Release && e.Proof == string(sort.proof) && !seen[e.Object] {
+					seen[e.Object] = true
 					objects = append(objects, e.Object)
 				}
 			}
@@ -114,39 +173,6 @@ func (r *Result) proofs() (lines []string) {
 		}
 	}
 	return lines
-}
-
-func (t Tally) String() string {
-	if t.NotTested && t.Restarted == 0 {
-		return "not tested"
-	}
-	return fmt.Sprintf("%d of %d", t.Restarted, t.Pods)
-}
-
-// table has a column for each switch, and a row for each object.
-func table(switches []Switch) string {
-	rows, objects := [][]string{{"pods restarted"}}, []string{""}
-	for i, s := range switches {
-		heading := cmp.Or(s.From, "stored state") + " → " + s.To
-		if s.From == s.To {
-			heading = "restart of " + s.To
-		}
-		rows[0] = append(rows[0], heading)
-		for _, t := range s.Objects {
-			if !slices.Contains(objects, t.Object) {
-				objects = append(objects, t.Object)
-				rows = append(rows, append([]string{t.Object}, slices.Repeat([]string{"-"}, len(switches))...))
-			}
-			rows[slices.Index(objects, t.Object)][1+i] = t.String()
-		}
-	}
-	var b strings.Builder
-	columns := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
-	for _, row := range rows {
-		fmt.Fprintln(columns, strings.Join(row, "\t"))
-	}
-	_ = columns.Flush() // A Builder takes everything.
-	return strings.TrimSuffix(b.String(), "\n")
 }
 
 func indent(text, by string) string { return by + strings.ReplaceAll(text, "\n", "\n"+by) }

@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 )
 
 func TestThePageInABrowser(t *testing.T) {
 	const pods = 1000
+	spelled := printable.Text(markup)
 	path, _ := written(t, rollout(pods), "report.html")
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
@@ -39,14 +42,18 @@ func TestThePageInABrowser(t *testing.T) {
 	do(chromedp.Navigate((&url.URL{Scheme: "file", Path: path}).String()))
 
 	want(`[document.title, all("img, a, [src], [href], [onerror]").length, performance.getEntriesByType("resource").length]`, "rollcheck: findings,0,0")
-	want(`all(".lane > span")[999].textContent`, "web-999"+markup)
-	want(`all(".legend span")[1].textContent`, "2"+markup)
+	want(`all(".lane > span")[999].textContent`, "web-999"+spelled)
+	want(`all(".legend span")[1].textContent`, "2"+spelled)
 	want(`new Set(all(".lane i").map(e => getComputedStyle(e).backgroundColor)).size`, "2")
 	want(`all(".case").map(e => e.open)`, "true,true,false")
 
+	want(`all(".switches td").map(e => e.textContent.trim())`, spelled+",1000 of 1000")
+	want(`all(".evidence td")[2].textContent.trim()`, "carried out an edit of it")
+	want(`all(".axis i:not(.fault), .row > span").slice(0, 50).filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)`, "")
+
 	want(`shown(".diff, .lead").length`, "0")
 	do(chromedp.Click(chromedp.CSS(".finding summary")))
-	want(`shown(".diff td").map(e => e.textContent).join(" ")`, ".metadata.labels.revision (unset) → "+markup)
+	want(`shown(".diff td").map(e => e.textContent).join(" ")`, ".metadata.labels.revision (unset) → "+spelled)
 	want(`shown(".lead .blamed td").map(e => e.textContent.includes("delete Pod default/web-0"))`, "true")
 
 	// The last of the pods can be read against the steps, and any can be found.

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/base/podstatus"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/finding"
@@ -26,6 +29,9 @@ type Chart struct {
 	Lanes           []Lane
 	// Revisions are in order of appearance. A Span's Colour is an index into them.
 	Revisions []string
+	// NameWidth and TrackWidth are how many characters wide the two columns must be, for
+	// every label to fit.
+	NameWidth, TrackWidth int
 }
 
 // Lane is the pods that had one name.
@@ -40,11 +46,14 @@ type Lane struct {
 type Span struct {
 	// Left and Width are percentages.
 	Left, Width float64
+	// Text is its label, and Title says more.
 	Text, Title string
 	// State and Colour are a pod's.
 	State  string
 	Colour int
 
+	// brief is the label to use if Text does not fit.
+	brief    string
 	from, to int
 }
 
@@ -72,6 +81,7 @@ func newChart(line *timeline.Timeline, findings []finding.Finding, hide func(str
 		clear(lanes)
 	}
 	c.place(len(line.History))
+	c.fitLabels()
 	return c
 }
 
@@ -99,6 +109,7 @@ func (c *Chart) mark(line *timeline.Timeline) {
 		switch fact := e.Fact.(type) {
 		case history.Step:
 			c.Steps = follow(c.Steps, at, fmt.Sprint(fact.Number, " ", fact.Text), fact.String())
+			c.Steps[len(c.Steps)-1].brief = fmt.Sprint(fact.Number)
 		case history.Setting:
 			if fact.Release != release {
 				release, c.Releases = fact.Release, follow(c.Releases, c.Steps[len(c.Steps)-1].from, fact.Release, "release "+fact.Release)
@@ -189,4 +200,40 @@ func (c *Chart) place(end int) {
 			s.Left, s.Width = 100*positions[s.from]/positions[end], 100*(positions[s.to]-positions[s.from])/positions[end]
 		}
 	}
+}
+
+// fitLabels makes the chart wide enough for the name of each pod and release, and for the
+// number of each step. A step has its description too if there is room.
+func (c *Chart) fitLabels() {
+	// This much fits a laptop's screen, beside the names.
+	const usualTrack = 110
+	c.NameWidth, c.TrackWidth = labelWidth("release"), usualTrack
+	for _, lane := range c.Lanes {
+		c.NameWidth = max(c.NameWidth, labelWidth(lane.Name))
+	}
+	trackFor := func(s Span, label string) int {
+		return int(math.Ceil(100 * float64(labelWidth(label)) / s.Width))
+	}
+	// Two releases in one step leave the first no time at all.
+	c.Releases = slices.DeleteFunc(c.Releases, func(s Span) bool { return s.Width == 0 })
+	for _, s := range slices.Concat(c.Releases, c.Steps) {
+		c.TrackWidth = max(c.TrackWidth, trackFor(s, cmp.Or(s.brief, s.Text)))
+	}
+	for i, s := range c.Steps {
+		if trackFor(s, s.Text) > c.TrackWidth {
+			c.Steps[i].Text = s.brief
+		}
+	}
+}
+
+// labelWidth has a character to spare, and allows for those beyond ASCII to be wide.
+func labelWidth(text string) int {
+	width := 1
+	for _, r := range printable.Line(text) {
+		width++
+		if r > unicode.MaxASCII {
+			width++
+		}
+	}
+	return width
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"syscall"
 
 	"github.com/rollcheck/rollcheck/internal/base/strict"
 )
@@ -41,8 +42,16 @@ func Open(format string, files []string, stdout, stderr io.Writer) (*Output, err
 
 func (o *Output) Write(p []byte) (int, error) {
 	n, err := o.text.Write(p)
-	o.err = cmp.Or(o.err, err)
+	o.err = cmp.Or(o.err, unlessUnread(err))
 	return n, err
+}
+
+// unlessUnread drops the error of a pipe whose reader has left. It has all that it wanted.
+func unlessUnread(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return err
 }
 
 // finish writes the JSON, and the report's files.
@@ -51,7 +60,7 @@ func finish[JSON any](o *Output, form JSON, r *Report) error {
 	if o.json != nil {
 		encoder := json.NewEncoder(o.json)
 		encoder.SetIndent("", "  ")
-		err = encoder.Encode(form)
+		err = unlessUnread(encoder.Encode(form))
 	}
 	if err != nil {
 		err = fmt.Errorf("writing the report: %w", err)

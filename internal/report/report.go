@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/moby/sys/atomicwriter"
 
+	"github.com/rollcheck/rollcheck/internal/base/writable"
 	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/finding"
@@ -39,6 +39,12 @@ type Case struct {
 	Findings      []Finding
 	Doubts        []string
 	Programs      []engine.Program
+	// Asides are the notes, the waivers and whatever else does not change the verdict.
+	Asides []string
+	// Table and Plan are an upgrade's.
+	Table    *engine.Table
+	Plan     []engine.Effect
+	Evidence []engine.Evidence
 	// Chart is a run's, and Reached a search's.
 	Chart   *Chart
 	Reached []Situation
@@ -62,9 +68,15 @@ type Situation struct {
 func ofRun(r *engine.Result, rerun string) Case {
 	line := timeline.New(r.History)
 	c := Case{
-		Name: r.Scenario, Verdict: r.Verdict, Text: r.String(), Rerun: rerun, Doubts: r.Doubts, Programs: r.Programs, Chart: newChart(line, r.Findings, r.Hide),
+		Name: r.Scenario, Verdict: r.Verdict, Text: r.String(), Rerun: rerun, Doubts: engine.Folded(r.Doubts), Programs: r.Programs,
+		Asides: r.Asides(), Table: r.Table(), Plan: r.Plan, Evidence: r.Evidence, Chart: newChart(line, r.Findings, r.Hide),
 		Summary: fmt.Sprintf("%d pods, %d disruptions, %d faults, seed %d", r.Pods, r.Disruptions, r.Faults, r.Seed),
 	}
+	if c.Table != nil {
+		// The table counts the pods, without those that the sequence itself removes.
+		c.Summary = ""
+	}
+	c.Summary = strings.TrimSpace(c.Summary + " " + r.Watch())
 	for _, f := range r.Findings {
 		c.Findings = append(c.Findings, Finding{Finding: f, Lead: leadTo(line, f)})
 	}
@@ -92,8 +104,8 @@ func Check(files []string) error {
 		if formats[strings.ToLower(filepath.Ext(file))] == nil {
 			return fmt.Errorf("the report %s must end in one of %s", file, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
 		}
-		if info, err := os.Stat(filepath.Dir(file)); err != nil || !info.IsDir() {
-			return fmt.Errorf("the report %s needs the folder %s", file, filepath.Dir(file))
+		if err := writable.Check(file); err != nil {
+			return fmt.Errorf("the report %w", err)
 		}
 	}
 	return nil

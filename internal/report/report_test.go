@@ -65,6 +65,9 @@ func rollout(pods int) *Report {
 	return &Report{Verdict: engine.Findings, Cases: []Case{
 		{
 			Name: markup, Verdict: engine.Findings, Text: markup, Rerun: markup, Findings: []Finding{{Finding: f, Lead: leadTo(line, f)}},
+			Table:    &engine.Table{Headings: []string{markup}, Rows: []engine.Row{{Object: markup, Cells: []engine.Tally{{Pods: pods, Restarted: pods}}}}},
+			Plan:     []engine.Effect{{To: markup, Causes: []engine.Cause{{Why: markup, Diff: f.Diff, Objects: []engine.Restart{{Object: markup}}}}}},
+			Evidence: []engine.Evidence{{Object: markup, Release: "v2", Proof: "edited"}}, Asides: []string{markup},
 			Chart: newChart(line, []finding.Finding{f}, func(text string) string { return text }),
 		},
 		{Name: "idle", Verdict: engine.Inconclusive, Doubts: []string{"no pod was created"}},
@@ -98,7 +101,7 @@ func TestAChartHasALaneForEachNameAndAColourForEachRevision(t *testing.T) {
 		}
 	}
 	lead := c.Findings[0].Lead
-	if i := slices.IndexFunc(lead, Line.isBlamed); i != 2 || !strings.HasPrefix(lead[1].Text, "fault") || len(lead) != i+1+linesAfter {
+	if i := slices.IndexFunc(lead, func(l Line) bool { return l.Blamed }); i != 2 || !strings.HasPrefix(lead[1].Text, "fault") || len(lead) != i+1+linesAfter {
 		t.Errorf("want the step, its fault, the delete and what came next; got %+v", lead)
 	}
 }
@@ -120,17 +123,49 @@ func TestJUnitNeverShowsAnInconclusiveCaseAsHarmless(t *testing.T) {
 	}
 }
 
-func TestMarkdownKeepsTextInItsCellAndItsFence(t *testing.T) {
+func TestMarkdownHasTablesAndNoControlCharacter(t *testing.T) {
 	_, text := written(t, rollout(1), "report.md")
-	for _, want := range []string{`| findings | \<\/i\>\"\'\>\<img src\=x`, "\\]\\>\\|\\`\\`\\`\\[a\\]\\(b\\)\\\\x1b", "````text\n</i>", "\\x1b[2J\n````\n"} {
+	for _, want := range []string{"| Pods restarted | ", " | **1 of 1** |\n", "| Field | Before | After |\n|---|---|---|\n| `.metadata.labels.revision` | `(unset)` | ", "````text\n</i>"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("want %s in:\n%s", want, text)
 		}
 	}
+	if _, page := written(t, rollout(1), "report.html"); strings.Contains(text+page, "\x1b") {
+		t.Error("an escape byte got through")
+	}
+}
+
+func TestTextStaysTextInMarkdown(t *testing.T) {
+	for got, want := range map[markdown]markdown{
+		prose("<b>a|b</b> *c* [d](e)"): `\<b\>a\|b\</b\> \*c\* \[d\](e)`,
+		prose("ask @someone of #12"):   "ask `@someone` of `#12`",
+		prose("1. a\n# b"):             "1\\. a<br>`#` b",
+		code("`a`"):                    "`` `a` ``",
+		code("a|<b>\n"):                `<code>a\|\<b\>\\n</code>`,
+	} {
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestMarkdownFitsAComment(t *testing.T) {
+	r := rollout(1)
+	r.Cases[0].Findings = slices.Repeat(r.Cases[0].Findings, 1000)
+	if _, text := written(t, r, "report.md"); len(text) > 65536 || !strings.Contains(text, "too long for a comment") {
+		t.Errorf("it has %d bytes", len(text))
+	}
 }
 
 func TestAFileThatCannotBeWrittenIsKnownBeforehand(t *testing.T) {
-	for file, want := range map[string]string{"report.pdf": ".html, .md, .xml", "absent/report.html": "needs the folder absent"} {
+	t.Chdir(t.TempDir())
+	if err := os.Mkdir("folder.md", 0o755); err != nil {
+		t.Fatal(err)
+	}
+	for file, want := range map[string]string{
+		"report.pdf": ".html, .md, .xml", "absent/report.html": "needs the folder absent", "folder.md": "cannot be replaced",
+		strings.Repeat("a", 300) + ".md": "too long",
+	} {
 		if err := Check([]string{file}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", file, err, want)
 		}

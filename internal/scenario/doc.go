@@ -8,4 +8,5 @@
 //   - upgrade writes the scenario that goes through releases, and the probes that follow any.
 //   - state reads and writes the objects that an upgrade can start from.
 //   - config is rollcheck.yaml.
+//   - accepted is rollcheck.accepted.yaml, the findings that a project means to ship.
 package scenario

@@ -65,6 +65,9 @@ func (j *judge) findings(violations []violation) (findings []finding.Finding) {
 		for _, m := range v.Moved {
 			f.Moved = append(f.Moved, finding.Movement{Object: m.Object.String(), Against: m.Against.Name, Diff: reportDiff(m.Diff)})
 		}
+		if j.Upgrade {
+			f.Parts = j.findings(v.parts)
+		}
 		findings = append(findings, f)
 	}
 	return findings

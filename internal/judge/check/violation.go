@@ -59,6 +59,8 @@ type violation struct {
 	pod *timeline.Life
 	// timed is set for a restart that came of a timer, and not of the step.
 	timed bool
+	// parts are those that were merged into it.
+	parts []violation
 }
 
 // movement is a change in a stored object.
@@ -194,9 +196,11 @@ func merge(findings []violation, f violation) []violation {
 	if i < 0 {
 		// Merging appends to these, and the finding is also kept as it is.
 		f.Objects, f.Pods, f.Diff, f.Along = slices.Clip(f.Objects), slices.Clip(f.Pods), slices.Clip(f.Diff), slices.Clip(f.Along)
+		f.parts = []violation{f}
 		return append(findings, f)
 	}
 	into := &findings[i]
+	into.parts = append(into.parts, f)
 	if len(into.Diff) == 0 && len(f.Diff) > 0 {
 		into.Summary, into.Moved = f.Summary, f.Moved
 	}

@@ -43,6 +43,9 @@ type Finding struct {
 	// NeedsConfirmation is set if an operator on the wall clock could have caused it by
 	// being slow.
 	NeedsConfirmation bool `json:"-"`
+	// Parts are, in an upgrade, the findings that were merged into this one: for a restart,
+	// one for each pod.
+	Parts []Finding `json:"-"`
 }
 
 // Step is a step of a scenario. One that is in no file has no Line: the one that

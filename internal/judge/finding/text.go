@@ -30,7 +30,7 @@ func (f Finding) String() string {
 		}
 	}
 	if len(f.Objects) > 0 {
-		row("object", strings.Join(f.Objects, ", "))
+		row("object", strings.Join(printable.First(f.Objects, podsShown, strings.Clone), ", "))
 	}
 	if len(f.Pods) > 0 {
 		row("pods", strings.Join(printable.First(f.Pods, podsShown, func(name string) string { return strings.TrimPrefix(name, "default/") }), ", "))
@@ -88,8 +88,13 @@ func (w Write) String() string {
 	return fmt.Sprintf("%s %s, by %s at %s", w.Verb, object, w.Actor, w.At)
 }
 
-// String shows long values from just before the place where they differ.
 func (c Change) String() string {
+	before, after := c.Shown()
+	return c.Path + ": " + before + " → " + after
+}
+
+// Shown returns both values, and of long ones the part from just before they differ.
+func (c Change) Shown() (before, after string) {
 	from := 0
 	if c.Old != nil && c.New != nil {
 		old, now := []rune(*c.Old), []rune(*c.New)
@@ -101,7 +106,7 @@ func (c Change) String() string {
 			from = max(same-valueShown/4, 0)
 		}
 	}
-	return c.Path + ": " + shown(c.Old, from) + " → " + shown(c.New, from)
+	return shown(c.Old, from), shown(c.New, from)
 }
 
 func (m Movement) String() string {
