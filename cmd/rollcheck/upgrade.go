@@ -3,13 +3,16 @@ package main
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/report"
+	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/config"
+	"github.com/rollcheck/rollcheck/internal/scenario/state"
 	"github.com/rollcheck/rollcheck/reference"
 )
 
@@ -37,6 +40,7 @@ type upgradeFlags struct {
 	sampleFlags
 	cluster           clusterFlags
 	output            outputFlags
+	scope             scopeFlags
 	chain             engine.Chain
 	state             string
 	watch             config.Duration
@@ -63,7 +67,8 @@ that is built from source brings its own config/default and config/samples.`,
   rollcheck upgrade --accept
   rollcheck upgrade --from sigs.k8s.io/lws/cmd@v0.7.0 --to sigs.k8s.io/lws/cmd@v0.10.0 -f lws.yaml
   rollcheck upgrade --from old/manager --to 'python3 operator.py' --install deploy/ -f sample.yaml
-  rollcheck upgrade --state dump.yaml --to bin/manager --install config/default`,
+  rollcheck upgrade --state dump.yaml --to bin/manager --install config/default
+  rollcheck upgrade --state context:prod --namespace shop --to v1.5.0`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return f.output.reportRuns(cmd, func(outcome *report.Runs) error {
@@ -84,7 +89,8 @@ that is built from source brings its own config/default and config/samples.`,
 		return nil
 	})
 	addChainHelmFlags(flags, &f.chain)
-	flags.StringVar(&f.state, "state", "", "start from `FILE`, a kubectl get -o yaml dump or a saved state, in place of samples")
+	flags.StringVar(&f.state, "state", "", "in place of samples, start from a `FILE` of snapshot, save or kubectl get -o yaml; or from context:NAME")
+	f.scope.add(cmd)
 	flags.Var(&f.watch, "watch", "leave each release to its timers for this long (default 25h, or 15s on the wall clock)")
 	flags.BoolVar(&f.noRollback, "no-rollback", false, "skip the way back")
 	flags.BoolVar(&f.accept, "accept", false, "record the findings in rollcheck.accepted.yaml, so that later runs fail only on others")
@@ -107,10 +113,10 @@ func (f *upgradeFlags) plan(cmd *cobra.Command) (u engine.Upgrade, o engine.Opti
 	if err != nil {
 		return u, o, err
 	}
-	state := f.stateFile(c)
+	stored := f.stateFile(c)
 	f.chain.Install = f.install
 	// A file that has both releases and a state means its releases to follow that state.
-	stateAlone := state != "" && len(c.Releases) == 0
+	stateAlone := stored != "" && len(c.Releases) == 0
 	f.chain.FromState = f.state != "" || stateAlone
 	if !f.ofReference() {
 		if c.Releases, err = f.chain.Resolve(cmd.Context(), c); err != nil {
@@ -127,15 +133,34 @@ func (f *upgradeFlags) plan(cmd *cobra.Command) (u engine.Upgrade, o engine.Opti
 	}
 	o.Repeat = f.repeat
 	u = f.upgrade(c)
-	u.State, u.NoRollback = state, u.NoRollback || f.noRollback
+	u.State, u.NoRollback = stored, u.NoRollback || f.noRollback
 	u.Watch = cmp.Or(f.watch.Duration, u.Watch)
-	if state != "" && len(f.samples) == 0 {
+	if stored != "" && len(f.samples) == 0 {
 		u.FS, u.Samples = nil, nil
 	}
-	if state == "" && len(o.Releases) == 1 {
+	if stored == "" && len(o.Releases) == 1 {
 		return u, o, errors.New("there is nothing to upgrade from; give --from CMD, or --state FILE")
 	}
 	return u, o, nil
+}
+
+// scenarios reads the samples, the state's file, or the cluster of a context.
+func (f *upgradeFlags) scenarios(cmd *cobra.Command, u engine.Upgrade, o engine.Options) ([]*scenario.Scenario, error) {
+	name, isContext := strings.CutPrefix(u.State, state.ContextPrefix)
+	if !isContext && f.scope.given() {
+		return nil, errors.New("--namespace and --kind choose among a cluster's objects, and need --state context:NAME")
+	}
+	if !isContext {
+		return u.Scenarios(cmd.Context(), o)
+	}
+	if err := u.Validate(o); err != nil {
+		return nil, err
+	}
+	stored, err := f.scope.read(cmd.Context(), name, o.Releases[0], cmd.ErrOrStderr())
+	if err != nil {
+		return nil, err
+	}
+	return u.ScenariosFrom(stored, o)
 }
 
 func (f *upgradeFlags) run(cmd *cobra.Command, cluster live.Provider, outcome *report.Runs, commandLine string) error {
@@ -148,7 +173,7 @@ func (f *upgradeFlags) run(cmd *cobra.Command, cluster live.Provider, outcome *r
 	if err != nil {
 		return err
 	}
-	scenarios, err := upgrade.Scenarios(cmd.Context(), options)
+	scenarios, err := f.scenarios(cmd, upgrade, options)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/finding"
 )
@@ -80,6 +81,31 @@ func (e *Effect) count(t Tally) {
 	} else if t.NotTested {
 		e.UntestedObjects++
 	}
+}
+
+// stalledRollouts tells of the objects whose rollouts stopped at a pod that cannot start in
+// the simulation. In the real cluster it may well start, and the rollout go on.
+func (r *Result) stalledRollouts() (notes []string) {
+	partly := sets.New[string]()
+	for _, s := range r.Switches {
+		for _, t := range s.Objects {
+			if 0 < t.Restarted && t.Restarted < t.Pods {
+				partly.Insert(t.Object)
+			}
+		}
+	}
+	if len(partly) == 0 {
+		return nil
+	}
+	line, end := timeline.New(r.History), len(r.History)-1
+	for _, pod := range timeline.Running(line.Pods, end) {
+		object := check.Describe(pod.Root)
+		if partly.Has(object) && !history.Available(pod.Pod(end)) {
+			partly.Delete(object)
+			notes = append(notes, fmt.Sprintf("the rollout of %s stopped at %s, which is not ready here; more of its pods may restart than are counted", object, pod.Key.Name))
+		}
+	}
+	return notes
 }
 
 // causes groups the restarts at a switch, of the objects whose pods are counted in podsOf.

@@ -153,6 +153,9 @@ func newResult(p *plan, h history.History, secrets *redact.Secrets, report check
 	for _, leg := range report.Legs {
 		r.addLeg(p, leg)
 	}
+	if r.fromState {
+		r.Notes = append(r.Notes, r.allShown(r.stalledRollouts())...)
+	}
 	r.decide()
 	return r
 }

@@ -42,6 +42,9 @@ func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Result, error) 
 		return nil, err
 	}
 	result, err := p.reachVerdict(ctx)
+	if err == nil {
+		err = p.discountStandIns(ctx, result)
+	}
 	if err != nil || !p.worthReplaying(result) {
 		return result, err
 	}

@@ -32,29 +32,41 @@ func (u Upgrade) Scenarios(ctx context.Context, o Options) ([]*scenario.Scenario
 	return u.scenarios(ctx, o, false)
 }
 
-// scenarios gives the samples' Secrets stand-in values, if standIns is set.
-func (u Upgrade) scenarios(ctx context.Context, o Options, standIns bool) ([]*scenario.Scenario, error) {
-	if err := checkNames(o.Releases); err != nil {
+// ScenariosFrom is Scenarios for a state that is in no file. u.State only names it.
+func (u Upgrade) ScenariosFrom(stored *state.State, o Options) ([]*scenario.Scenario, error) {
+	if err := u.Validate(o); err != nil {
 		return nil, err
 	}
-	plan := upgrade.Plan{Rollback: !u.NoRollback, Kubernetes: u.Kubernetes, Watch: u.Watch, Index: manifest.Index{}}
-	for _, r := range o.Releases {
-		plan.Releases = append(plan.Releases, r.Name)
+	return u.write(upgrade.Plan{State: stored}, o)
+}
+
+// Validate finds the mistakes that show without reading or building anything.
+func (u Upgrade) Validate(o Options) error {
+	if err := checkNames(o.Releases); err != nil {
+		return err
 	}
-	var err error
-	files := manifest.Files{FS: u.FS, Index: plan.Index}
 	switch {
 	case len(o.Releases) == 0:
-		err = errors.New("there is no release to check")
+		return errors.New("there is no release to check")
 	case u.Watch < 0:
-		err = errors.New("the time to watch cannot be negative")
+		return errors.New("the time to watch cannot be negative")
 	case u.State != "" && len(u.Samples) > 0:
-		err = errors.New("start from samples or from stored state, not both")
-	case u.State != "":
-		if plan.State, err = state.Read(files, u.State); err == nil {
-			plan.Kubernetes = cmp.Or(plan.Kubernetes, plan.State.Kubernetes)
-		}
-	default:
+		return errors.New("start from samples or from stored state, not both")
+	}
+	return nil
+}
+
+// scenarios gives the samples' Secrets stand-in values, if standIns is set.
+func (u Upgrade) scenarios(ctx context.Context, o Options, standIns bool) ([]*scenario.Scenario, error) {
+	err := u.Validate(o)
+	if err != nil {
+		return nil, err
+	}
+	plan := upgrade.Plan{Index: manifest.Index{}}
+	files := manifest.Files{FS: u.FS, Index: plan.Index}
+	if u.State != "" {
+		plan.State, err = state.Read(files, u.State)
+	} else {
 		plan.Samples, err = o.Releases[0].Samples(ctx, files, u.Samples, o.Progress)
 	}
 	if err != nil {
@@ -62,6 +74,18 @@ func (u Upgrade) scenarios(ctx context.Context, o Options, standIns bool) ([]*sc
 	}
 	if standIns {
 		plan.Samples, _ = redact.Samples(plan.Samples)
+	}
+	return u.write(plan, o)
+}
+
+// write completes a plan that has its samples or its state.
+func (u Upgrade) write(plan upgrade.Plan, o Options) ([]*scenario.Scenario, error) {
+	plan.Rollback, plan.Kubernetes, plan.Watch = !u.NoRollback, u.Kubernetes, u.Watch
+	if plan.State != nil {
+		plan.Kubernetes = cmp.Or(plan.Kubernetes, plan.State.Kubernetes)
+	}
+	for _, r := range o.Releases {
+		plan.Releases = append(plan.Releases, r.Name)
 	}
 	stories := plan.Scenarios()
 	for i, story := range stories {

@@ -6,4 +6,5 @@
 //   - controlplane starts etcd, kube-apiserver and kube-controller-manager on this machine.
 //   - live is a run's part of any of those. It is a proxy that gives the run namespaces of
 //     its own, and records the same history as the simulator does.
+//   - snapshot only reads one, for an upgrade to be tried on its objects in the simulator.
 package realcluster

@@ -186,7 +186,7 @@ func (c *Chart) place(end int) {
 	for _, span := range slices.Concat(all...) {
 		weights[span.from], weights[span.to] = 1, 1
 	}
-	share := float64(len(weights)) / float64(max(len(c.Steps), 1)) / 2
+	share := float64(len(weights)) / float64(max(len(c.Steps), 1))
 	for _, step := range c.Steps {
 		weights[step.from] += share
 	}

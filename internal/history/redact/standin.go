@@ -20,6 +20,8 @@ import (
 // same stand-in, and it has the form of the original as far as an operator may check
 // that. It is numbered, not derived, so nothing can be guessed from it.
 type StandIns struct {
+	// Skip is how many numbers to leave out, for stand-ins that must differ from earlier ones.
+	Skip  int
 	given map[string]string
 	// serving is the one certificate that stands in for all.
 	serving *pki.Serving
@@ -67,7 +69,7 @@ func (s *StandIns) make(value string) string {
 }
 
 func (s *StandIns) numbered(value string) string {
-	n := len(s.given)/2 + 1
+	n := s.Skip + len(s.given)/2 + 1
 	if hexDigits.MatchString(value) {
 		return fmt.Sprintf("1%0*d", len(value)-1, n)
 	}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
@@ -40,9 +41,15 @@ type restorer struct {
 // restore loads stored state while no operator runs, and lets Kubernetes' own
 // controllers see it, as a control.
 func (r restorer) restore() error {
-	s := r.state
-	if s == nil {
+	if r.state == nil {
 		return nil
+	}
+	s := r.state.Detached(func(kind schema.GroupKind) bool {
+		_, known := r.cluster.Target().Namespaced(kind)
+		return known
+	})
+	for _, note := range s.Notes {
+		r.env.record.Record(history.Remark{Text: note})
 	}
 	lacks := s.Lacks(func(key kube.Key) bool { return r.env.record.Get(key) != nil })
 	if minor := state.Describe(lacks, false); minor != "" {
@@ -50,7 +57,7 @@ func (r restorer) restore() error {
 			". Pods that need one cannot be replaced, and an operator that reads one may act differently"})
 	}
 	if vital := state.Describe(lacks, true); vital != "" {
-		return UnfitState(s.File + " lacks " + vital + ", without which pods would be deleted or rebuilt; add those kinds to kubectl get")
+		return UnfitState(s.File + " lacks " + vital + ", without which pods would be deleted or rebuilt; use rollcheck snapshot, or add those kinds to kubectl get")
 	}
 	if err := r.load(s); err != nil {
 		return UnfitState(fmt.Sprint(s.File, ": ", err))

@@ -220,7 +220,7 @@ func (c *Config) resolve(file string) {
 	}
 	beside(c.Samples)
 	beside(c.Scenarios)
-	if c.State != "" {
+	if c.State != "" && !strings.HasPrefix(c.State, "context:") {
 		c.State = manifest.Files{}.Beside(file, c.State)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/judge/effective"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
 )
@@ -86,5 +87,6 @@ func Describe(lacks []Lack, vital bool) string {
 			names = append(names, l.String())
 		}
 	}
-	return strings.Join(names, ", ")
+	const shown = 10
+	return strings.Join(printable.First(names, shown, strings.Clone), ", ")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	klabels "k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
@@ -12,9 +13,9 @@ import (
 	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
 )
 
-// Nodes returns the dump's nodes, and one for each other that a pod runs on. Those get the
-// labels that their pods, and those pods' volumes, require. A pod that is replaced then has
-// a place, as it does in the cluster that was dumped.
+// Nodes returns the dump's nodes, and one for each other that a pod runs on. Each also gets
+// the labels that it lacks and that its pods, or those pods' volumes, require. A pod that is
+// replaced then has a place, as it does in the cluster that was dumped.
 func (s *State) Nodes() (nodes []cluster.Node) {
 	labels := map[string]map[string]string{}
 	volumes := s.volumeAffinities()
@@ -29,16 +30,20 @@ func (s *State) Nodes() (nodes []cluster.Node) {
 		maps.Copy(labels[name], pod.Spec.NodeSelector)
 		for _, v := range pod.Spec.Volumes {
 			if v.PersistentVolumeClaim != nil {
-				satisfy(labels[name], volumes[typed.Claims.Key(pod.Namespace, v.PersistentVolumeClaim.ClaimName)])
+				satisfy(name, labels[name], volumes[typed.Claims.Key(pod.Namespace, v.PersistentVolumeClaim.ClaimName)])
 			}
 		}
-		if affinity := pod.Spec.Affinity; affinity != nil && affinity.NodeAffinity != nil {
-			satisfy(labels[name], affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
+	}
+	// A pod's affinity often allows several zones, and its neighbour's volume only one.
+	for _, pod := range s.pods {
+		name, affinity := pod.Spec.NodeName, pod.Spec.Affinity
+		if name != "" && affinity != nil && affinity.NodeAffinity != nil {
+			satisfy(name, labels[name], affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
 		}
 	}
 	for _, o := range s.Objects {
 		if kube.KeyOf(o).GroupKind == typed.Nodes.GroupKind() {
-			labels[o.GetName()] = o.GetLabels()
+			labels[o.GetName()] = klabels.Merge(labels[o.GetName()], o.GetLabels())
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
@@ -63,13 +68,16 @@ func (s *State) volumeAffinities() map[kube.Key]*corev1.NodeSelector {
 	return byClaim
 }
 
-// satisfy adds the labels that a selector's first term asks for. A node has its own hostname.
-func satisfy(labels map[string]string, selector *corev1.NodeSelector) {
+// satisfy adds to a node's labels those that a selector's first term asks for.
+func satisfy(node string, labels map[string]string, selector *corev1.NodeSelector) {
 	if selector == nil || len(selector.NodeSelectorTerms) == 0 {
 		return
 	}
 	for _, e := range selector.NodeSelectorTerms[0].MatchExpressions {
-		if _, has := labels[e.Key]; has || e.Key == corev1.LabelHostname {
+		// A node's hostname is its name, unless a local volume shows it to be another.
+		namesIt := e.Key == corev1.LabelHostname && slices.Contains(e.Values, node)
+		_, has := labels[e.Key]
+		if has || namesIt {
 			continue
 		}
 		switch {

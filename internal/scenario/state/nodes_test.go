@@ -3,9 +3,6 @@ package state
 import (
 	"maps"
 	"testing"
-	"testing/fstest"
-
-	"github.com/rollcheck/rollcheck/internal/base/manifest"
 )
 
 const dumpWithoutNodes = `
@@ -36,13 +33,12 @@ spec:
       nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [west]}]}]
 `
 
-func TestANodeThatWasNotDumpedSuitsItsPods(t *testing.T) {
-	s, err := Read(manifest.Files{FS: fstest.MapFS{"dump.yaml": {Data: []byte(dumpWithoutNodes)}}}, "dump.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
+func TestANodeSuitsItsPodsAndTheirVolumes(t *testing.T) {
+	const nodeWithoutZone = "---\n{apiVersion: v1, kind: Node, metadata: {name: worker, uid: '3', labels: {disk: ssd}}}"
 	want := map[string]string{"disk": "ssd", "pool": "databases", "topology.kubernetes.io/zone": "west"}
-	if nodes := s.Nodes(); len(nodes) != 1 || nodes[0].Zone != "west" || !maps.Equal(nodes[0].Labels, want) {
-		t.Errorf("got %+v", nodes)
+	for _, dump := range []string{dumpWithoutNodes, dumpWithoutNodes + nodeWithoutZone} {
+		if nodes := read(t, dump).Nodes(); len(nodes) != 1 || nodes[0].Zone != "west" || !maps.Equal(nodes[0].Labels, want) {
+			t.Errorf("got %+v", nodes)
+		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package state reads and writes what a cluster stores: the output of kubectl
-// get -o yaml, or the like from a run.
+// get -o yaml, or the like from a run or a snapshot.
 package state
 
 import (
@@ -27,6 +27,8 @@ import (
 // still load, as must a dump that has none.
 const FormatVersion = 1
 
+const headerFormat = "# rollcheck state, version %d, Kubernetes %s\n"
+
 var header = regexp.MustCompile(`\A# rollcheck state, version (\d+)(?:, Kubernetes ([\d.]*\d))?`)
 
 var madeBy = regexp.MustCompile(`\A.*\n# made by program (\S+), as image (\S+)`)
@@ -38,6 +40,10 @@ type State struct {
 	Kubernetes string
 	// Maker is known if rollcheck saved the file, under a command.
 	Maker Maker
+	// StandIns is set for a snapshot whose pods were made from other values than its Secrets have.
+	StandIns bool
+	// Notes say what a snapshot could not read.
+	Notes []string
 	// Objects has each owner before what it owns.
 	Objects []*unstructured.Unstructured
 
@@ -57,6 +63,7 @@ func Read(files manifest.Files, file string) (*State, error) {
 		}
 		s.Kubernetes = string(m[2])
 	}
+	s.readComments(data)
 	if m := madeBy.FindSubmatch(data); m != nil {
 		s.Maker = Maker{Program: string(m[1]), Image: string(m[2])}
 	}
@@ -67,6 +74,15 @@ func Read(files manifest.Files, file string) (*State, error) {
 		}
 	}
 	return s, err
+}
+
+// New makes a state of objects that an API server gave. Messages call it by name.
+func New(name string, objects []*unstructured.Unstructured) (*State, error) {
+	s := &State{File: name}
+	if err := s.take(objects); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return s, nil
 }
 
 func (s *State) take(objects []*unstructured.Unstructured) error {

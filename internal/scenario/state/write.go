@@ -51,7 +51,7 @@ func Write(w io.Writer, h history.History, maker Maker, conceals func(creator st
 	}
 	text, err := yaml.Marshal(tree.Map{"apiVersion": "v1", "kind": "List", "items": items})
 	if err == nil {
-		_, err = fmt.Fprintf(w, "# rollcheck state, version %d, Kubernetes %s\n%s%s", FormatVersion, line.SettingAt(end).Kubernetes, maker.comment(), text)
+		_, err = fmt.Fprintf(w, headerFormat+"%s%s", FormatVersion, line.SettingAt(end).Kubernetes, maker.comment(), text)
 	}
 	return err
 }

@@ -98,6 +98,10 @@ func New(c Config) (*Space, error) {
 	if len(s.releases) == 0 {
 		s.releases = []*release{{}}
 	}
+	// Samples are often written for a namespace that they do not make.
+	for _, namespace := range missingNamespaces(c.Samples) {
+		s.addSample(newObject("v1", "Namespace", "", namespace, tree.Map{}))
+	}
 	for _, sample := range c.Samples {
 		if err := c.Index.UnknownField(sample, s.newest().kinds[typeOf(sample.Object)].schema); err != nil {
 			return nil, err
