@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -26,7 +27,9 @@ type Timeline struct {
 	Lives, Pods []*Life
 	// Rests are the moments at which the cluster had settled with no fault.
 	Rests []int
-	Edits []*Edit
+	// Complaints are the moments at which an operator logged an error.
+	Complaints []int
+	Edits      []*Edit
 
 	byUID           map[types.UID]*Life
 	byKey           map[kube.Key][]*Life
@@ -34,6 +37,7 @@ type Timeline struct {
 	roots           []kube.Key
 	definitions     []*Life
 	settings, steps []int
+	writes          func() writeIndex
 }
 
 // New indexes a history.
@@ -45,6 +49,8 @@ func New(h history.History) *Timeline {
 			t.note(at, fact)
 		case history.Step:
 			t.steps = append(t.steps, at)
+		case history.Complaint:
+			t.Complaints = append(t.Complaints, at)
 		case history.Setting:
 			t.settings = append(t.settings, at)
 		case history.Settled:
@@ -73,6 +79,7 @@ func New(h history.History) *Timeline {
 		t.under[pod.Root] = append(t.under[pod.Root], pod)
 	}
 	t.findEdits()
+	t.writes = sync.OnceValue(t.indexWrites)
 	return t
 }
 

@@ -19,6 +19,10 @@ const persistent = 5
 // in vain at a quiet moment. An operator logs no success, so this goes by when the
 // complaints came.
 func (j *judge) failing(root kube.Key, leg evidence.Leg, quiet int) string {
+	aboutIt := func(at int) bool { return isAbout(j.History[at].Fact.(history.Complaint), root) }
+	if !slices.ContainsFunc(j.Complaints, aboutIt) {
+		return ""
+	}
 	complaints := 0
 	// recent has those since anything was last written for the object.
 	var recent []time.Duration

@@ -11,10 +11,18 @@ import (
 // to a timer. That changes how a restart is reported, and never whether.
 const timerLull = 5 * time.Minute
 
+// beginsStep is true of a step's start. Stored state is left to settle within the first step,
+// and for the release, that step begins only then.
+func (j *judge) beginsStep(at int) bool {
+	_, isStep := j.History[at].Fact.(history.Step)
+	endsRestoring := j.Restored && len(j.Rests) > 0 && at == j.Rests[0]
+	return isStep || endsRestoring
+}
+
 // sinceStep returns how long after its step began a moment is.
 func (j *judge) sinceStep(at int) time.Duration {
-	for _, e := range slices.Backward(j.History[:at+1]) {
-		if _, ok := e.Fact.(history.Step); ok {
+	for moment, e := range slices.Backward(j.History[:at+1]) {
+		if j.beginsStep(moment) {
 			return j.History[at].At - e.At
 		}
 	}
@@ -25,8 +33,8 @@ func (j *judge) sinceStep(at int) time.Duration {
 // start of its step.
 func (j *judge) followsLull(at int) bool {
 	next := j.History[at].At
-	for _, e := range slices.Backward(j.History[:at]) {
-		_, isStep := e.Fact.(history.Step)
+	for moment, e := range slices.Backward(j.History[:at]) {
+		isStep := j.beginsStep(moment)
 		w, isWrite := e.Fact.(history.Write)
 		stirs := isStep || isWrite && w.Substantial()
 		switch {

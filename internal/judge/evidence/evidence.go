@@ -4,6 +4,8 @@
 package evidence
 
 import (
+	"slices"
+
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
@@ -62,12 +64,15 @@ func Needed(line *timeline.Timeline, root kube.Key) bool {
 // the first proof after each thing that the user did.
 func Acts(line *timeline.Timeline, leg Leg, root kube.Key) (acts []Act) {
 	r := reader{line: line, release: leg.Release, root: root, prompt: Unprompted}
-	for at := leg.From; at < leg.To; at++ {
+	moments := slices.Concat(line.Rests, line.UserWrites(), line.WritesUnder(root))
+	slices.Sort(moments)
+	for _, at := range moments {
+		if at < leg.From || at >= leg.To {
+			continue
+		}
 		switch fact := line.History[at].Fact.(type) {
 		case history.Settled:
-			if fact.AtRest() {
-				r.reset(Unprompted)
-			}
+			r.reset(Unprompted)
 		case history.Write:
 			if proof := r.read(fact); proof != "" && !r.proved {
 				r.proved = true
@@ -96,17 +101,11 @@ func (r *reader) reset(prompt Proof) {
 	r.prompt, r.deleted, r.wrote, r.proved = prompt, "", false, false
 }
 
-// read returns a proof if the write completes one.
+// read takes a write of the user's, or one under the object. It returns a proof if that completes one.
 func (r *reader) read(w history.Write) Proof {
 	life := r.line.Of(w.Object().GetUID())
-	if life == nil || !w.Substantial() {
-		return ""
-	}
 	if w.Actor == history.User {
 		r.readPrompt(w, life)
-		return ""
-	}
-	if life.Root != r.root {
 		return ""
 	}
 	createsOrDisrupts := w.Before == nil || w.Disrupts()
