@@ -18,7 +18,7 @@ type Options struct {
 
 	// Samples lists files, folders or kustomizations with the objects to start from,
 	// and whatever those need. Objects of one kind and name are alternatives. For a
-	// command that is built from source, no paths mean its config/samples.
+	// command that is built from source, no paths have that source searched.
 	Samples []string
 	// FS is where Samples' paths lead. If it is nil, they are on disk.
 	FS fs.FS

@@ -22,7 +22,7 @@ type Release struct {
 	// may be among them, and start no pod.
 	//
 	// If Command is built from source, a path that starts with "//" is in that
-	// source, and no paths mean "//config/default".
+	// source, and with no paths it is searched, from "//config/default" on.
 	Install []string
 	// FS is where Install's paths lead. If it is nil, they are on disk.
 	FS fs.FS

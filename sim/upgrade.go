@@ -14,7 +14,7 @@ import (
 type Upgrade struct {
 	// Samples lists files, folders or kustomizations with the objects to make under
 	// the first release. A path that starts with "//" is in that release's source.
-	// With neither Samples nor State, it is "//config/samples".
+	// With neither Samples nor State, that source is searched, from "//config/samples" on.
 	Samples []string
 	// State, in place of Samples, is what the cluster holds before the first
 	// release starts: a file from kubectl get -o yaml, or from [Upgrade.Save].

@@ -58,9 +58,9 @@ func (f *upgradeFlags) command(commandLine string) *cobra.Command {
 		Long: `Make the samples under one release of an operator, switch to the next and back,
 and report the pods that restart though nothing asked for it.
 
-CMD is a command, a Go package at a version, or a git ref of this repository.
+CMD is a command, a Go package at a version, a git ref here, or image:REF.
 With no release named, it goes from the newest tag to the working tree. A release
-that is built from source brings its own config/default and config/samples.`,
+that is built from source brings its own manifests and samples.`,
 		Example: `  rollcheck upgrade
   rollcheck upgrade --reference
   rollcheck upgrade --from v1.4.0

@@ -56,8 +56,9 @@ func (r *Release) pull(ctx context.Context, deployed string, progress io.Writer)
 	if tag := r.command.Image.Tag; tag != "" && deployed != "" {
 		name = command.WithTag(deployed, tag)
 	}
-	if deployed != "" && name != deployed {
-		r.note("%s runs as %s wherever its manifests name %s; anything else that they make of that tag is as it was", r.Name, name, deployed)
+	if stale := command.StaleMentions(r.manifests, deployed, name); len(stale) > 0 {
+		r.note("%s runs as %s, but its manifests are for %s, and still have %s; if pods get that, give it manifests or Helm values of its own",
+			r.Name, name, deployed, strings.Join(stale, ", "))
 	}
 	return name, nil
 }

@@ -81,6 +81,14 @@ func (i *installReader) paths() ([]string, error) {
 		return r.Install, nil
 	}
 	repository := r.repository()
+	if r.previous != nil {
+		if _, err := r.previous.Manifests(i.ctx, i.progress); err != nil {
+			return nil, err
+		}
+		if earlier := r.previous.installPaths; len(earlier) > 0 {
+			repository.Earlier = strings.TrimPrefix(earlier[0], inTree)
+		}
+	}
 	repository.Install = func(path string) ([]*unstructured.Unstructured, error) {
 		inside, err := filepath.Rel(r.tree(), path)
 		if err != nil {

@@ -167,7 +167,8 @@ func (p *plan) noteRelease(b *built, image string) {
 	if len(b.unstamped) > 0 {
 		note("the project's own build stamps %s, and rollcheck's does not; if pods depend on that, give --ldflags", strings.Join(b.unstamped, ", "))
 	}
-	if stored := p.story.State; stored != nil && stored.Maker.Image == "" && image != "" && stored.Runs(image) {
+	mayBeRetagged := image != "" && !b.published
+	if stored := p.story.State; mayBeRetagged && stored != nil && stored.Maker.Image == "" && stored.Runs(image) {
 		note("stored pods run the operator's own image, %s; if %s is to ship under another tag, its manifests must say so", image, b.Release)
 	}
 }

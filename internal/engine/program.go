@@ -106,6 +106,10 @@ func (t imageTags) imageFor(b *built) string {
 	if b.Image == "" {
 		return ""
 	}
+	if b.published {
+		t.taken[b.Image] = b.identity
+		return b.Image
+	}
 	candidates := []string{b.Image, command.WithTag(b.Image, cmp.Or(b.version, b.identity)), command.WithTag(b.Image, b.identity)}
 	for _, image := range candidates {
 		if program, taken := t.taken[image]; !taken || program == b.identity {

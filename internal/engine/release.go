@@ -81,6 +81,8 @@ type built struct {
 	identity, version string
 	// deployed is the image that its manifests name.
 	deployed string
+	// published is set if it is a registry's image, whose name is a fact.
+	published bool
 	// unstamped has the variables that the project's own build would have set.
 	unstamped []string
 	notes     []string
@@ -202,6 +204,7 @@ func (r *Release) make(ctx context.Context, progress io.Writer) (*built, error) 
 		if image, err = r.pull(ctx, b.deployed, progress); err != nil {
 			return nil, err
 		}
+		b.published = r.command.Image.Published
 		r.noteLeftOut(program)
 	}
 	if b.Program, err = r.describe(); err != nil {

@@ -54,7 +54,7 @@ func exists(path string) bool {
 // that it was released with.
 func (made build) compile(ctx context.Context, progress io.Writer) error {
 	fmt.Fprintf(progress, "building %s; the first time takes minutes\n", made.origin)
-	err := Produce(made.program, func(scratch Scratch) error {
+	err := produce(made.program, func(scratch Scratch) error {
 		args := append([]string{"go", "build", "-buildvcs=false", "-ldflags=-s -w " + made.flags, "-o", scratch.Result}, made.compilerFlags()...)
 		env := append([]string{"GOTMPDIR=" + scratch.Folder, "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}, made.goEnv...)
 		b := builder{ctx: ctx, group: scratch.group}

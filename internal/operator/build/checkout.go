@@ -30,10 +30,7 @@ func (b builder) checkOut(commit string) (checkout string, absent []string, err 
 	for _, p := range parts {
 		key = append(key, p.commit)
 	}
-	if checkout, err = Cached("trees", key...); err != nil || exists(checkout) {
-		return checkout, absent, err
-	}
-	return checkout, absent, Produce(checkout, func(scratch Scratch) error {
+	checkout, err = Keep("trees", key, func(scratch Scratch) error {
 		b.group = scratch.group
 		for i, p := range parts {
 			b.dir = p.clone
@@ -47,6 +44,7 @@ func (b builder) checkOut(commit string) (checkout string, absent []string, err 
 		}
 		return nil
 	})
+	return checkout, absent, err
 }
 
 // partsOf returns a part, and then its submodules at any depth. Those whose commits are not

@@ -16,6 +16,8 @@ const ImagePrefix = "image:"
 type Image struct {
 	// Name is what a pod would call it. One from a file may have only a Tag, or neither.
 	Name, Tag string
+	// Published is set if it came from a registry, under that Name.
+	Published bool
 	// ID is the digest of its configuration, in hexadecimal, as docker images shows it.
 	ID string
 	// Root has its files. It is shared, and must not be written to.

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -20,9 +21,29 @@ type Scratch struct {
 	group int
 }
 
-// Produce has write make something in a scratch folder, and moves that to
+// making has a *sync.Mutex for each path that has been asked for.
+var making sync.Map
+
+// Keep returns the path of something in the cache, and has write make it if it is not there.
+// Releases are prepared side by side, and the second to want a thing waits for the first.
+func Keep(kind string, key []string, write func(Scratch) error) (string, error) {
+	target, err := Cached(kind, key...)
+	if err != nil {
+		return "", err
+	}
+	entry, _ := making.LoadOrStore(target, &sync.Mutex{})
+	turn := entry.(*sync.Mutex)
+	turn.Lock()
+	defer turn.Unlock()
+	if exists(target) {
+		return target, nil
+	}
+	return target, produce(target, write)
+}
+
+// produce has write make something in a scratch folder, and moves that to
 // target. So an interrupted or simultaneous build leaves nothing half made.
-func Produce(target string, write func(Scratch) error) error {
+func produce(target string, write func(Scratch) error) error {
 	folder, err := os.MkdirTemp(filepath.Dir(target), ".building-")
 	if err != nil {
 		return err

@@ -3,8 +3,10 @@ package command
 import (
 	"regexp"
 	"strings"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 )
@@ -14,12 +16,17 @@ func (p *Program) Image() string { return p.container().Image }
 
 // WithTag returns an image's name with another tag, and with no digest.
 func WithTag(image, tag string) string {
-	name, _, _ := strings.Cut(image, "@")
+	name, _ := splitTag(image)
+	return name + ":" + notInTags.ReplaceAllString(tag, "-")
+}
+
+func splitTag(image string) (name, tag string) {
+	name, _, _ = strings.Cut(image, "@")
 	// A colon before the last slash is that of a registry's port.
 	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") {
-		name = name[:colon]
+		return name[:colon], name[colon+1:]
 	}
-	return name + ":" + notInTags.ReplaceAllString(tag, "-")
+	return name, ""
 }
 
 var notInTags = regexp.MustCompile(`[^\w.-]`)
@@ -47,4 +54,34 @@ func Retag(manifests []*unstructured.Unstructured, old, image string) (retagged 
 		retagged = append(retagged, o)
 	}
 	return retagged
+}
+
+// StaleMentions returns the words that still have an image's tag once Retag has put another
+// image in its place, among those that an operator is told. Such a one is often the image of a
+// sidecar, which the other release would have changed too.
+func StaleMentions(manifests []*unstructured.Unstructured, old, image string) []string {
+	_, oldTag := splitTag(old)
+	_, tag := splitTag(image)
+	if oldTag == tag || oldTag == "" || oldTag == "latest" {
+		return nil
+	}
+	mentions := sets.New[string]()
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`="',`, r) }
+	collect := func(_ tree.Path, value any) bool {
+		for _, word := range strings.FieldsFunc(tree.As[string](value), isSeparator) {
+			if word == oldTag || strings.HasSuffix(word, ":"+oldTag) {
+				mentions.Insert(word)
+			}
+		}
+		return true
+	}
+	for _, o := range manifests {
+		switch o.GetKind() {
+		case "Deployment", "StatefulSet":
+			tree.Walk(tree.Get(o.Object, "spec", "template", "spec"), collect)
+		case "ConfigMap":
+			tree.Walk(o.Object["data"], collect)
+		}
+	}
+	return sets.List(mentions.Delete(old))
 }

@@ -124,6 +124,16 @@ func TestManifestsAreFound(t *testing.T) {
 	}
 }
 
+func TestBothReleasesAreInstalledAlike(t *testing.T) {
+	whole := deployment + role + database
+	r := repositoryOf(t, files{"install.yaml": whole, "k8s/all.yaml": whole}, "")
+	for earlier, want := range map[string]string{"": "install.yaml", "k8s/all.yaml": "k8s/all.yaml", "gone.yaml": "install.yaml"} {
+		r.Earlier = earlier
+		paths, err := r.Manifests()
+		expect(t, strings.Join(paths, " "), err, want)
+	}
+}
+
 func TestSamplesAreFound(t *testing.T) {
 	sample := func(kind, spec string) string {
 		return fmt.Sprintf("---\napiVersion: example.com/v1\nkind: %s\nmetadata: {name: demo}\nspec: {%s}\n", kind, spec)

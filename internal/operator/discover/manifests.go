@@ -69,7 +69,10 @@ func (r Repository) searchManifests() (string, []*unstructured.Unstructured, err
 	})
 	sortByRank(candidates, func(i installer) rank {
 		place := r.place(i.path)
-		return rank{unless(ships(place)), unless(within(r.Module, i.path)), int(i.form), unless(installerName.MatchString(place)), depth(place)}
+		return rank{
+			unless(relative(r.Module, i.path) == r.Earlier), unless(ships(place)), unless(within(r.Module, i.path)),
+			int(i.form), unless(installerName.MatchString(place)), depth(place),
+		}
 	})
 	var unreadable error
 	for _, candidate := range candidates {

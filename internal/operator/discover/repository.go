@@ -17,6 +17,9 @@ import (
 type Repository struct {
 	// Root has all of it, and Module is the root of the operator's Go module. Both are absolute.
 	Root, Module string
+	// Earlier is where the release before keeps its manifests, if that is known. Both should
+	// be installed in the same way.
+	Earlier string
 	// Install reads install manifests: a file, a folder, a kustomization or a chart.
 	Install func(path string) ([]*unstructured.Unstructured, error)
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -44,20 +43,16 @@ func pull(ctx context.Context, reference, dir string, progress io.Writer) (*buil
 	if err != nil {
 		return nil, err
 	}
-	root, err := build.Cached("images", id.String())
+	root, err := build.Keep("images", []string{id.String()}, func(scratch build.Scratch) error {
+		fmt.Fprintf(progress, "unpacking %s\n", reference)
+		return found.unpack(ctx, scratch.Result, config.RootFS.DiffIDs)
+	})
 	if err != nil {
 		return nil, err
 	}
-	if _, absent := os.Stat(root); absent != nil {
-		fmt.Fprintf(progress, "unpacking %s\n", reference)
-		err := build.Produce(root, func(scratch build.Scratch) error { return found.unpack(ctx, scratch.Result, config.RootFS.DiffIDs) })
-		if err != nil {
-			return nil, err
-		}
-	}
 	settings := config.Config
 	return &build.Image{
-		Name: found.name, Tag: found.tag, ID: id.Hex, Root: root,
+		Name: found.name, Tag: found.tag, Published: found.remote, ID: id.Hex, Root: root,
 		Entrypoint: settings.Entrypoint, Cmd: settings.Cmd, Env: settings.Env, WorkingDir: settings.WorkingDir,
 	}, nil
 }

@@ -1,7 +1,6 @@
 package image
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -73,22 +72,21 @@ func keep(layer v1.Layer) (v1.Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := build.Cached("layers", digest.String())
+	path, err := build.Keep("layers", []string{digest.String()}, func(scratch build.Scratch) error { return download(layer, scratch.Result) })
 	if err != nil {
 		return nil, err
-	}
-	if _, absent := os.Stat(path); absent != nil {
-		if err := build.Produce(path, func(scratch build.Scratch) error { return download(layer, scratch.Result) }); err != nil {
-			return nil, err
-		}
 	}
 	return partial.CompressedToLayer(keptLayer{layer, path})
 }
 
 // download leaves it to the registry's client to check the size and the digest.
 func download(layer v1.Layer, path string) error {
-	if size, err := layer.Size(); err != nil || size > maxBytes {
-		return cmp.Or(err, errTooLarge)
+	size, err := layer.Size()
+	if err != nil {
+		return err
+	}
+	if size > maxBytes {
+		return errTooLarge
 	}
 	blob, err := layer.Compressed()
 	if err != nil {

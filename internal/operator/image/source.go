@@ -108,14 +108,9 @@ func fromOCIArchive(ctx context.Context, path string) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	folder, err := build.Cached("archives", digest)
+	folder, err := build.Keep("archives", []string{digest}, func(scratch build.Scratch) error { return unpackLayout(ctx, path, scratch.Result) })
 	if err != nil {
-		return source{}, err
-	}
-	if _, absent := os.Stat(folder); absent != nil {
-		if err := build.Produce(folder, func(scratch build.Scratch) error { return unpackLayout(ctx, path, scratch.Result) }); err != nil {
-			return source{}, fmt.Errorf("it is not a whole archive from docker save, or of an OCI layout: %w", err)
-		}
+		return source{}, fmt.Errorf("it is not a whole archive from docker save, or of an OCI layout: %w", err)
 	}
 	return fromFolder(folder)
 }
