@@ -53,3 +53,14 @@ func TestAnInterruptedSearchOfVersion1KeepsItsFinding(t *testing.T) {
 		t.Errorf("got status %d:\n%s%s", status, stdout, stderr)
 	}
 }
+
+func TestAMergeNamesAScenarioWhereItIsNow(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "shard 1")
+	if err := os.CopyFS(dir, os.DirFS("testdata/version-1/found")); err != nil {
+		t.Fatal(err)
+	}
+	want := "rollcheck run '" + dir + "/missed-rollout-81283545.yaml' --flaw"
+	if printed := runArgs(t, 1, "merge", dir); !strings.Contains(printed, want) || strings.Contains(printed, "found/") {
+		t.Errorf("want %s, and no earlier path, in:\n%s", want, printed)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/rollcheck/rollcheck/internal/base/printable"
@@ -161,7 +162,8 @@ func loadRecord(path string) (*record, error) {
 	}
 	for _, l := range r.Leads {
 		moved := filepath.Join(filepath.Dir(path), filepath.Base(l.Scenario))
-		l.Rerun, l.Scenario, l.Step.File = strings.Replace(l.Rerun, l.Scenario, moved, 1), moved, moved
+		l.Rerun = strings.Replace(l.Rerun, shellescape.Quote(l.Scenario), shellescape.Quote(moved), 1)
+		l.Scenario, l.Step.File = moved, moved
 	}
 	return r, nil
 }
