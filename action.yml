@@ -116,7 +116,7 @@ runs:
       if [ -f "$reports/report.md" ]; then
         cat "$reports/report.md" >> "$GITHUB_STEP_SUMMARY"
       elif [ "$status" = 0 ]; then
-        echo "rollcheck checked nothing; args must start with upgrade, run, fuzz or merge" >&2
+        echo "rollcheck checked nothing; args must start with upgrade, forecast, run, fuzz or merge" >&2
         verdict=inconclusive
         status=2
       fi

@@ -48,7 +48,7 @@ func TestTheReadmeShowsWhatIsPrinted(t *testing.T) {
 
 // readersOwn matches a command that needs the reader's operator, cluster or files, or
 // that takes long. e2e/commands, e2e/install and e2e/confirm run those.
-var readersOwn = regexp.MustCompile(`--(operator|release|from|state|cluster|context|shard|help)|^(serve|merge|snapshot|save|fuzz|upgrade)$|^(serve|merge) |^fuzz --reference`)
+var readersOwn = regexp.MustCompile(`--(operator|release|from|state|cluster|context|shard|help)|^(serve|merge|snapshot|forecast|save|fuzz|upgrade)$|^(serve|merge) |^fuzz --reference`)
 
 func TestTheManualsCommands(t *testing.T) {
 	// The scenario that the manual has its reader save.
@@ -59,7 +59,7 @@ func TestTheManualsCommands(t *testing.T) {
 		}
 	})
 	var ran []string
-	shown(t, "(?m)(?:^ *|`|run: )(?:go run ./cmd/)?rollcheck ((?:run|upgrade|fuzz|save|snapshot|serve|merge|completion|-+\\w+)\\b[^`\n]*)", func(page, line string) {
+	shown(t, "(?m)(?:^ *|`|run: )(?:go run ./cmd/)?rollcheck ((?:run|upgrade|forecast|fuzz|save|snapshot|serve|merge|completion|-+\\w+)\\b[^`\n]*)", func(page, line string) {
 		line, _, _ = strings.Cut(line, " # ")
 		args := must(shellwords.Parse(os.Expand(line, func(string) string { return "1" })))
 		cmd, flags, err := newRoot(args).Find(args)

@@ -49,7 +49,7 @@ func newRoot(args []string) *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(), new(upgradeFlags).command(commandLine(args...)), newFuzzCommand(args), newMergeCommand(), newSaveCommand(), newServeCommand(),
-		newInitCommand(), newSnapshotCommand(),
+		newInitCommand(), newSnapshotCommand(), newForecastCommand(commandLine(args...)),
 	)
 	completeValues(root)
 	return root

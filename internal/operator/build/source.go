@@ -49,6 +49,8 @@ type Command struct {
 	// by the absolute paths at which it looks for them.
 	Files map[string]string
 
+	// made is how it is built, if it is.
+	made build
 	// pending is nil unless the program has yet to be built.
 	pending          *build
 	absentSubmodules []string
@@ -170,7 +172,7 @@ func Locate(ctx context.Context, line string, s Settings) (c Command, err error)
 	c = Command{
 		Args: []string{made.program}, Env: env, Dir: cmp.Or(made.tree, dir), Tree: made.tree, Repository: made.repository,
 		Origin: cmp.Or(made.origin, word), Version: made.version, LinkerFlags: made.flags, Unstamped: made.unstamped,
-		absentSubmodules: made.absentSubmodules,
+		absentSubmodules: made.absentSubmodules, made: made,
 	}
 	if made.tree != "" {
 		if c.Main, err = packageAt(cmp.Or(made.here, dir), filepath.Join(made.tree, made.pkg)); err != nil {
