@@ -60,7 +60,7 @@ type Result struct {
 	Pods        int `json:"pods"`
 	Disruptions int `json:"disruptions"`
 	Faults      int `json:"faults"`
-	// Replay is set when there are findings; for commands, only with Options.Repeat.
+	// Replay is set when there are findings; for commands and stored state, only with Options.Repeat.
 	Replay *Replay `json:"replay,omitempty"`
 
 	// run has the history behind it.

@@ -81,12 +81,14 @@ func longestPause(h history.History) (longest time.Duration) {
 	return longest
 }
 
-// worthReplaying is false for commands and real clusters, where a run takes long, unless the user asks.
+// worthReplaying is false for commands, real clusters and stored state, where a run may take
+// long, unless the user asks.
 func (p *plan) worthReplaying(result *Result) bool {
 	if result.Verdict != Findings || result.Hung {
 		return false
 	}
-	return p.repeatsExactly() || p.Repeat > 0
+	quick := p.repeatsExactly() && p.story.State == nil
+	return quick || p.Repeat > 0
 }
 
 // replay tells how far a run with findings can be relied on to repeat. On virtual time one

@@ -96,6 +96,8 @@ func (r restorer) load(s *state.State) error {
 		if err := r.loadObject(kube.WithActor(r.ctx, actor), o); err != nil {
 			return fmt.Errorf("%s: %w", key, err)
 		}
+		// A large state takes long enough to load that the run would be taken for hung.
+		r.env.clock.IdleHere()
 	}
 	if len(unknown) > 0 {
 		r.env.record.Record(history.Remark{Text: fmt.Sprintf("the release has no CRD for %s, so those objects in %s, and all they own, were not checked",
