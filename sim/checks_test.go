@@ -279,7 +279,7 @@ func TestVerdicts(t *testing.T) {
 		"an unmet order":           {"\n- expect: {order: [app=demo, app=demo]}", sim.Findings, "was created before"},
 		"a selector that is wrong": {"\n- expect: {labels: app=dome, disrupted: 0}", sim.Findings, "there is no such pod"},
 		"an await in vain":         {"\n- await: {count: 9}", sim.Findings, "after an hour"},
-		"no declaration":           {newImage, sim.Passed, "not checked: unavailable, for App: no budget is declared"},
+		"no declaration":           {newImage, sim.Passed, "not checked: out-of-order, for App: no restartLast is declared"},
 		"an absent object":         {"\n- delete: App/dem", sim.Inconclusive, `did you mean "demo"?`},
 		"a rejected edit":          {"\n- patch: {object: Pod/demo-0, merge: {spec: {restartPolicy: Never}}}", sim.Inconclusive, "could not patch Pod/demo-0"},
 		"a hold of no watch":       {"\n- hold: pod", sim.Inconclusive, `does not watch "pod"; it watches [apps, pods]`},

@@ -35,7 +35,7 @@ steps:
 	// [default/demo-0 default/demo-1], after step 3, release new (upgrade.yaml:5)
 }
 
-// A declared budget turns on the unavailable check.
+// A declared budget is what the unavailable check holds the operator to.
 func ExampleDeclaration() {
 	scenario, err := sim.Load("testdata/app.yaml")
 	if err != nil {

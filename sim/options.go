@@ -96,6 +96,9 @@ const (
 	Crash           Check = check.Crash
 	Stranded        Check = check.Stranded
 	Forbidden       Check = check.Forbidden
+	DataLoss        Check = check.DataLoss
+	ServiceOutage   Check = check.ServiceOutage
+	OutOfOrder      Check = check.OutOfOrder
 
 	// Expect stands in a Finding for an expect or await step that did not hold.
 	Expect Check = check.Expect
@@ -130,6 +133,9 @@ type Declaration struct {
 	// RestartsOnConfig says that any change to a ConfigMap or Secret in use
 	// restarts the pods.
 	RestartsOnConfig bool
+	// RestartLast is a label selector, such as "role=primary", for the pods that are
+	// to be restarted after the others.
+	RestartLast string
 }
 
 func (d Declaration) engine() declare.Declaration {
@@ -137,7 +143,7 @@ func (d Declaration) engine() declare.Declaration {
 		Kind: d.Kind, GroupLabel: d.GroupLabel, Atomic: d.Atomic, Replicas: declare.Value(d.Replicas),
 		MaxUnavailable: declare.Value(d.MaxUnavailable), MinAvailable: declare.Value(d.MinAvailable),
 		Hold: declare.Value(d.Hold), Suspended: declare.Value(d.Suspended),
-		RevisionLimit: declare.Value(d.RevisionLimit), RestartsOnConfig: d.RestartsOnConfig,
+		RevisionLimit: declare.Value(d.RevisionLimit), RestartsOnConfig: d.RestartsOnConfig, RestartLast: d.RestartLast,
 	}
 }
 

@@ -29,6 +29,15 @@ func TestTheStoresScenarios(t *testing.T) {
 		{"whole-spec-hash", "", []string{"2 disruptions"}},
 		{"whole-spec-hash", "whole-spec-hash", []string{"spurious-rollout", "only a hash changed", "pods shop-b-1, shop-b-0, shop-a-1, shop-a-0 after"}},
 		{"scale-down", "size-in-config", []string{"spurious-rollout"}},
+		{"new-image", "fresh-claims", []string{"data-loss: pods were moved off their claims"}},
+		{"restart", "password-regenerated", []string{"data-loss: a Secret's generated value was replaced", ".secrets[shop-password].password"}},
+		{"restart", "service-recreated", []string{"data-loss: a Service lost the address"}},
+		{"new-image", "replicas-at-once", []string{"unavailable: a disruption left none of a workload's 2 replicas"}},
+		{"order", "", []string{"4 disruptions"}},
+		{"order", "primary-first", []string{"out-of-order", "still to be replaced: shop-a-1, shop-b-0, shop-b-1"}},
+		{"resize", "", []string{"0 disruptions"}},
+		{"resize", "resize-cascades", []string{"unavailable", "delete StatefulSet"}},
+		{"resize", "resize-ignored", []string{"missed-rollout: an edit never reached the claims", "1Gi → 2Gi"}},
 	} {
 		t.Run(c.scenario+"/"+c.flaw, func(t *testing.T) {
 			t.Parallel()
@@ -36,6 +45,12 @@ func TestTheStoresScenarios(t *testing.T) {
 			expect(t, cmd, min(len(c.flaw), 1), append(c.says, "ran: current is FLAW="+c.flaw+" ../store (sha256 ")...)
 		})
 	}
+}
+
+func TestAReleaseCutsAServiceOff(t *testing.T) {
+	t.Parallel()
+	cmd := onStore(t, "run", "scenarios/switch.yaml", "--release", "old=../store", "--release", "new=FLAW=selector-matches-nothing ../store")
+	expect(t, cmd, 1, "service-outage", ".spec.selector.app")
 }
 
 func TestTheStorePassesAgainstItself(t *testing.T) {

@@ -19,4 +19,5 @@
 //
 //   - memwire carries HTTP to a handler in memory, where virtual time can follow it.
 //   - pki makes throwaway certificates.
+//   - token issues and reads the tokens of service accounts.
 package base

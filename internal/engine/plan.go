@@ -91,7 +91,7 @@ func judgingOf(s *scenario.Scenario, o Options) check.Config {
 	}
 	if judging.Restored && len(o.Checks) == 0 {
 		// The other checks ask how the pods came to be, which stored state does not say.
-		judging.Only = []string{check.SpuriousRollout, check.Unsettled, check.Crash, check.Stranded, check.Forbidden}
+		judging.Only = []string{check.SpuriousRollout, check.Unsettled, check.Crash, check.Stranded, check.Forbidden, check.DataLoss, check.ServiceOutage}
 	}
 	return judging
 }

@@ -77,8 +77,14 @@ func (w Write) Disrupts() bool {
 		return true
 	}
 	after, ok := w.After.(*corev1.Pod)
-	return ok && !slices.EqualFunc(before.Spec.Containers, after.Spec.Containers,
-		func(a, b corev1.Container) bool { return a.Image == b.Image })
+	if !ok {
+		return false
+	}
+	sameImage := func(a, b corev1.Container) bool { return a.Image == b.Image }
+	// Of the init containers, only sidecars are still running.
+	sameSidecar := func(a, b corev1.Container) bool { return a.RestartPolicy == nil || sameImage(a, b) }
+	return !slices.EqualFunc(before.Spec.Containers, after.Spec.Containers, sameImage) ||
+		!slices.EqualFunc(before.Spec.InitContainers, after.Spec.InitContainers, sameSidecar)
 }
 
 // Available tells whether a pod serves. A terminating pod does not.

@@ -8,4 +8,5 @@
 //     means the ordinary thing.
 //   - fault is the wire between the operator and the cluster. Requests and watch events wait
 //     there for the scheduler, and can be delayed, dropped or failed as a network would.
+//   - podnet answers the operator's calls to its pods, by the user's rules.
 package run

@@ -5,6 +5,7 @@
 //
 //   - step has each kind of step: how it is written, and what it does to a running cluster.
 //   - inject has the defaults and sidecars that a step can make a cluster add.
+//   - answer has the rules by which pods answer the operator.
 //   - upgrade writes the scenario that goes through releases, and the probes that follow any.
 //   - state reads and writes the objects that an upgrade can start from.
 //   - config is rollcheck.yaml.

@@ -96,6 +96,7 @@ type promise struct {
 	Atomic                                                                 bool
 	Replicas, MaxUnavailable, MinAvailable, Hold, Suspended, RevisionLimit declare.Value
 	RestartsOnConfig                                                       bool
+	RestartLast                                                            string `json:",omitempty"`
 }
 
 func promises(declarations []declare.Declaration) (all []promise) {

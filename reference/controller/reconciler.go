@@ -30,7 +30,7 @@ import (
 // +kubebuilder:rbac:groups=reference.rollcheck.dev,resources=groupsets,verbs=get;list;watch
 // +kubebuilder:rbac:groups=reference.rollcheck.dev,resources=groupsets/status;groupsets/finalizers,verbs=update
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch;create;patch;delete
-// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;create
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;create;patch
 // +kubebuilder:rbac:groups="",resources=persistentvolumes,verbs=get
 // +kubebuilder:rbac:groups=storage.k8s.io,resources=storageclasses,verbs=get
 // +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=list;watch;create;patch;delete
@@ -115,6 +115,10 @@ func (r *Reconciler) carryOut(ctx context.Context, s *State, plan Plan) error {
 		if err := r.record(ctx, s); err != nil {
 			return err
 		}
+	}
+	// No watch tells of claims, so this has to be done before the status says that all is.
+	if err := r.growClaims(ctx, s.Set); err != nil {
+		return err
 	}
 	if err := r.writeStatus(ctx, s.Set, statusOf(s, plan)); err != nil {
 		return err

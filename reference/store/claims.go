@@ -36,7 +36,11 @@ func (p *pass) replaceForResize(ctx context.Context, set *appsv1.StatefulSet) (w
 	if set.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage().Cmp(p.claimSize()) == 0 {
 		return false, nil
 	}
-	return true, p.Delete(ctx, set, client.PropagationPolicy(metav1.DeletePropagationOrphan), client.Preconditions{UID: &set.UID})
+	policy := metav1.DeletePropagationOrphan
+	if p.flaw == resizeCascades {
+		policy = metav1.DeletePropagationForeground
+	}
+	return true, p.Delete(ctx, set, client.PropagationPolicy(policy), client.Preconditions{UID: &set.UID})
 }
 
 // growClaims resizes the claims that exist. Only one that is bound can be.
@@ -47,7 +51,7 @@ func (p *pass) growClaims(ctx context.Context) error {
 	}
 	for _, claim := range claims.Items {
 		tooSmall := claim.Spec.Resources.Requests.Storage().Cmp(p.claimSize()) < 0
-		if !tooSmall || claim.Status.Phase != corev1.ClaimBound || claim.DeletionTimestamp != nil {
+		if !tooSmall || p.flaw == resizeIgnored || claim.Status.Phase != corev1.ClaimBound || claim.DeletionTimestamp != nil {
 			continue
 		}
 		claim.Spec.Resources.Requests[corev1.ResourceStorage] = p.claimSize()

@@ -26,6 +26,11 @@ func (p *pass) gateway(ctx context.Context) error {
 		return err
 	}
 	service := &corev1.Service{ObjectMeta: p.named("gateway")}
+	if p.flaw == serviceRecreated && p.first {
+		if err := p.Delete(ctx, service); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
 	return p.ensure(ctx, service, func() {
 		service.Spec.Selector = p.labels("gateway")
 		if p.flaw == selectorMatchesNothing {

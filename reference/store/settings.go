@@ -51,6 +51,12 @@ const (
 	replicasAtOnce flaw = "replicas-at-once"
 	// primaryFirst replaces the primary before the others.
 	primaryFirst flaw = "primary-first"
+	// resizeCascades deletes a StatefulSet together with its pods, to change its claim template.
+	resizeCascades flaw = "resize-cascades"
+	// resizeIgnored gives only new claims a larger size.
+	resizeIgnored flaw = "resize-ignored"
+	// serviceRecreated makes the gateway's Service anew whenever the operator starts.
+	serviceRecreated flaw = "service-recreated"
 	// hpaReset undoes the autoscaler's work whenever the operator starts.
 	hpaReset flaw = "hpa-reset"
 	// resetsResources fights admission over the gateway's resources.
@@ -60,6 +66,7 @@ const (
 var flaws = []flaw{
 	rejectsLarge, wholeSpecHash, twoPasses, sizeInConfig, slowReconcile, timerRestart, lateRestart, freshClaims,
 	passwordRegenerated, selectorMatchesNothing, replicasAtOnce, primaryFirst, hpaReset, resetsResources,
+	resizeCascades, resizeIgnored, serviceRecreated,
 }
 
 type settings struct {

@@ -29,6 +29,9 @@ const (
 	Crash           = "crash"
 	Stranded        = "stranded"
 	Forbidden       = "forbidden"
+	DataLoss        = "data-loss"
+	ServiceOutage   = "service-outage"
+	OutOfOrder      = "out-of-order"
 )
 
 // Expect is the name under which a scenario's unmet expectations are reported.
@@ -53,6 +56,9 @@ var checks = []check{
 	{SpuriousRollout, (*judge).spuriousRollouts, nil},
 	{MissedRollout, (*judge).missedRollouts, (*judge).withoutEdits},
 	{Unavailable, (*judge).unavailability, (*judge).withoutBudgets},
+	{DataLoss, (*judge).dataLosses, (*judge).withoutData},
+	{ServiceOutage, (*judge).serviceOutages, (*judge).withoutEndpoints},
+	{OutOfOrder, (*judge).overtakings, (*judge).withoutOrder},
 	{MixedRevision, (*judge).mixedRevisions, (*judge).withoutAtomicGroups},
 	{Unsettled, (*judge).unsettled, nil},
 	{RevisionLeak, (*judge).revisionLeaks, (*judge).withoutRevisions},

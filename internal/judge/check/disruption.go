@@ -12,24 +12,20 @@ import (
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
 
-// disruption is a pod deleted, evicted or restarted in place, by anyone but the
-// user. Each is a candidate for spurious-rollout.
+// disruption is a pod deleted, evicted, restarted in place or taken out of readiness, by
+// anyone but the user. Each is a candidate for spurious-rollout.
 type disruption struct {
 	at  int
 	pod *timeline.Life
 }
 
-func (j *judge) findDisruptions() (all []disruption) {
-	for at, e := range j.History {
-		if w, ok := e.Fact.(history.Write); ok && w.Actor != history.User && w.Disrupts() {
-			all = append(all, disruption{at, j.Of(w.Before.GetUID())})
-		}
-	}
-	return all
+func (j *judge) findDisruptions() []disruption {
+	return slices.DeleteFunc(slices.Clone(j.withdrawals()), func(d disruption) bool { return j.outcome(d) != d })
 }
 
 // unwanted tells whether the user no longer wants the pod at all.
 func (j *judge) unwanted(d disruption) bool {
+	d = j.outcome(d)
 	return j.ownerDeleted(d) || j.suspended(d) || j.scaledDown(d)
 }
 

@@ -229,6 +229,7 @@ func TestChecksThatCannotFireDoNotPass(t *testing.T) {
 	for _, c := range checks {
 		s := newStory()
 		s.Only = []string{c.name}
+		s.spec()["replicas"] = int64(1)
 		s.install()
 		if r := s.judge(); mentions(r.Doubts, c.name+" cannot fire") != (c.idle != nil) {
 			t.Errorf("with only %s, got %q", c.name, r.Doubts)

@@ -33,6 +33,10 @@ var disruptionExcuses = table[disruption]{SpuriousRollout, []excuse[disruption]{
 	{name: "surge", applies: (*judge).surplus},
 	{name: "group-cannot-start", applies: (*judge).editedWhileStuck,
 		cannotTell: "it was edited while its pods cannot start, so no fresh install shows what the edit changes"},
+	{name: "claim-grew", applies: (*judge).claimGrew,
+		cannotTell: "pods restarted for a larger claim, which only some volumes need"},
+	{name: "rotated", applies: (*judge).takesUpRotation,
+		cannotTell: "pods restarted for a generated value that the operator seems to have rotated"},
 	{name: "late-config", applies: (*judge).takesUpConfig,
 		cannotTell: "pods restarted some time after you changed a ConfigMap or Secret that they use"},
 	{name: "gang-restart", applies: (*judge).restartsAsGang,
@@ -59,6 +63,56 @@ var overdraftExcuses = table[overdraft]{Unavailable, []excuse[overdraft]{
 	{name: "not-yet-heard", applies: (*judge).notYetHeard},
 	{name: "group-size-unknown", applies: (*judge).groupMayLackMembers,
 		cannotTell: "a fresh install gets stuck, so it is not known how many pods make a group whole"},
+}}
+
+var resizeExcuses = table[smallClaim]{MissedRollout, []excuse[smallClaim]{
+	{name: "claim-cannot-grow", applies: (*judge).cannotGrow},
+	{name: "resize-may-wait", applies: (*judge).resizeWaits,
+		cannotTell: "its claims were not resized, but it is held, or has a pod that is not ready"},
+}}
+
+var blackoutExcuses = table[blackout]{Unavailable, []excuse[blackout]{
+	{name: "strategy", applies: (*judge).strategyAllows},
+	{name: "one-group", applies: (*judge).oneGroup},
+	{name: "partly-broken", applies: (*judge).partlyBroken,
+		cannotTell: "you broke some of its pods, and no declared budget says what a repair may cost"},
+	{name: "may-be-gang", applies: (*judge).mayBeGang,
+		cannotTell: "pods that may be one gang restarted together; if they must not, declare a budget"},
+}}
+
+var claimExcuses = table[lostClaim]{DataLoss, []excuse[lostClaim]{
+	{name: "claims-owner-deleted", applies: (*judge).claimsOwnerDeleted},
+	{name: "claim-scaled-away", applies: (*judge).claimScaledAway},
+	{name: "renamed", applies: (*judge).claimRenamed},
+	{name: "storage-removed", applies: (*judge).storageRemoved},
+	{name: "storage-broken", applies: (*judge).storageBroken},
+	{name: "storage-changed", applies: (*judge).storageChanged,
+		cannotTell: "claims were replaced after an edit that no claim can take, and the data may have been copied"},
+}}
+
+var addressExcuses = table[movedService]{DataLoss, []excuse[movedService]{
+	{name: "service-removed", applies: (*judge).serviceRemoved},
+	{name: "address-chosen", applies: (*judge).addressChosen},
+}}
+
+var renewalExcuses = table[renewal]{DataLoss, []excuse[renewal]{
+	{name: "secret-removed", applies: (*judge).secretRemoved},
+	{name: "rotation-requested", applies: (*judge).rotationRequested},
+	{name: "may-be-rotation", applies: (*judge).mayBeRotation,
+		cannotTell: "a generated value was replaced as a rotation would be, and no pod kept the old one"},
+}}
+
+var cutExcuses = table[cut]{ServiceOutage, []excuse[cut]{
+	{name: "cut-by-you", applies: (*judge).cutByUser},
+	{name: "switchover", applies: (*judge).switchesOver},
+	{name: "endpoints-scaled-away", applies: (*judge).endpointsScaledAway},
+	{name: "fresh-install-unserved", applies: (*judge).freshInstallUnserved,
+		cannotTell: "a Service has no endpoints after an edit, and has none in a fresh install either"},
+}}
+
+var overtakingExcuses = table[overtaking]{OutOfOrder, []excuse[overtaking]{
+	{name: "later-cause", applies: (*judge).laterCause,
+		cannotTell: "an edit, a release or a failure came during a rollout, so the order may be that of two"},
 }}
 
 var mixtureExcuses = table[mixture]{MixedRevision, []excuse[mixture]{
@@ -170,6 +224,8 @@ func Excuses() []Excuse {
 	return slices.Concat(
 		disruptionExcuses.describe(), staleExcuses.describe(), overdraftExcuses.describe(), mixtureExcuses.describe(),
 		stallExcuses.describe(), refusalExcuses.describe(), leakExcuses.describe(), intrusionExcuses.describe(),
+		resizeExcuses.describe(), blackoutExcuses.describe(), claimExcuses.describe(), addressExcuses.describe(),
+		renewalExcuses.describe(), cutExcuses.describe(), overtakingExcuses.describe(),
 		denialExcuses.describe(), silenceExcuses.describe(), []Excuse{{Name: ownHabit}},
 	)
 }

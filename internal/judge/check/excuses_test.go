@@ -407,12 +407,14 @@ func TestEachExcuseAppliesAndHasANearMiss(t *testing.T) {
 	for _, excuse := range Excuses() {
 		t.Run(excuse.Name, func(t *testing.T) {
 			tell := func(miss bool) Report {
-				for check, cases := range excuseCases {
-					if write := cases[excuse.Name]; write != nil {
-						s := newStory()
-						s.Only, s.Sampling = []string{check}, true
-						write(s, miss)
-						return s.judge()
+				for _, check := range Names() {
+					for _, write := range []excuseCase{excuseCases[check][excuse.Name], harmCases[check][excuse.Name]} {
+						if write != nil {
+							s := newStory()
+							s.Only, s.Sampling = []string{check}, true
+							write(s, miss)
+							return s.judge()
+						}
 					}
 				}
 				t.Fatal("it has no case in excuseCases")

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
+	"github.com/rollcheck/rollcheck/internal/judge/effective"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
 )
 
@@ -46,7 +48,10 @@ func (j *judge) withoutEdits() string {
 }
 
 func (j *judge) withoutBudgets() string {
-	return unless(slices.ContainsFunc(j.Roots(), j.hasBudget), "no object has a declared budget")
+	replicated := slices.ContainsFunc(j.Pods, func(pod *timeline.Life) bool {
+		return slices.ContainsFunc(j.Running(pod.Root, pod.Created), func(other *timeline.Life) bool { return other != pod && other.Workload == pod.Workload })
+	})
+	return unless(replicated || slices.ContainsFunc(j.Roots(), j.hasBudget), "no object has a declared budget, or two pods of one workload")
 }
 
 func (j *judge) withoutAtomicGroups() string {
@@ -63,4 +68,19 @@ func (j *judge) withoutRevisions() string {
 
 func (j *judge) withoutNeighbours() string {
 	return unless(len(j.Roots()) > 1, "only one object has pods")
+}
+
+func (j *judge) withoutData() string {
+	kept := slices.ContainsFunc(j.Lives, func(l *timeline.Life) bool {
+		return l.Creator != history.Installer && len(j.PodsUnder(l.Root)) > 0 && (l.Key.Kind == "Secret" || l.Key.Kind == "Service")
+	})
+	mounted := slices.ContainsFunc(j.Pods, func(pod *timeline.Life) bool { return len(effective.ClaimKeys(pod.Pod(pod.Created))) > 0 })
+	return unless(kept || mounted, "no object has a claim, a Secret or a Service")
+}
+
+func (j *judge) withoutEndpoints() string {
+	served := slices.ContainsFunc(j.Rests, func(rest int) bool {
+		return slices.ContainsFunc(j.services(rest), func(l *timeline.Life) bool { return len(j.endpoints(j.serviceAt(l.Key, rest), rest)) > 0 })
+	})
+	return unless(served, "no Service has endpoints")
 }

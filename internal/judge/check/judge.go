@@ -48,7 +48,9 @@ type judge struct {
 	// spurious restarts that count against a release, and the old release's habits.
 	restarts, habits []violation
 
+	withdrawals func() []disruption
 	disruptions func() []disruption
+	renewals    func() []renewal
 	groups      func() map[group][]*timeline.Life
 	breaks      func() map[group][]breakage
 	written     func() authored
@@ -96,6 +98,8 @@ func judgeOf(h history.History, config Config) *judge {
 		spent:        newSpending(),
 	}
 	j.legs = evidence.Legs(j.Timeline)
+	j.withdrawals = sync.OnceValue(j.findWithdrawals)
+	j.renewals = sync.OnceValue(j.findRenewals)
 	j.disruptions = sync.OnceValue(j.findDisruptions)
 	j.groups = sync.OnceValue(j.findGroups)
 	j.breaks = sync.OnceValue(j.findBreaks)

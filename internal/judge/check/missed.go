@@ -42,11 +42,11 @@ func (j *judge) missedRollouts() (found []violation) {
 				continue
 			}
 			for _, pod := range j.Running(root, rest) {
-				found = append(found, j.missedBy(pod, rest)...)
+				found = slices.Concat(found, j.missedBy(pod, rest), j.missedResizes(pod, rest))
 			}
 		}
 	}
-	return found
+	return append(found, j.missedRotations()...)
 }
 
 // canBeMissed is false of the first edit, which creates the objects, and of what an upgrade

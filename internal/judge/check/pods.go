@@ -93,7 +93,7 @@ func startedAt(pod *timeline.Life, before int) (started int) {
 	started, starts := pod.Created, int32(0)
 	for _, v := range pod.Between(0, before) {
 		now := int32(0)
-		for _, c := range pod.Pod(v.At).Status.ContainerStatuses {
+		for _, c := range slices.Concat(pod.Pod(v.At).Status.InitContainerStatuses, pod.Pod(v.At).Status.ContainerStatuses) {
 			now += c.RestartCount
 			if c.State.Running != nil {
 				now++

@@ -84,7 +84,7 @@ func (j *judge) silenceBehind(f violation) []podCall {
 		return j.silentCalls(f.root(), sinceRest, f.At)
 	}
 	switch f.Check {
-	case MissedRollout, Unsettled, Stranded:
+	case MissedRollout, Unsettled, Stranded, ServiceOutage:
 		if f.root().Name != "" {
 			return j.lastSilentCalls(f.root(), f.At)
 		}

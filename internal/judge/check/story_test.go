@@ -17,6 +17,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/judge/effective"
 	"github.com/rollcheck/rollcheck/internal/judge/finding"
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
@@ -29,6 +30,8 @@ type design struct {
 	paired bool
 	// shape changes each pod.
 	shape func(spec tree.Map, pod *corev1.Pod)
+	// besides makes what the App has other than workloads, claims and pods.
+	besides func(*story)
 	// inTwin happens at the end of each fresh install.
 	inTwin func(*story)
 }
@@ -70,6 +73,9 @@ func (s *story) install() {
 func (s *story) create() {
 	s.Put(history.User, s.app)
 	s.putWorkloads()
+	if s.besides != nil {
+		s.besides(s)
+	}
 	for i := range tree.As[int64](s.spec(), "replicas") {
 		s.add(fmt.Sprint("db-", i))
 		if s.paired || i == 0 {
@@ -128,6 +134,11 @@ func (s *story) add(name string, changes ...func(*corev1.Pod)) {
 	pod := s.pod(name)
 	for _, change := range changes {
 		change(pod)
+	}
+	for _, key := range effective.ClaimKeys(pod) {
+		if historytest.Get(s.Builder, claimNamed(key.Name)) == nil {
+			s.putClaim(key.Name)
+		}
 	}
 	pending := pod.DeepCopy()
 	pending.Status = corev1.PodStatus{}

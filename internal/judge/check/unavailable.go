@@ -58,8 +58,13 @@ type knowledge map[string]uint64
 // done better. So this also follows how far each process had heard when its reconcile began.
 func (j *judge) unavailability() (found []violation) {
 	objects := j.budgeted()
+	for _, root := range j.Roots() {
+		if objects[root] == nil {
+			found = append(found, j.blackouts(root)...)
+		}
+	}
 	disruptions := map[int]disruption{}
-	for _, d := range j.disruptions() {
+	for _, d := range j.withdrawals() {
 		disruptions[d.at] = d
 	}
 	heard, known := map[string]knowledge{}, map[string]knowledge{}
@@ -94,7 +99,7 @@ func (j *judge) unavailability() (found []violation) {
 	return found
 }
 
-// budgeted returns the top-level objects that have a budget, and notes those that do not.
+// budgeted returns the top-level objects that have a declared budget.
 func (j *judge) budgeted() map[kube.Key]*availability {
 	objects := map[kube.Key]*availability{}
 	for _, root := range j.Roots() {
@@ -106,9 +111,7 @@ func (j *judge) budgeted() map[kube.Key]*availability {
 		switch {
 		case j.hasBudget(root):
 			objects[root] = s
-		case s.MaxUnavailable == "" && s.MinAvailable == "":
-			j.lacksDeclaration(Unavailable, root, "no budget is declared")
-		default:
+		case s.MaxUnavailable != "" || s.MinAvailable != "":
 			j.notSet = appendNew(j.notSet, checkFor(Unavailable, root)+": the declared budget is not set in "+root.Name)
 		}
 	}
@@ -131,7 +134,7 @@ func (s *availability) follow(pod *timeline.Life, at int, own bool) {
 	defer s.count(state, 1)
 	w := s.WriteAt(at)
 	after, _ := w.After.(*corev1.Pod)
-	ready := after != nil && history.Available(after)
+	ready := serves(after)
 	// A pod that is restarted in place may read as ready until the kubelet catches up. It is
 	// down from the operator's write until its containers have started again.
 	stillRestarting := ready && state.restarting && startedAt(pod, at) != at

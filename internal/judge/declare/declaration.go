@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -23,6 +24,7 @@ type Declaration struct {
 	Suspended        Value  `json:"suspended,omitempty"`
 	RevisionLimit    Value  `json:"revisionLimit,omitempty"`
 	RestartsOnConfig bool   `json:"restartsOnConfig,omitempty"`
+	RestartLast      string `json:"restartLast,omitempty"`
 }
 
 // builtIn is what Kubernetes' own workloads promise. A Parallel StatefulSet
@@ -69,6 +71,7 @@ func For(kind schema.GroupKind, given []Declaration) (merged Declaration) {
 			Suspended:        cmp.Or(d.Suspended, merged.Suspended),
 			RevisionLimit:    cmp.Or(d.RevisionLimit, merged.RevisionLimit),
 			RestartsOnConfig: d.RestartsOnConfig || merged.RestartsOnConfig,
+			RestartLast:      cmp.Or(d.RestartLast, merged.RestartLast),
 		}
 	}
 	return merged
@@ -83,6 +86,9 @@ func (d Declaration) Values() []Value {
 func (d Declaration) Validate() error {
 	if d.Kind == "" {
 		return errors.New("a declaration needs a kind")
+	}
+	if _, err := labels.Parse(d.RestartLast); err != nil {
+		return fmt.Errorf("declaration of %s: restartLast is to be a label selector, such as role=primary: %w", d.Kind, err)
 	}
 	for _, v := range d.Values() {
 		if err := v.validate(); err != nil {

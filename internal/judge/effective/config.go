@@ -37,6 +37,20 @@ func IsConfig(path string) bool { return fieldpath.Under(path, configMapsPath) |
 // IsSecret tells whether a path's value must not be shown.
 func IsSecret(path string) bool { return fieldpath.Under(path, secretsPath) }
 
+// SecretPath returns the path of an entry of a Secret.
+func SecretPath(name, key string) string { return fieldpath.Child(secretsPath+"["+name+"]", key) }
+
+// ClaimKeys returns the claims that a pod mounts, by the name of the volume.
+func ClaimKeys(pod *corev1.Pod) map[string]kube.Key {
+	keys := map[string]kube.Key{}
+	for _, v := range pod.Spec.Volumes {
+		if v.PersistentVolumeClaim != nil {
+			keys[v.Name] = kube.Key{GroupKind: schema.GroupKind{Kind: claim}, Namespace: pod.Namespace, Name: v.PersistentVolumeClaim.ClaimName}
+		}
+	}
+	return keys
+}
+
 // Uses lists the ConfigMaps, Secrets and claims that a pod refers to.
 func Uses(namespace string, spec *corev1.PodSpec) []Use {
 	u := &uses{namespace: namespace}

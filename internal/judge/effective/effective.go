@@ -26,15 +26,17 @@ type Pod struct {
 	Fields fieldpath.Fields
 	// Config says where the fields that are ConfigMap or Secret contents are from.
 	Config map[string]Use
+	// Claims has the size that each claim asks for, by the name of the volume.
+	Claims map[string]resource.Quantity
 	// Workload is what makes the pod and others like it, if that is known.
 	Workload kube.Key
 	// Follower is set if another pod owns this one.
 	Follower bool
 }
 
-// Of returns the effective pod. get finds a ConfigMap or Secret, or returns nil.
+// Of returns the effective pod. get finds a ConfigMap, a Secret or a claim, or returns nil.
 func Of(pod *corev1.Pod, get func(kube.Key) kube.Object) *Pod {
-	p := &Pod{Object: pod, Fields: fieldpath.Fields{}, Config: map[string]Use{}}
+	p := &Pod{Object: pod, Fields: fieldpath.Fields{}, Config: map[string]Use{}, Claims: map[string]resource.Quantity{}}
 	// Where a pod runs, and the name of its token, are not decided by inputs.
 	spec := pod.Spec.DeepCopy()
 	spec.NodeName = ""
@@ -73,6 +75,11 @@ func Of(pod *corev1.Pod, get func(kube.Key) kube.Object) *Pod {
 	}
 	for _, use := range Uses(pod.Namespace, spec) {
 		p.addContents(use, get(use.Source))
+	}
+	for volume, key := range ClaimKeys(pod) {
+		if claim, ok := get(key).(*corev1.PersistentVolumeClaim); ok {
+			p.Claims[volume] = *claim.Spec.Resources.Requests.Storage()
+		}
 	}
 	return p
 }

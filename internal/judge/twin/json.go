@@ -14,6 +14,7 @@ type stored struct {
 	Restless, OperatorWrote bool
 	Invalid                 []kube.Refusal
 	Secrets                 []*corev1.Secret
+	Services                []Service
 	Families                []storedFamily
 }
 
@@ -24,7 +25,7 @@ type storedFamily struct {
 
 // MarshalJSON gives all of the twin, with the values of its Secrets.
 func (t *Twin) MarshalJSON() ([]byte, error) {
-	s := stored{Restless: t.Restless, OperatorWrote: t.OperatorWrote, Invalid: t.Invalid, Secrets: t.Secrets}
+	s := stored{Restless: t.Restless, OperatorWrote: t.OperatorWrote, Invalid: t.Invalid, Secrets: t.Secrets, Services: t.Services}
 	for root, family := range t.families {
 		s.Families = append(s.Families, storedFamily{root, family.Pods})
 	}
@@ -37,7 +38,7 @@ func (t *Twin) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &s); err != nil {
 		return err
 	}
-	*t = Twin{Restless: s.Restless, OperatorWrote: s.OperatorWrote, Invalid: s.Invalid, Secrets: s.Secrets, families: map[kube.Key]*Family{}}
+	*t = Twin{Restless: s.Restless, OperatorWrote: s.OperatorWrote, Invalid: s.Invalid, Secrets: s.Secrets, Services: s.Services, families: map[kube.Key]*Family{}}
 	for _, f := range s.Families {
 		family := &Family{byName: map[types.NamespacedName]*Pod{}}
 		for _, p := range f.Pods {

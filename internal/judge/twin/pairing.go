@@ -95,3 +95,16 @@ func (p *Pairing) Of(pod *effective.Pod) *Pair {
 		return effective.Distance(nearest(pair.sides(), pod).Pod, pod)
 	})
 }
+
+// Grown returns the volumes whose claims became larger.
+func (p *Pair) Grown() (volumes []string) {
+	if p.Before == nil || p.After == nil {
+		return nil
+	}
+	for volume, size := range p.Before.Claims {
+		if size.Cmp(p.After.Claims[volume]) < 0 {
+			volumes = append(volumes, volume)
+		}
+	}
+	return volumes
+}

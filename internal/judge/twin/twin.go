@@ -32,7 +32,8 @@ type Twin struct {
 	// were refused for a value in them: one of each kind of object and cause.
 	Invalid []kube.Refusal
 	// Secrets has those that the install ended with, whose values its pods may show.
-	Secrets []*corev1.Secret
+	Secrets  []*corev1.Secret
+	Services []Service
 
 	families map[kube.Key]*Family
 }
@@ -100,8 +101,13 @@ func read(h history.History) (*Twin, error) {
 		}
 	}
 	for _, life := range line.Lives {
-		if secret, ok := life.At(end).(*corev1.Secret); ok {
-			t.Secrets = append(t.Secrets, secret)
+		switch o := life.At(end).(type) {
+		case *corev1.Secret:
+			t.Secrets = append(t.Secrets, o)
+		case *corev1.Service:
+			if life.Live(end) {
+				t.Services = append(t.Services, serviceOf(o, line.Pods, end))
+			}
 		}
 	}
 	for _, life := range line.Pods {

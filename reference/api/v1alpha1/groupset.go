@@ -121,7 +121,7 @@ type ClaimTemplate struct {
 	// Name is the name of the volume, for containers to mount.
 	// +kubebuilder:validation:Pattern=`^[a-z][a-z0-9]{0,19}$`
 	Name string `json:"name"`
-	// Spec applies to claims that do not exist yet.
+	// Spec applies to claims that do not exist yet. Those that do only grow to its size.
 	Spec corev1.PersistentVolumeClaimSpec `json:"spec"`
 }
 

@@ -11,6 +11,8 @@ rules:
   verbs:
   - create
   - get
+  - list
+  - patch
 - apiGroups:
   - ""
   resources:

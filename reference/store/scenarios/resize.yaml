@@ -1,0 +1,6 @@
+# Larger claims need a new StatefulSet, which must adopt the running pods.
+version: 1
+steps:
+- release: current
+- apply: ../samples/shop.yaml
+- patch: {object: Store/shop, merge: {spec: {storage: {sizeGi: 2}}}}
