@@ -53,6 +53,8 @@ type corpus struct {
 	behaviours sets.Set[uint32]
 	// sweep has the scenarios that each fail one request, and are not left to chance.
 	sweep []draft.Draft
+	// fields has those that each edit one field of the samples. They come first.
+	fields []draft.Draft
 }
 
 // How the runs are shared out, and how many scenarios are kept.
@@ -63,7 +65,7 @@ const (
 )
 
 func newCorpus(space *generate.Space, r *record, newest generate.Tried) *corpus {
-	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: space.Sweep(newest)}
+	c := &corpus{Space: space, record: r, behaviours: sets.New[uint32](), sweep: space.Sweep(newest), fields: space.EveryField()}
 	for _, t := range r.Corpus {
 		c.behaviours.Insert(t.Seen.Behaviours...)
 	}
@@ -73,6 +75,10 @@ func newCorpus(space *generate.Space, r *record, newest generate.Tried) *corpus 
 // next returns the scenario for a shard's nth run.
 func (c *corpus) next(n int) draft.Draft {
 	stream := choice.FromSeed(rand.NewPCG(c.Seed, uint64(n*c.Shards+c.Shard)).Uint64() | 1)
+	if edited := c.Edited*c.Shards + c.Shard; edited < len(c.fields) && stream.OneIn(2) {
+		c.Edited++
+		return c.fields[edited]
+	}
 	swept := c.Swept*c.Shards + c.Shard
 	switch source := stream.Weighted(freshShare, variedShare, sweptShare); {
 	case source == 2 && swept < len(c.sweep):

@@ -35,9 +35,10 @@ type record struct {
 	Finished bool    `json:"finished"`
 	Seconds  float64 `json:"seconds"`
 	// Begun counts runs from their start, so that none is repeated. Swept counts
-	// those that came from the sweep.
-	Begun int `json:"begun"`
-	Swept int `json:"swept"`
+	// those that came from the sweep, and Edited those that went through the samples' fields.
+	Begun  int `json:"begun"`
+	Swept  int `json:"swept"`
+	Edited int `json:"edited,omitempty"`
 
 	// Build identifies the Programs and their manifests. Runs count only for one build.
 	Build    string           `json:"build,omitempty"`

@@ -66,6 +66,9 @@ func (p *pass) ensureInputs(ctx context.Context) (string, error) {
 	if p.flaw == sizeInConfig {
 		inputs = append(inputs, size)
 	}
+	if p.flaw == hashesVersion {
+		inputs = append(inputs, password.ResourceVersion)
+	}
 	if p.flaw == wholeSpecHash {
 		inputs = append(inputs, p.spec.Gateway.Env, p.spec.Gateway.PodLabels)
 	}

@@ -57,6 +57,8 @@ const (
 	resizeIgnored flaw = "resize-ignored"
 	// serviceRecreated makes the gateway's Service anew whenever the operator starts.
 	serviceRecreated flaw = "service-recreated"
+	// hashesVersion restarts the database at any write to its password's Secret.
+	hashesVersion flaw = "hashes-version"
 	// hpaReset undoes the autoscaler's work whenever the operator starts.
 	hpaReset flaw = "hpa-reset"
 	// resetsResources fights admission over the gateway's resources.
@@ -66,7 +68,7 @@ const (
 var flaws = []flaw{
 	rejectsLarge, wholeSpecHash, twoPasses, sizeInConfig, slowReconcile, timerRestart, lateRestart, freshClaims,
 	passwordRegenerated, selectorMatchesNothing, replicasAtOnce, primaryFirst, hpaReset, resetsResources,
-	resizeCascades, resizeIgnored, serviceRecreated,
+	resizeCascades, resizeIgnored, serviceRecreated, hashesVersion,
 }
 
 type settings struct {

@@ -99,7 +99,7 @@ func (j *judge) findBreaks() map[group][]breakage {
 	}
 	for at, e := range j.History {
 		key, ok := j.tamperedWith(e.Fact)
-		if !ok {
+		if !ok || j.autoscales(at) {
 			continue
 		}
 		for _, pod := range j.Pods {
@@ -135,7 +135,7 @@ func (j *judge) tamperedWith(fact history.Fact) (kube.Key, bool) {
 		if life.IsInput() {
 			return fact.Key, false
 		}
-		changes := fact.After != nil && !onlyFinalizersDiffer(fact.Before, fact.After)
+		changes := fact.After != nil && !onlyFinalizersDiffer(fact.Before, fact.After) && !onlyTags(fact)
 		return fact.Key, fact.Removes() || changes
 	}
 	return kube.Key{}, false

@@ -147,7 +147,7 @@ func (j *judge) hasSurplus(root kube.Key, rest int) bool {
 
 // surplus tells whether the pod is a surge pod, or otherwise one too many.
 func (j *judge) surplus(d disruption) bool {
-	if j.regularAt(d) >= 0 {
+	if j.regularAt(d) >= 0 || j.heldByAutoscaler(d) {
 		return false
 	}
 	view := j.view(d.pod, d.at-1, d.pod.Created)

@@ -28,7 +28,9 @@ func (k keeper) confineToImage(cmd *exec.Cmd, p Program) (err error) {
 		func() error { return files.fill(p.Root, memory) },
 		files.mountSystem,
 		func() error { return files.mountAll(p.Mounts) },
-		func() error { return files.at(cmd.Dir, func(folder string) error { return os.MkdirAll(folder, 0o755) }) },
+		func() error {
+			return files.at(cmd.Dir, func(folder string) error { return os.MkdirAll(folder, 0o755) })
+		},
 	} {
 		if err := step(); err != nil {
 			return fmt.Errorf("making its file system: %w", err)

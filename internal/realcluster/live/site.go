@@ -95,7 +95,12 @@ func (s *Site) Fit(ctx context.Context, story *scenario.Scenario) (*scenario.Sce
 	fitted := *story
 	fitted.Cluster.Version = version.String()
 	if !s.SimulatedNodes {
-		fitted.Cluster.Nodes, err = s.fitNodes(ctx, client, story.Cluster.Nodes)
+		asked := story.Cluster.Nodes
+		if story.Upgrade && story.State == nil {
+			// These were only made up to suit the samples.
+			asked = nil
+		}
+		fitted.Cluster.Nodes, err = s.fitNodes(ctx, client, asked)
 	}
 	return &fitted, err
 }

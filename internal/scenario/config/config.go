@@ -18,8 +18,8 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
-	"github.com/rollcheck/rollcheck/internal/scenario/answer"
 	"github.com/rollcheck/rollcheck/internal/operator/build"
+	"github.com/rollcheck/rollcheck/internal/scenario/answer"
 )
 
 // DefaultFile is read if it is in the current folder.

@@ -86,6 +86,7 @@ func (p Plan) scenario(samples []*unstructured.Unstructured) *scenario.Scenario 
 		watch(oldest)
 		then(rewrite{}, annotate(p.Releases[0]), another(false))
 	} else {
+		s.Cluster.Nodes = nodesFor(samples)
 		then(oldest, install{Objects: samples, Index: p.Index})
 		watch(step.Operator("restart"))
 	}

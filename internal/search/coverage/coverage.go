@@ -29,6 +29,8 @@ type Sighting struct {
 	// Pods and Claims are those that were in use in the end.
 	Pods   int     `json:"pods,omitempty"`
 	Claims []Claim `json:"claims,omitempty"`
+	// Parts are the operator's own objects that were there in the end.
+	Parts []Part `json:"parts,omitempty"`
 }
 
 // Request counts the operator's requests of one sort during one step.
@@ -82,6 +84,7 @@ func Read(h history.History, releases []string) Sighting {
 	}
 	s.Behaviours = behaviours(h, s.Situations)
 	s.notePods(r.Timeline)
+	s.noteParts(r.Timeline)
 	return s
 }
 

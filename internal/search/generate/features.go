@@ -43,6 +43,9 @@ const (
 	leak        = check.RevisionLeak
 	bystander   = check.Bystander
 	crash       = check.Crash
+	dataLoss    = check.DataLoss
+	outage      = check.ServiceOutage
+	outOfOrder  = check.OutOfOrder
 )
 
 // features is a function because acts ask about features in their turn. They
@@ -50,8 +53,9 @@ const (
 func features() []feature {
 	type checks = []string
 	return []feature{
-		{name: "images", odds: 7, acts: editing((*story).newImages), weight: 5, edits: true, trips: checks{unavailable, mixed, leak, bystander}},
-		{name: "releases", odds: 4, opens: (*story).startOnAnyRelease, acts: (*story).switchRelease, weight: 5, trips: checks{spurious, missed}},
+		{name: "autoscalers", odds: 1, opens: (*story).keepSamples, acts: (*story).autoscale, weight: 3, trips: checks{spurious}},
+		{name: "images", odds: 7, acts: editing((*story).newImages), weight: 5, edits: true, trips: checks{unavailable, mixed, leak, bystander, dataLoss, outOfOrder}},
+		{name: "releases", odds: 4, opens: (*story).startOnAnyRelease, acts: (*story).switchRelease, weight: 5, trips: checks{spurious, missed, dataLoss, outage}},
 		{name: "fields", odds: 4, opens: sometimes(editing((*story).editField)), acts: editing((*story).editField), weight: 3, edits: true},
 		{name: "templates", odds: 4, opens: (*story).enrichTemplates, acts: editing((*story).editTemplate), weight: 4, edits: true, trips: checks{missed}},
 		{name: "declared-fields", odds: 5, opens: (*story).setDeclared, acts: editing((*story).editDeclared), weight: 1, edits: true,
@@ -65,6 +69,14 @@ func features() []feature {
 		{name: "many-edits", odds: 1, acts: (*story).editManyTimes, weight: 2, edits: true, slow: true, trips: checks{leak, bystander}},
 		{name: "config", odds: 2, opens: editing((*story).useConfig), acts: (*story).editConfig, weight: 3, edits: true},
 		{name: storage, odds: 2, opens: editing((*story).addClaims), trips: checks{unsettled}},
+		{name: "claim-resizes", odds: 1, opens: editing((*story).needClaims), acts: editing((*story).growClaims), weight: 3, edits: true, trips: checks{dataLoss}},
+		{name: "zeros", odds: 1, acts: editing((*story).zeroField), weight: 3, edits: true},
+		{name: "double-edits", odds: 1, acts: editing((*story).editTwice), weight: 3, edits: true},
+		{name: "part-restarts", odds: 1, acts: (*story).restartPart, weight: 2},
+		{name: "part-deletions", odds: 1, acts: (*story).deletePart, weight: 2, trips: checks{dataLoss}},
+		{name: "tags", odds: 1, acts: (*story).tagConfig, weight: 2},
+		{name: "admission", odds: 1, opens: (*story).rewriteResources},
+		{name: "failed-starts", odds: 1, acts: (*story).failStartingRead, weight: 2, trips: checks{dataLoss}},
 		{name: "bystanders", odds: 2, opens: (*story).addBystander, acts: (*story).addBystander, weight: 2, trips: checks{bystander}},
 		{name: "large-objects", odds: 1, opens: (*story).inflate, slow: true, trips: checks{unsettled}},
 		{name: "recreation", odds: 2, acts: (*story).recreate, weight: 3, trips: checks{unsettled}},
@@ -73,7 +85,7 @@ func features() []feature {
 		{name: "pod-failures", odds: 4, acts: (*story).breakPod, weight: 4, trips: checks{unavailable, mixed, unsettled}},
 		{name: "finalizers", odds: 2, acts: (*story).holdPod, weight: 3, trips: checks{unavailable}},
 		{name: "node-failures", odds: 2, acts: (*story).breakNode, weight: 2},
-		{name: "operator-restarts", odds: 3, acts: (*story).upsetOperator, weight: 3, trips: checks{unavailable}},
+		{name: "operator-restarts", odds: 3, acts: (*story).upsetOperator, weight: 3, trips: checks{unavailable, dataLoss}},
 		{name: "long-waits", odds: 1, acts: (*story).waitLong, weight: 2, trips: checks{spurious}},
 		{name: "watch-faults", odds: 3, acts: (*story).upsetWatch, weight: 3, trips: checks{spurious}},
 		{name: requestFaults}, // These are aimed at what a run did, by Vary and Sweep.

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ var inputs = sync.OnceValue(func() Config {
 var seen = coverage.Sighting{
 	Watches: []string{"pods"}, Claims: []coverage.Claim{{Name: "data"}},
 	Requests: []coverage.Request{{Step: 2, Verb: "create", Resource: "pods", Count: 2}, {Step: 2, Verb: "list", Resource: "pods", Count: 1}},
+	Parts:    []coverage.Part{{Kind: "StatefulSet", Ref: "StatefulSet/db", Busy: 4}, {Kind: "Secret", Ref: "Secret/password"}},
 }
 
 // stories returns fresh scenarios, each followed by a variation of it.
@@ -85,7 +87,8 @@ func TestScenariosLoadAndUseEveryStep(t *testing.T) {
 		all.Write(d.YAML(""))
 	}
 	for _, want := range strings.Fields(`release: overlap: scale: delete: kill: evict: crashContainer: unready: drain: lose: restore: cluster: sidecar: default:
-		restart: hold: unhold: delay: expire: lost-reply priorities: faults: operator: advance: ownerReferences finalizers claims secretRef subPath move remove`) {
+		restart: hold: unhold: delay: expire: lost-reply priorities: faults: operator: advance: ownerReferences finalizers claims secretRef subPath move remove
+		StatefulSet/db Orphan backup.example.com ephemeral-storage throttled timeout`) {
 		if !strings.Contains(all.String(), want) {
 			t.Errorf("no scenario has %q", want)
 		}
@@ -159,6 +162,41 @@ func TestTheSweepFailsEachRequestInEachWay(t *testing.T) {
 	}
 	if want := 2*3 + 1; len(rules) != want {
 		t.Errorf("got %d faults, want %d: %v", len(rules), want, rules)
+	}
+}
+
+func TestEveryFieldIsChangedAndThenRemoved(t *testing.T) {
+	s, err := New(Config{Releases: []Release{{"store", read("store/install")}}, Samples: read("store/samples/shop.yaml")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var edits []string
+	for _, d := range s.EveryField() {
+		for _, step := range d.Steps[d.Install()+1:] {
+			for _, op := range step.Patch() {
+				edits = append(edits, tree.As[string](op, "op")+" "+tree.As[string](op, "path"))
+			}
+		}
+	}
+	for _, path := range []string{"/spec/config/cache", "/spec/gateway/env/POOL", "/spec/gateway/podLabels/team", "/spec/gateway/port"} {
+		changed := slices.Contains(edits, "add "+path) || slices.Contains(edits, "replace "+path)
+		if !changed || !slices.Contains(edits, "remove "+path) {
+			t.Errorf("%s is not changed and removed: %q", path, edits)
+		}
+	}
+}
+
+func TestClaimSizesAreFoundByTheirNames(t *testing.T) {
+	o := tree.Map{"spec": tree.Map{
+		"size": int64(3), "cache": tree.Map{"size": "1Gi"}, "storage": tree.Map{"sizeGi": int64(2), "class": "fast"},
+		"persistence": tree.Map{"storage": "500Mi"},
+	}}
+	var got []string
+	for _, path := range claimSizes(o) {
+		got = append(got, fmt.Sprint(path, " ", larger(tree.Get(o, path...))))
+	}
+	if want := []string{".spec.persistence.storage 1000Mi", ".spec.storage.sizeGi 4"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -80,6 +80,14 @@ func failures(r coverage.Request) []fault.Outcome {
 	return []fault.Outcome{fault.Error}
 }
 
+// setbacks are the failures that only ask for another try, and so are left out of a Sweep.
+func setbacks(r coverage.Request) []fault.Outcome {
+	if r.Verb == "update" {
+		return []fault.Outcome{fault.Conflict, fault.Throttled, fault.Timeout}
+	}
+	return []fault.Outcome{fault.Throttled, fault.Timeout}
+}
+
 // aim fails a request that a run made, just before the step that led to it.
 func aim(d draft.Draft, r coverage.Request, skip int, as fault.Outcome) draft.Draft {
 	rule := tree.From(fault.Rule{Verb: r.Verb, Resource: r.Resource, Skip: skip, As: as})
@@ -104,7 +112,7 @@ func (s *Space) Vary(t Tried, c *choice.Stream) draft.Draft {
 	) {
 	case 1:
 		r := choice.Of(c, requests...)
-		return aim(t.Draft, r, c.Pick(r.Count), choice.Of(c, failures(r)...))
+		return aim(t.Draft, r, c.Pick(r.Count), choice.Of(c, append(failures(r), setbacks(r)...)...))
 	case 2:
 		steps := slices.DeleteFunc(slices.Clone(t.Draft.Steps), func(step draft.Step) bool { return step.Kind == "schedule" })
 		return t.Draft.Replace(0, len(t.Draft.Steps), slices.Insert(steps, 0, u.scheduleStep())...)

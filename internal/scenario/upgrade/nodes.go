@@ -1,0 +1,129 @@
+package upgrade
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
+)
+
+// selection is the values that some labels of a node must have, by key.
+type selection map[string][]string
+
+// nodesFor returns the default nodes with the labels that the samples select, and further nodes
+// for what those cannot also be. It returns nil if the samples select nothing.
+func nodesFor(samples []*unstructured.Unstructured) []cluster.Node {
+	selections, topologies := placementsOf(samples)
+	if len(selections)+len(topologies) == 0 {
+		return nil
+	}
+	nodes := cluster.DefaultNodes()
+	for i := range nodes {
+		nodes[i].Labels = map[string]string{}
+	}
+	for _, s := range selections {
+		if defaults := nodes[:len(cluster.DefaultNodes())]; s.fitsAll(defaults) {
+			for i := range defaults {
+				s.label(&defaults[i], 0)
+			}
+		} else {
+			nodes = s.addTo(nodes)
+		}
+	}
+	for _, key := range topologies {
+		for _, node := range nodes {
+			node.Labels[key] = cmp.Or(node.Labels[key], node.Name)
+		}
+	}
+	return nodes
+}
+
+// placementsOf finds selectors by their shape, in pods, volumes and storage classes alike. It
+// also returns the keys that pods are to be spread or gathered by, beyond those of every node.
+func placementsOf(samples []*unstructured.Unstructured) (selections []selection, topologies []string) {
+	for _, sample := range samples {
+		tree.Walk(sample.Object, func(path tree.Path, value any) bool {
+			s := selection{}
+			switch key, _ := value.(string); {
+			case path.Last() == "topologyKey" && key != "" && !isPlace(key):
+				topologies = append(topologies, key)
+			case path.Last() == "nodeSelector":
+				for key, wanted := range tree.As[tree.Map](value) {
+					if text, ok := wanted.(string); ok {
+						s[key] = []string{text}
+					}
+				}
+			case path.Parent().Last() == "nodeSelectorTerms" || path.Parent().Last() == "allowedTopologies":
+				s.require(slices.Concat(tree.As[tree.List](value, "matchExpressions"), tree.As[tree.List](value, "matchLabelExpressions")))
+			}
+			if len(s) > 0 && !slices.ContainsFunc(selections, func(o selection) bool { return reflect.DeepEqual(o, s) }) {
+				selections = append(selections, s)
+			}
+			return true
+		})
+	}
+	return selections, topologies
+}
+
+func (s selection) require(expressions tree.List) {
+	for _, e := range expressions {
+		switch key := tree.As[string](e, "key"); tree.As[string](e, "operator") {
+		case "Exists":
+			if !isPlace(key) {
+				s[key] = []string{"true"}
+			}
+		case "In", "":
+			for _, value := range tree.As[tree.List](e, "values") {
+				s[key] = append(s[key], tree.As[string](value))
+			}
+		}
+	}
+}
+
+func isPlace(key string) bool {
+	return key == corev1.LabelHostname || key == corev1.LabelTopologyZone || key == corev1.LabelTopologyRegion
+}
+
+// fitsAll tells whether some nodes can all be given the first of each label's values.
+func (s selection) fitsAll(nodes []cluster.Node) bool {
+	for key, values := range s {
+		taken := slices.ContainsFunc(nodes, func(n cluster.Node) bool { return n.Labels[key] != "" && n.Labels[key] != values[0] })
+		if taken || key == corev1.LabelHostname || key == corev1.LabelTopologyZone {
+			return false
+		}
+	}
+	return true
+}
+
+// label gives a node the nth of each label's values.
+func (s selection) label(node *cluster.Node, n int) {
+	for key, values := range s {
+		switch value := values[n%len(values)]; key {
+		case corev1.LabelHostname:
+			node.Name = value
+		case corev1.LabelTopologyZone:
+			node.Zone = value
+		default:
+			node.Labels[key] = value
+		}
+	}
+}
+
+// addTo adds as many nodes as there are by default, since replicas often shun each other's.
+func (s selection) addTo(nodes []cluster.Node) []cluster.Node {
+	defaults := cluster.DefaultNodes()
+	for n := range max(len(defaults), len(s[corev1.LabelHostname]), len(s[corev1.LabelTopologyZone])) {
+		node := cluster.Node{Name: fmt.Sprint("node-", len(nodes)+1), Zone: defaults[n%len(defaults)].Zone, Labels: map[string]string{}}
+		s.label(&node, n)
+		if !slices.ContainsFunc(nodes, func(o cluster.Node) bool { return o.Name == node.Name }) {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}

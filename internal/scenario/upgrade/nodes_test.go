@@ -1,0 +1,33 @@
+package upgrade
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+func TestNodesAreWhatTheSamplesSelect(t *testing.T) {
+	const defaults = "node-a zone-a %[1]s, node-b zone-b %[1]s, node-c zone-c %[1]s"
+	for spec, want := range map[string]string{
+		"{replicas: 3}":               "",
+		"{nodeSelector: {disk: ssd}}": fmt.Sprintf(defaults, "disk=ssd"),
+		"{a: {nodeSelector: {pool: a}}, b: {nodeSelector: {pool: b}}}": fmt.Sprintf(defaults, "pool=a") +
+			", node-4 zone-a pool=b, node-5 zone-b pool=b, node-6 zone-c pool=b",
+		"{nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [east, west]}]}]}": fmt.Sprintf(defaults, "") +
+			", node-4 east , node-5 west , node-6 east ",
+		"{nodeSelector: {kubernetes.io/hostname: big}}":     fmt.Sprintf(defaults, "") + ", big zone-a ",
+		"{spread: [{topologyKey: rack}]}":                   "node-a zone-a rack=node-a, node-b zone-b rack=node-b, node-c zone-c rack=node-c",
+		"{spread: [{topologyKey: kubernetes.io/hostname}]}": "",
+	} {
+		var got []string
+		for _, node := range nodesFor([]*unstructured.Unstructured{app(t, spec)}) {
+			got = append(got, node.Name+" "+node.Zone+" "+labels.Set(node.Labels).String())
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("%s: got %q, want %q", spec, got, want)
+		}
+	}
+}
