@@ -6,6 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/printable"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/redact"
@@ -189,11 +192,12 @@ func (r *Result) remarks(p *plan, report check.Report) (remarks []string) {
 	for _, key := range report.Podless {
 		remarks = append(remarks, key.String()+" has no pods, and so shows nothing")
 	}
+	told := sets.New[kube.Key]()
 	for _, leg := range report.Legs {
 		for _, v := range leg.Objects {
-			remark := v.Root.String() + " was not tested, since the cluster has no place for its pods beside those of your samples"
-			if v.Crowded && !slices.Contains(remarks, remark) {
-				remarks = append(remarks, remark)
+			if v.Dispensable && !told.Has(v.Root) {
+				told.Insert(v.Root)
+				remarks = append(remarks, fmt.Sprintf("%s, which rollcheck made from a sample, was not tested: %s", v.Root, v.NotTested))
 			}
 		}
 	}

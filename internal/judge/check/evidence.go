@@ -31,10 +31,10 @@ type Verdict struct {
 	Proof evidence.Proof
 	// NotTested is why no restart proves nothing, and Remedy what to do about it.
 	NotTested, Remedy string
-	// Crowded is set if it was not tested only because it is a copy or a variant of
-	// rollcheck's own making, for which the cluster has no place beside the original. The
-	// user can do nothing about that, so it does not keep the run from passing.
-	Crowded bool
+	// Dispensable is set if it was not tested, but is a copy or a variant of rollcheck's own
+	// making that has no node or never ran. The user can do nothing about that, so it does not
+	// keep the run from passing.
+	Dispensable bool
 }
 
 // weighEvidence gives a verdict on each object under each release that ran until the
@@ -73,7 +73,7 @@ func (j *judge) doubtUntested(legs []Leg) {
 	for _, leg := range legs {
 		for _, v := range leg.Objects {
 			g := gap{v.Root, v.NotTested, v.Remedy}
-			if g.why == "" || v.Crowded {
+			if g.why == "" || v.Dispensable {
 				continue
 			}
 			if releases[g] == nil {
@@ -185,7 +185,7 @@ func (t trial) weigh(v *Verdict, moments []int) {
 	if !slices.ContainsFunc(moments, func(at int) bool { return t.lacking(v.Root, at) == "" }) {
 		last := moments[len(moments)-1]
 		v.NotTested, v.Remedy = t.lacking(v.Root, last)+t.lastWords(v.Root, last), t.remedyFor(v.Root, last)
-		v.Crowded = t.crowded(v.Root, last)
+		v.Dispensable = t.dispensable(v.Root, last)
 		return
 	}
 	if t.Release == "" || !evidence.Needed(t.Timeline, v.Root) {
@@ -214,14 +214,18 @@ func (t trial) weigh(v *Verdict, moments []int) {
 	}
 }
 
-// crowded tells whether an object is invented, and each of its pods is ready or has no node.
-func (j *judge) crowded(root kube.Key, at int) bool {
-	invented := slices.ContainsFunc(j.History[:at], func(e history.Event) bool {
-		fact, ok := e.Fact.(history.Invented)
-		return ok && fact.Key == root
-	})
+// dispensable tells whether an object is invented, and either the first release never brought
+// it up, or each of its pods is ready or has no node.
+func (j *judge) dispensable(root kube.Key, at int) bool {
+	if !j.IsInvented(root) {
+		return false
+	}
+	made := j.Find(root, at).Created
+	if rests := j.restsIn(made, j.legAt(made).To); len(rests) > 0 && !j.inherits(j.legAt(made)) && j.lacking(root, rests[0]) != "" {
+		return true
+	}
 	pods := j.Running(root, at)
-	return invented && !allAvailable(pods, at) && !slices.ContainsFunc(pods, func(pod *timeline.Life) bool {
+	return !allAvailable(pods, at) && !slices.ContainsFunc(pods, func(pod *timeline.Life) bool {
 		_, unplaced := unschedulable(pod.Pod(at))
 		return !unplaced && !history.Available(pod.Pod(at))
 	})

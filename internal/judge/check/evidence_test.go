@@ -132,18 +132,23 @@ func TestAnEarlierReleaseIsProbedInARunOfItsOwn(t *testing.T) {
 	}
 }
 
-func TestOnlyAnInventedObjectMayGoWithoutRoom(t *testing.T) {
+func TestOnlyAnInventedObjectMayGoUntested(t *testing.T) {
 	for name, c := range map[string]struct {
-		invented bool
-		stuck    func(*corev1.Pod)
-		passes   bool
+		// madeByNew has the object made under a new release, which is then rolled back.
+		invented, madeByNew bool
+		stuck               func(*corev1.Pod)
+		passes              bool
 	}{
-		"a copy has no node":  {true, unschedulableFor(clusterIsFull), true},
-		"a copy is not ready": {true, historytest.Unready, false},
-		"a sample has none":   {false, unschedulableFor(clusterIsFull), false},
+		"a copy has no node":   {true, true, unschedulableFor(clusterIsFull), true},
+		"a copy is not ready":  {true, true, historytest.Unready, false},
+		"a variant never ran":  {true, false, historytest.Unready, true},
+		"a sample has no node": {false, false, unschedulableFor(clusterIsFull), false},
 	} {
 		s := newStory()
 		s.Only, s.Upgrade = []string{SpuriousRollout}, true
+		if c.madeByNew {
+			s.Release("v2")
+		}
 		s.create()
 		second := &story{Builder: s.Builder, app: newApp("second", s.spec())}
 		second.shape = func(_ tree.Map, pod *corev1.Pod) { c.stuck(pod) }
@@ -152,7 +157,11 @@ func TestOnlyAnInventedObjectMayGoWithoutRoom(t *testing.T) {
 			s.Record(history.Invented{Key: kube.KeyOf(second.app)})
 		}
 		s.Rest()
-		if r := s.judge(); len(r.Doubts) == 0 != c.passes || r.Legs[0].Objects[1].NotTested == "" {
+		if c.madeByNew {
+			s.Release("v1")
+			s.Rest()
+		}
+		if r := s.judge(); mentions(r.Doubts, "second") == c.passes || r.Legs[len(r.Legs)-1].Objects[1].NotTested == "" {
 			t.Errorf("%s: got %q, %+v", name, r.Doubts, r.Legs)
 		}
 	}

@@ -111,7 +111,7 @@ func (j *judge) silenceExplains(f violation) bool {
 
 // awaitedAnswers returns the silent calls that keep an object from being tested under a release.
 func (t trial) awaitedAnswers(v Verdict) []podCall {
-	if len(t.calls()) == 0 || v.Crowded {
+	if len(t.calls()) == 0 || v.Dispensable {
 		return nil
 	}
 	for _, f := range t.heldBack {

@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,7 +19,8 @@ import (
 // richSuffix ends the name of a sample's richer variant.
 const richSuffix = "-rich"
 
-// install applies the samples, and a richer variant of each that has one.
+// install applies the samples, and the variants of each: a richer one, and one for each other
+// strategy of rollout.
 type install step.Apply
 
 func (install) String() string { return "apply the samples" }
@@ -42,8 +44,12 @@ func (i install) Do(w *step.World) error {
 	}
 	refused := refusals{what: "a richer variant of"}
 	for _, o := range samples {
-		if rich := variant(w, o, o.GetName()+richSuffix); rich != nil {
+		rich := variant(w, o, o.GetName()+richSuffix)
+		if rich != nil {
 			refused.add(o.GetName(), invent(w, rich))
+		}
+		for _, other := range otherStrategies(cmp.Or(rich, o), o.GetName(), specSchema(w.Definition(o.GroupVersionKind())), w.Accepts) {
+			refused.add(o.GetName(), invent(w, other))
 		}
 	}
 	refused.remark(w)
@@ -65,7 +71,7 @@ func invent(w *step.World, o *unstructured.Unstructured) error {
 
 // variant returns a richer sample under another name, or nil.
 func variant(w *step.World, sample *unstructured.Unstructured, name string) *unstructured.Unstructured {
-	return richer(renamed(sample, name), w.Definition(sample.GroupVersionKind()), w.Accepts)
+	return richer(renamed(sample, name), specSchema(w.Definition(sample.GroupVersionKind())), w.Accepts)
 }
 
 // copies makes new objects like the first ones. A release that cannot is broken, and
@@ -132,7 +138,7 @@ func (c copies) like(w *step.World, v view, life *timeline.Life, name string) *u
 			return variant(w, o, name)
 		}
 	}
-	if !life.IsCustom() {
+	if !life.IsCustom() || v.IsInvented(life.Key) {
 		return nil
 	}
 	return renamed(v.InputsAt(v.installed).Get(life.Key), name)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -16,24 +17,31 @@ import (
 // selection is the values that some labels of a node must have, by key.
 type selection map[string][]string
 
+// pool is nodes that a sample selects, and the taints that it tolerates there.
+type pool struct {
+	selection
+	taints []cluster.Taint
+}
+
 // nodesFor returns the default nodes with the labels that the samples select, and further nodes
-// for what those cannot also be. It returns nil if the samples select nothing.
+// for what those cannot also be, such as tainted. It returns nil if the samples select nothing.
 func nodesFor(samples []*unstructured.Unstructured) []cluster.Node {
-	selections, topologies := placementsOf(samples)
-	if len(selections)+len(topologies) == 0 {
+	pools, topologies := placementsOf(samples)
+	if len(pools)+len(topologies) == 0 {
 		return nil
 	}
 	nodes := cluster.DefaultNodes()
 	for i := range nodes {
 		nodes[i].Labels = map[string]string{}
 	}
-	for _, s := range selections {
-		if defaults := nodes[:len(cluster.DefaultNodes())]; s.fitsAll(defaults) {
-			for i := range defaults {
-				s.label(&defaults[i], 0)
-			}
-		} else {
-			nodes = s.addTo(nodes)
+	for _, p := range pools {
+		defaults := nodes[:len(cluster.DefaultNodes())]
+		if len(p.taints) > 0 || !p.fitsAll(defaults) {
+			nodes = p.addTo(nodes)
+			continue
+		}
+		for i := range defaults {
+			p.label(&defaults[i], 0)
 		}
 	}
 	for _, key := range topologies {
@@ -46,7 +54,7 @@ func nodesFor(samples []*unstructured.Unstructured) []cluster.Node {
 
 // placementsOf finds selectors by their shape, in pods, volumes and storage classes alike. It
 // also returns the keys that pods are to be spread or gathered by, beyond those of every node.
-func placementsOf(samples []*unstructured.Unstructured) (selections []selection, topologies []string) {
+func placementsOf(samples []*unstructured.Unstructured) (pools []pool, topologies []string) {
 	for _, sample := range samples {
 		tree.Walk(sample.Object, func(path tree.Path, value any) bool {
 			s := selection{}
@@ -62,13 +70,40 @@ func placementsOf(samples []*unstructured.Unstructured) (selections []selection,
 			case path.Parent().Last() == "nodeSelectorTerms" || path.Parent().Last() == "allowedTopologies":
 				s.require(slices.Concat(tree.As[tree.List](value, "matchExpressions"), tree.As[tree.List](value, "matchLabelExpressions")))
 			}
-			if len(s) > 0 && !slices.ContainsFunc(selections, func(o selection) bool { return reflect.DeepEqual(o, s) }) {
-				selections = append(selections, s)
+			if len(s) == 0 {
+				return true
+			}
+			p := pool{s, toleratedAround(sample.Object, path)}
+			if !slices.ContainsFunc(pools, func(o pool) bool { return reflect.DeepEqual(o, p) }) {
+				pools = append(pools, p)
 			}
 			return true
 		})
 	}
-	return selections, topologies
+	return pools, topologies
+}
+
+// toleratedAround returns the taints that are named beside a node selector or an affinity.
+func toleratedAround(sample tree.Map, path tree.Path) (taints []cluster.Taint) {
+	end := slices.IndexFunc(path, func(key string) bool { return key == "nodeSelector" || key == "affinity" })
+	if end < 0 {
+		return nil
+	}
+	tolerations := tree.As[tree.List](sample, path[:end].To("tolerations")...)
+	if tolerations == nil {
+		tolerations = tree.As[tree.List](sample, path[:end+1].To("tolerations")...)
+	}
+	for _, t := range tolerations {
+		taint := cluster.Taint{Key: tree.As[string](t, "key"), Value: tree.As[string](t, "value")}
+		effect := corev1.TaintEffect(cmp.Or(tree.As[string](t, "effect"), string(corev1.TaintEffectNoSchedule)))
+		// Kubernetes sets and clears its own, by a node's condition.
+		isCondition := strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+		known := slices.ContainsFunc(taints, func(o cluster.Taint) bool { return o.Key == taint.Key })
+		if taint.Key != "" && effect == corev1.TaintEffectNoSchedule && !isCondition && !known {
+			taints = append(taints, taint)
+		}
+	}
+	return taints
 }
 
 func (s selection) require(expressions tree.List) {
@@ -116,11 +151,11 @@ func (s selection) label(node *cluster.Node, n int) {
 }
 
 // addTo adds as many nodes as there are by default, since replicas often shun each other's.
-func (s selection) addTo(nodes []cluster.Node) []cluster.Node {
+func (p pool) addTo(nodes []cluster.Node) []cluster.Node {
 	defaults := cluster.DefaultNodes()
-	for n := range max(len(defaults), len(s[corev1.LabelHostname]), len(s[corev1.LabelTopologyZone])) {
-		node := cluster.Node{Name: fmt.Sprint("node-", len(nodes)+1), Zone: defaults[n%len(defaults)].Zone, Labels: map[string]string{}}
-		s.label(&node, n)
+	for n := range max(len(defaults), len(p.selection[corev1.LabelHostname]), len(p.selection[corev1.LabelTopologyZone])) {
+		node := cluster.Node{Name: fmt.Sprint("node-", len(nodes)+1), Zone: defaults[n%len(defaults)].Zone, Labels: map[string]string{}, Taints: p.taints}
+		p.label(&node, n)
 		if !slices.ContainsFunc(nodes, func(o cluster.Node) bool { return o.Name == node.Name }) {
 			nodes = append(nodes, node)
 		}

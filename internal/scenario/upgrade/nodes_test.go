@@ -31,3 +31,21 @@ func TestNodesAreWhatTheSamplesSelect(t *testing.T) {
 		}
 	}
 }
+
+func TestNodesHaveTheTaintsThatAreToleratedOnThem(t *testing.T) {
+	const tolerations = "tolerations: [{key: dedicated, value: db}, {key: node.kubernetes.io/unschedulable}, {key: spot, effect: NoExecute}]"
+	for spec, want := range map[string]string{
+		"{" + tolerations + "}":                                       "",
+		"{a: {nodeSelector: {pool: db}}, " + tolerations + "}":        "[][][]",
+		"{nodeSelector: {pool: db}, " + tolerations + "}":             "[][][]" + strings.Repeat("[{dedicated db}]", 3),
+		"{affinity: {nodeSelector: {pool: db}, " + tolerations + "}}": "[][][]" + strings.Repeat("[{dedicated db}]", 3),
+	} {
+		got := ""
+		for _, node := range nodesFor([]*unstructured.Unstructured{app(t, spec)}) {
+			got += fmt.Sprint(node.Taints)
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", spec, got, want)
+		}
+	}
+}

@@ -44,12 +44,8 @@ var traits = sync.OnceValue(func() (all []trait) {
 })
 
 // richer returns a sample with every trait that it has a place for, and that is
-// accepted; or nil if there is none. version is nil for a built-in kind.
-func richer(sample *unstructured.Unstructured, version *apiextensionsv1.CustomResourceDefinitionVersion, accepted func(*unstructured.Unstructured) bool) *unstructured.Unstructured {
-	var schema properties
-	if version != nil && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
-		schema = version.Schema.OpenAPIV3Schema.Properties["spec"]
-	}
+// accepted; or nil if there is none. schema is that of its spec.
+func richer(sample *unstructured.Unstructured, schema properties, accepted func(*unstructured.Unstructured) bool) *unstructured.Unstructured {
 	try := func(chosen traitSet) *unstructured.Unstructured {
 		rich := sample.DeepCopy()
 		chosen.enrich(rich.Object["spec"], schema, "", false)
@@ -69,6 +65,14 @@ func richer(sample *unstructured.Unstructured, version *apiextensionsv1.CustomRe
 		}
 	}
 	return richest
+}
+
+// specSchema is empty for a built-in kind, whose version is nil.
+func specSchema(version *apiextensionsv1.CustomResourceDefinitionVersion) properties {
+	if version == nil || version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+		return properties{}
+	}
+	return version.Schema.OpenAPIV3Schema.Properties["spec"]
 }
 
 type traitSet []trait

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -50,11 +49,8 @@ func TestRicherVariants(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(c.schema), &spec.Properties); err != nil {
 			t.Fatal(err)
 		}
-		version := &apiextensionsv1.CustomResourceDefinitionVersion{Schema: &apiextensionsv1.CustomResourceValidation{
-			OpenAPIV3Schema: &properties{Properties: map[string]properties{"spec": spec}},
-		}}
 		paths := func(o *unstructured.Unstructured) string { return fmt.Sprint(fieldpath.Flatten(o.Object)) }
-		got := paths(richer(app(t, c.spec), version, func(o *unstructured.Unstructured) bool {
+		got := paths(richer(app(t, c.spec), spec, func(o *unstructured.Unstructured) bool {
 			return c.refused == "" || !strings.Contains(paths(o), c.refused)
 		}))
 		for i, path := range append(c.has, c.lacks...) {

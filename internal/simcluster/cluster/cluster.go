@@ -24,6 +24,13 @@ type Node struct {
 	Name   string            `json:"name"`
 	Zone   string            `json:"zone,omitempty"`
 	Labels map[string]string `json:"labels,omitempty"`
+	Taints []Taint           `json:"taints,omitempty"`
+}
+
+// Taint keeps off a node the pods that do not tolerate it. Its effect is NoSchedule.
+type Taint struct {
+	Key   string `json:"key"`
+	Value string `json:"value,omitempty"`
 }
 
 // DefaultNodes returns three nodes, each in its own zone.

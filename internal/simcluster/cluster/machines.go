@@ -55,7 +55,11 @@ func (m *Machines) Register(ctx context.Context, all []Node) error {
 		all = DefaultNodes()
 	}
 	for _, n := range all {
-		if err := m.kubelet.Register(kube.WithActor(ctx, nodes.KubeletName), n.Name, n.Zone, n.Labels); err != nil {
+		var taints []corev1.Taint
+		for _, t := range n.Taints {
+			taints = append(taints, corev1.Taint{Key: t.Key, Value: t.Value, Effect: corev1.TaintEffectNoSchedule})
+		}
+		if err := m.kubelet.Register(kube.WithActor(ctx, nodes.KubeletName), n.Name, n.Zone, n.Labels, taints); err != nil {
 			return fmt.Errorf("adding node %q: %w", n.Name, err)
 		}
 	}

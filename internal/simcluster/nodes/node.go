@@ -31,7 +31,7 @@ func nextAddress(last netip.Addr, within netip.Prefix) netip.Addr {
 }
 
 // Register creates a ready node. An empty zone leaves it without one.
-func (k *Kubelet) Register(ctx context.Context, name, zone string, labels map[string]string) error {
+func (k *Kubelet) Register(ctx context.Context, name, zone string, labels map[string]string, taints []corev1.Taint) error {
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{
 		corev1.LabelHostname:   name,
 		corev1.LabelOSStable:   "linux",
@@ -42,6 +42,7 @@ func (k *Kubelet) Register(ctx context.Context, name, zone string, labels map[st
 		node.Labels[corev1.LabelTopologyRegion] = "region-1"
 	}
 	maps.Copy(node.Labels, labels)
+	node.Spec.Taints = taints
 	k.describe(node)
 	_, err := k.client.Create(ctx, node)
 	return err
