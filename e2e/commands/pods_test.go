@@ -108,11 +108,11 @@ spec:
 version: 1
 steps:
 - release: current
-- expect: {of: ConfigMap, count: 1, fields: {.data.deployment: manager, .data.user: "system:serviceaccount:system:manager", .data.hostIsPod: "%t"}}
+- expect: {of: ConfigMap, labels: app=manager, count: 1, fields: {.data.deployment: manager, .data.user: "system:serviceaccount:system:manager", .data.hostIsPod: "%t"}}
 - {release: {name: current, overlap: 5s}, settle: false}
-- await: {of: ConfigMap, count: 2}
+- await: {of: ConfigMap, labels: app=manager, count: 2}
 - settle: true
-- expect: {of: ConfigMap, count: 1}
+- expect: {of: ConfigMap, labels: app=manager, count: 1}
 - expect: {count: 0}
 `, sandbox.Private()))
 	// All else went as expected if this is the only doubt.

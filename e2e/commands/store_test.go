@@ -40,6 +40,19 @@ func TestTheStoresScenarios(t *testing.T) {
 		{"tagged", "", []string{"0 disruptions"}},
 		{"tagged", "hashes-version", []string{"spurious-rollout"}},
 		{"admission", "", []string{"0 disruptions"}},
+		{"admission", "resets-resources", []string{"spurious-rollout", "requests.cpu: 250m → (unset)"}},
+		{"env-order", "env-order", []string{"spurious-rollout", "restart the operator"}},
+		{"rollout-restart", "", []string{"2 disruptions"}},
+		{"rollout-restart", "restart-reverted", []string{"missed-rollout", "the operator undid that"}},
+		{"label-removed", "labels-only-merged", []string{"missed-rollout", ".metadata.labels.team: sales → (unset)"}},
+		{"password-deleted", "", []string{"4 disruptions"}},
+		{"password-deleted", "password-unhashed", []string{"missed-rollout", "still have the old one"}},
+		{"crash-between", "", []string{"4 disruptions"}},
+		{"crash-between", "restart-lost", []string{"missed-rollout", "store.conf"}},
+		{"zero", "zero-never-stored", []string{"unsettled: writes never stop"}},
+		{"pod-killed", "orphan-claims", []string{"data-loss: a claim in use was deleted"}},
+		{"bad-image", "", []string{"5 disruptions"}},
+		{"bad-image", "broken-kept", []string{"missed-rollout"}},
 		{"resize", "", []string{"0 disruptions"}},
 		{"resize", "resize-cascades", []string{"unavailable", "delete StatefulSet"}},
 		{"resize", "resize-ignored", []string{"missed-rollout: an edit never reached the claims", "1Gi → 2Gi"}},
@@ -56,6 +69,18 @@ func TestAReleaseCutsAServiceOff(t *testing.T) {
 	t.Parallel()
 	cmd := onStore(t, "run", "scenarios/switch.yaml", "--release", "old=../store", "--release", "new=FLAW=selector-matches-nothing ../store")
 	expect(t, cmd, 1, "service-outage", ".spec.selector.app")
+}
+
+func TestAReleaseCannotWriteItsWorkload(t *testing.T) {
+	t.Parallel()
+	cmd := onStore(t, "run", "scenarios/switch-and-remove.yaml", "--release", "old=../store", "--release", "new=FLAW=selector-grown ../store")
+	expect(t, cmd, 1, "stranded", "field is immutable")
+}
+
+func TestAnUpgradeRemovesAField(t *testing.T) {
+	t.Parallel()
+	cmd := onStore(t, "upgrade", "--from", "../store", "--to", "FLAW=manager-renamed ../store", "-f", "samples/shop.yaml", "--no-rollback")
+	expect(t, cmd, 1, "missed-rollout", "remove a field", ".env[TRACE].value: on → (unset)")
 }
 
 func TestTheStorePassesAgainstItself(t *testing.T) {

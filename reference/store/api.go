@@ -14,7 +14,8 @@ const (
 	partLabel = "db.example.com/part"
 	setLabel  = "db.example.com/set"
 	// roleLabel is "primary" or "replica".
-	roleLabel = "db.example.com/role"
+	roleLabel    = "db.example.com/role"
+	managerLabel = "app.kubernetes.io/managed-by"
 )
 
 const (

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -56,6 +58,25 @@ func (p *pass) growClaims(ctx context.Context) error {
 		}
 		claim.Spec.Resources.Requests[corev1.ResourceStorage] = p.claimSize()
 		if err := p.Update(ctx, &claim); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deleteUnmountedClaims is meant for those that a scale-down has left behind.
+func (p *pass) deleteUnmountedClaims(ctx context.Context) error {
+	var claims corev1.PersistentVolumeClaimList
+	var pods corev1.PodList
+	if err := errors.Join(p.List(ctx, &claims, p.ofDatabase()...), p.live.List(ctx, &pods, p.ofDatabase()...)); err != nil {
+		return err
+	}
+	for _, claim := range claims.Items {
+		mounted := slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool { return "data-"+pod.Name == claim.Name && pod.DeletionTimestamp == nil })
+		if mounted || claim.Status.Phase != corev1.ClaimBound {
+			continue
+		}
+		if err := p.Delete(ctx, &claim, client.Preconditions{UID: &claim.UID}); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}

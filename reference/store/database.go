@@ -37,6 +37,11 @@ func (p *pass) database(ctx context.Context) error {
 	if err := p.growClaims(ctx); err != nil {
 		return err
 	}
+	if p.flaw == orphanClaims {
+		if err := p.deleteUnmountedClaims(ctx); err != nil {
+			return err
+		}
+	}
 	return p.roll(ctx, racks)
 }
 
@@ -59,10 +64,17 @@ func (p *pass) ensureInputs(ctx context.Context) (string, error) {
 	// Only a new pod needs the size, so it is not among the inputs.
 	size := strconv.Itoa(int(p.spec.Replicas) * len(p.spec.Racks))
 	config := &corev1.ConfigMap{ObjectMeta: p.named("config")}
-	if err := p.ensure(ctx, config, func() { config.Data = map[string]string{"store.conf": p.configFile(), "bootstrap-size": size} }); err != nil {
+	err = p.ensure(ctx, config, func() {
+		p.reconfigured = config.Data["store.conf"] != p.configFile()
+		config.Data = map[string]string{"store.conf": p.configFile(), "bootstrap-size": size}
+	})
+	if err != nil {
 		return "", err
 	}
-	inputs := []any{p.configFile(), password.UID}
+	inputs := []any{p.configFile()}
+	if p.flaw != passwordUnhashed {
+		inputs = append(inputs, password.UID)
+	}
 	if p.flaw == sizeInConfig {
 		inputs = append(inputs, size)
 	}

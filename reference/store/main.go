@@ -4,7 +4,7 @@
 // claims and a generated Secret.
 //
 // A Store has a StatefulSet for each of its racks, and a Deployment for its gateway. The
-// variables in settings.go choose among correct designs, or switch a flaw in.
+// variables in settings.go choose among correct designs, or switch in one of flaws.go.
 package main
 
 import (

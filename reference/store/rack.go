@@ -71,6 +71,10 @@ func (p *pass) template(labels map[string]string, inputs string) corev1.PodTempl
 	if p.spec.Secret != "" {
 		container.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: reference(p.spec.Secret), Optional: new(true)}}}
 	}
+	if p.flaw == restartLost {
+		// Such a mount never changes in a running pod, so no reload can make up for the restart.
+		container.VolumeMounts[1] = corev1.VolumeMount{Name: "config", MountPath: "/etc/store/store.conf", SubPath: "store.conf"}
+	}
 	if p.flaw == slowReconcile {
 		container.Args = []string{"--new"}
 	}
@@ -89,6 +93,9 @@ func (p *pass) spoil(set *appsv1.StatefulSet, want *corev1.PodTemplateSpec, calm
 	if restarts && p.due {
 		round, _ := strconv.Atoi(old.Annotations[roundAnnotation])
 		want.Annotations[roundAnnotation] = strconv.Itoa(round + 1)
+	}
+	if p.flaw == restartLost && !p.reconfigured {
+		want.Annotations[inputsAnnotation] = old.Annotations[inputsAnnotation]
 	}
 	newSettings := old.Annotations[inputsAnnotation] != want.Annotations[inputsAnnotation]
 	stillRolling := !calm && set.Status.ReadyReplicas > 0 && set.Annotations[phaseAnnotation] == "settings"

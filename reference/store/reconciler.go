@@ -55,6 +55,8 @@ type pass struct {
 	// first is set if this process has not synced the Store yet, and due if its periodic
 	// sync has come round.
 	first, due bool
+	// reconfigured is set if this pass has stored new settings.
+	reconfigured bool
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {

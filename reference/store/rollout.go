@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"k8s.io/apimachinery/pkg/runtime"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -31,7 +32,7 @@ func (p *pass) roll(ctx context.Context, racks []*appsv1.StatefulSet) error {
 			}
 			whole = whole && ready(pod)
 			switch {
-			case p.style == rolling || pod.Labels[appsv1.StatefulSetRevisionLabel] == set.Status.UpdateRevision:
+			case p.style == rolling || p.upToDate(pod, set):
 			case ready(pod):
 				sound = append(sound, pod)
 			default:
@@ -40,6 +41,9 @@ func (p *pass) roll(ctx context.Context, racks []*appsv1.StatefulSet) error {
 		}
 	}
 	victims := broken
+	if p.flaw == brokenKept {
+		victims = nil
+	}
 	if whole && len(sound) > 0 {
 		if err := p.inSync(ctx, sound); err != nil {
 			return err
@@ -52,6 +56,16 @@ func (p *pass) roll(ctx context.Context, racks []*appsv1.StatefulSet) error {
 		}
 	}
 	return nil
+}
+
+func (p *pass) upToDate(pod *corev1.Pod, set *appsv1.StatefulSet) bool {
+	if delay := p.spec.Probe.InitialDelaySeconds; p.flaw == zeroNeverStored && delay != nil {
+		stored, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod.Spec.Containers[0].ReadinessProbe)
+		if err == nil && stored["initialDelaySeconds"] != int64(*delay) {
+			return false
+		}
+	}
+	return pod.Labels[appsv1.StatefulSetRevisionLabel] == set.Status.UpdateRevision
 }
 
 // podsOf returns a rack's pods that are to stay, by ordinal. There are none until the

@@ -21,56 +21,6 @@ const (
 	deferring style = "defer"
 )
 
-// flaw is a mistake to make on purpose. The variable FLAW switches one in.
-type flaw string
-
-const (
-	correct flaw = ""
-
-	// rejectsLarge fails on every reconcile of a Store with a large cache.
-	rejectsLarge flaw = "rejects-large"
-	// wholeSpecHash hashes the gateway's settings into the database's pods.
-	wholeSpecHash flaw = "whole-spec-hash"
-	// twoPasses rolls out new settings, and then rolls again for the new image.
-	twoPasses flaw = "two-passes"
-	// sizeInConfig hashes the number of pods, so that a scale restarts them all.
-	sizeInConfig flaw = "size-in-config"
-	// slowReconcile takes two seconds over a reconcile, and builds other pods.
-	slowReconcile flaw = "slow-reconcile"
-	// timerRestart restarts the database at every periodic sync.
-	timerRestart flaw = "timer-restart"
-	// lateRestart restarts it once, at the first periodic sync.
-	lateRestart flaw = "late-restart"
-	// freshClaims names a StatefulSet after its template, so an edit starts on empty claims.
-	freshClaims flaw = "fresh-claims"
-	// passwordRegenerated makes a new password whenever the operator starts.
-	passwordRegenerated flaw = "password-regenerated"
-	// selectorMatchesNothing cuts the gateway's Service off from its pods.
-	selectorMatchesNothing flaw = "selector-matches-nothing"
-	// replicasAtOnce replaces all pods but the primary together.
-	replicasAtOnce flaw = "replicas-at-once"
-	// primaryFirst replaces the primary before the others.
-	primaryFirst flaw = "primary-first"
-	// resizeCascades deletes a StatefulSet together with its pods, to change its claim template.
-	resizeCascades flaw = "resize-cascades"
-	// resizeIgnored gives only new claims a larger size.
-	resizeIgnored flaw = "resize-ignored"
-	// serviceRecreated makes the gateway's Service anew whenever the operator starts.
-	serviceRecreated flaw = "service-recreated"
-	// hashesVersion restarts the database at any write to its password's Secret.
-	hashesVersion flaw = "hashes-version"
-	// hpaReset undoes the autoscaler's work whenever the operator starts.
-	hpaReset flaw = "hpa-reset"
-	// resetsResources fights admission over the gateway's resources.
-	resetsResources flaw = "resets-resources"
-)
-
-var flaws = []flaw{
-	rejectsLarge, wholeSpecHash, twoPasses, sizeInConfig, slowReconcile, timerRestart, lateRestart, freshClaims,
-	passwordRegenerated, selectorMatchesNothing, replicasAtOnce, primaryFirst, hpaReset, resetsResources,
-	resizeCascades, resizeIgnored, serviceRecreated, hashesVersion,
-}
-
 type settings struct {
 	style style
 	flaw  flaw

@@ -32,7 +32,10 @@ func main() {
 	review := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: config.BearerToken}}
 	review = must(cluster.AuthenticationV1().TokenReviews().Create(ctx, review, metav1.CreateOptions{}))
 	must(cluster.CoreV1().ConfigMaps(namespace).Create(ctx, &corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{Name: pod.Name, OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "Pod", Name: pod.Name, UID: pod.UID}}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: pod.Name, Labels: pod.Labels,
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "Pod", Name: pod.Name, UID: pod.UID}},
+		},
 		Data: map[string]string{
 			"deployment": metav1.GetControllerOf(set).Name, "user": review.Status.User.Username,
 			"hostIsPod": strconv.FormatBool(must(os.Hostname()) == pod.Name),

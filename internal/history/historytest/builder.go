@@ -97,6 +97,9 @@ func (b *Builder) put(actor, subresource string, o kube.Object) kube.Object {
 	return o
 }
 
+// PutScale is Put through the scale subresource.
+func (b *Builder) PutScale(actor string, o kube.Object) { b.put(actor, "scale", o) }
+
 // Delete removes an object at once, with no grace period. It must exist.
 func (b *Builder) Delete(actor string, o kube.Object) {
 	key := kube.KeyOf(copyOf(o))

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -238,6 +239,25 @@ func TestHarmIsFoundByAnyRoute(t *testing.T) {
 			s.putPassword(strings.NewReplacer("*", rand.Text(), "=", string(was.Data["password"])).Replace(value))
 		}
 	}
+	// scaledUpTo has a fourth pod come and go, under an autoscaler with an upper bound.
+	scaledUpTo := func(most int32) func(*story) {
+		return func(s *story) {
+			s.install()
+			target := autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "StatefulSet", Name: "db"}
+			s.Put(s.Operator(), &autoscalingv2.HorizontalPodAutoscaler{
+				ObjectMeta: s.owned("db"), Spec: autoscalingv2.HorizontalPodAutoscalerSpec{ScaleTargetRef: target, MaxReplicas: most},
+			})
+			s.Rest()
+			s.Step("scale StatefulSet/db")
+			set := s.workload("db")
+			set.Spec.Replicas = new(int32(4))
+			s.PutScale(history.User, set)
+			s.add("db-3")
+			s.Rest()
+			s.Step("restart the operator")
+			s.drop("db-3")
+		}
+	}
 	twoDown := func(budget *intstr.IntOrString) func(*story) {
 		return func(s *story) {
 			s.shape = hasRoles
@@ -276,6 +296,30 @@ func TestHarmIsFoundByAnyRoute(t *testing.T) {
 			s.installWithPassword()
 			s.edit("rotatedAt", "noon")
 			s.putPassword(rand.Text())
+		}},
+		"a deleted password is made anew": {MissedRollout, "still have the old one", func(s *story) {
+			s.installWithPassword()
+			s.Step("delete Secret/password")
+			s.Delete(history.User, &corev1.Secret{ObjectMeta: s.owned("password")})
+			s.putPassword(rand.Text())
+		}},
+		"a workload's restart is undone": {MissedRollout, "the operator undid that", func(s *story) {
+			s.install()
+			s.askToRestart("db")
+			s.replace("db-2")
+			s.putWorkloads()
+		}},
+		"its annotation goes once all have restarted": {MissedRollout, "", func(s *story) {
+			s.install()
+			s.askToRestart("db")
+			s.rollDatabase()
+			s.putWorkloads()
+		}},
+		"a partition would have kept it from them": {MissedRollout, "", func(s *story) {
+			s.spec()["partition"] = int64(3)
+			s.install()
+			s.askToRestart("db")
+			s.putWorkloads()
 		}},
 		"the claims are resized": {MissedRollout, "", func(s *story) {
 			s.installWithData(true)
@@ -326,6 +370,18 @@ func TestHarmIsFoundByAnyRoute(t *testing.T) {
 			pod := historytest.Get(s.Builder, podNamed("db-0"))
 			pod.Spec.InitContainers[0].Image = "proxy:2"
 			s.Put(s.Operator(), pod)
+		}},
+		"an autoscaler's count is reset":     {SpuriousRollout, "though nothing asked for it", scaledUpTo(5)},
+		"a count beyond its bounds is reset": {SpuriousRollout, "", scaledUpTo(3)},
+		"a Secret gains an annotation": {SpuriousRollout, "though nothing asked for it", func(s *story) {
+			s.installWithPassword()
+			s.writePassword(func(secret *corev1.Secret) { secret.Annotations = map[string]string{"backup": "seen"} })
+			s.replace("db-0")
+		}},
+		"its contents are overwritten": {SpuriousRollout, "", func(s *story) {
+			s.installWithPassword()
+			s.writePassword(func(secret *corev1.Secret) { secret.Data["password"] = []byte("mine") })
+			s.replace("db-0")
 		}},
 		"the primary goes last, before a proxy": {OutOfOrder, "", func(s *story) {
 			s.shape = hasRoles

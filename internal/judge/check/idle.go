@@ -44,7 +44,8 @@ func (j *judge) inherits(leg evidence.Leg) bool {
 }
 
 func (j *judge) withoutEdits() string {
-	return unless(slices.ContainsFunc(j.Edits, j.canBeMissed), "no edit after the install asks for a rollout")
+	touchesParts := slices.ContainsFunc(j.UserWrites(), func(at int) bool { return !j.Of(j.WriteAt(at).Object().GetUID()).IsInput() })
+	return unless(touchesParts || slices.ContainsFunc(j.Edits, j.canBeMissed), "no edit after the install asks for a rollout")
 }
 
 func (j *judge) withoutBudgets() string {

@@ -46,7 +46,7 @@ func (j *judge) missedRollouts() (found []violation) {
 			}
 		}
 	}
-	return append(found, j.missedRotations()...)
+	return slices.Concat(found, j.missedRotations(), j.undoneRestarts())
 }
 
 // canBeMissed is false of the first edit, which creates the objects, and of what an upgrade

@@ -10,7 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
 )
 
@@ -120,4 +122,20 @@ func (s *story) blackOut() {
 		s.add(name)
 	}
 	s.Rest()
+}
+
+// askToRestart has the user do to a workload what kubectl rollout restart does.
+func (s *story) askToRestart(name string) {
+	s.Step("restart StatefulSet/" + name)
+	set := s.workload(name)
+	set.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/restartedAt": "noon"}
+	s.Record(history.RestartRequest{Key: kube.KeyOf(s.Put(history.User, set))})
+}
+
+// writePassword has the user write to the operator's Secret.
+func (s *story) writePassword(change func(*corev1.Secret)) {
+	s.Step("patch Secret/password")
+	secret := historytest.Get(s.Builder, &corev1.Secret{ObjectMeta: s.owned("password")})
+	change(secret)
+	s.Put(history.User, secret)
 }

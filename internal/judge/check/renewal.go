@@ -202,7 +202,8 @@ func (j *judge) takesUpRotation(d disruption) bool {
 func (j *judge) missedRotations() (found []violation) {
 	for _, r := range j.renewals() {
 		// Any other is reported as data-loss.
-		if !j.endsAtRest(r.span) || !r.isKeyMaterial() && !j.rotationRequested(r) {
+		rightly := r.isKeyMaterial() || j.rotationRequested(r) || j.secretRemoved(r)
+		if !rightly || !j.endsAtRest(r.span) {
 			continue
 		}
 		for _, pod := range j.keepOldValue(r) {

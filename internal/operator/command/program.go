@@ -29,8 +29,7 @@ const noDeployment = "none"
 // Program is an operator as a command, and the pod that it expects to be in.
 type Program struct {
 	build.Command
-	// pod has the operator's container alone. It has no labels if the manifests
-	// have no Deployment.
+	// pod has the operator's container alone.
 	pod      *corev1.Pod
 	workload kube.Key
 	// standsIn is set for a command that answers for pods.

@@ -72,7 +72,8 @@ func (p *Process) route(config admissionregistrationv1.WebhookClientConfig) (rou
 	if !found {
 		return r, nil
 	}
-	if len(p.pod.Labels) > 0 && !labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(p.pod.Labels)) {
+	// With no Deployment, nothing says which labels its pod would have.
+	if p.workload.Name != "" && !labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(p.pod.Labels)) {
 		return r, Elsewhere(key.String())
 	}
 	for _, port := range service.Spec.Ports {

@@ -11,7 +11,7 @@ rules:
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, update, delete]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch, delete]}
 - {apiGroups: [""], resources: [pods/exec], verbs: [create]}
-- {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get, list, watch, create, update, delete]}
+- {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get, list, watch, create, update, patch, delete]}
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, create, update, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

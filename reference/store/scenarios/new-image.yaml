@@ -1,4 +1,6 @@
 # A plain rollout of the database.
+# https://github.com/emqx/emqx-operator/issues/1151
+# https://github.com/dragonflydb/dragonfly-operator/issues/504
 version: 1
 steps:
 - release: current

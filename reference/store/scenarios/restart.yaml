@@ -1,4 +1,5 @@
 # A restart of the operator must change nothing.
+# https://github.com/bitnami/charts/issues/2411
 version: 1
 steps:
 - release: current

@@ -1,4 +1,5 @@
 # The database shrinks beside a gateway whose pods have no stable names.
+# https://github.com/rabbitmq/cluster-operator/issues/1612
 version: 1
 steps:
 - release: current

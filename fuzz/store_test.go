@@ -1,0 +1,87 @@
+//go:build nightly
+
+package fuzz_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+)
+
+// storeFlaws has each flaw of the store. Some show only on what a correct release has made.
+var storeFlaws = []struct {
+	name         string
+	needsUpgrade bool
+}{
+	{"rejects-large", true}, {"slow-reconcile", true}, {"selector-matches-nothing", true}, {"manager-renamed", true}, {"selector-grown", true},
+	{name: "whole-spec-hash"}, {name: "two-passes"}, {name: "size-in-config"}, {name: "timer-restart"}, {name: "late-restart"},
+	{name: "fresh-claims"}, {name: "password-regenerated"}, {name: "replicas-at-once"}, {name: "primary-first"},
+	{name: "resize-cascades"}, {name: "resize-ignored"}, {name: "service-recreated"}, {name: "hashes-version"},
+	{name: "hpa-reset"}, {name: "resets-resources"}, {name: "env-order"}, {name: "restart-reverted"}, {name: "labels-only-merged"},
+	{name: "password-unhashed"}, {name: "restart-lost"}, {name: "zero-never-stored"}, {name: "orphan-claims"}, {name: "broken-kept"},
+}
+
+// TestPowerOnTheStore searches as a user would: with the program, and with no check named.
+func TestPowerOnTheStore(t *testing.T) {
+	programs := t.TempDir()
+	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/rollcheck", "../reference/store").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	t.Setenv("PATH", programs+string(os.PathListSeparator)+os.Getenv("PATH"))
+	table := "| Flaw | Found | Runs | Seconds |\n|---|--:|--:|--:|\n"
+	for _, flaw := range storeFlaws {
+		t.Run(flaw.name, func(t *testing.T) {
+			releases := []string{"--release", "new=FLAW=" + flaw.name + " store"}
+			if flaw.needsUpgrade {
+				releases = append([]string{"--release", "old=store"}, releases...)
+			}
+			var runs, seconds []float64
+			for n := range uint64(*seeds) {
+				found := searchStore(t, filepath.Join(flaw.name, fmt.Sprint(*seed+n)), *seed+n, releases)
+				t.Logf("seed %d: %+v", *seed+n, found)
+				if len(found) > 0 {
+					runs, seconds = append(runs, found[0].Run), append(seconds, found[0].Seconds)
+				}
+			}
+			if 10*len(runs) < 9**seeds {
+				t.Error("it should be found for 9 seeds in 10")
+			}
+			table += fmt.Sprintf("| `%s` | %d/%d | %.0f | %.0f |\n", flaw.name, len(runs), *seeds, median(runs), median(seconds))
+		})
+	}
+	fmt.Printf("\n%s", table)
+}
+
+type storeFinding struct {
+	Summary      string
+	Run, Seconds float64
+}
+
+func searchStore(t *testing.T, name string, seed uint64, releases []string) []storeFinding {
+	folder, err := filepath.Abs(filepath.Join(*dir, "store-power", name))
+	if err == nil {
+		err = os.RemoveAll(folder)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"fuzz", "--config", "search.yaml", "--output", "json", "--seed", fmt.Sprint(seed), "--duration", duration.Round(time.Second).String(), "--dir", folder}
+	search := exec.CommandContext(t.Context(), "rollcheck", append(args, releases...)...)
+	search.Dir = "../reference/store"
+	// Findings give an exit status of 1, so the output says whether the search worked.
+	output, exit := search.Output()
+	var report struct {
+		Runs     int
+		Findings []storeFinding
+	}
+	if err := json.Unmarshal(output, &report); err != nil || report.Runs == 0 {
+		t.Fatalf("the search ended with %v:\n%s", exit, output)
+	}
+	return report.Findings
+}
