@@ -36,6 +36,7 @@ func finalizerHoldsMinimum(op *operator) {
 		return pod
 	}
 	op.podReconciler = func(ctx context.Context, set *v1alpha1.GroupSet, pod *corev1.Pod) (ctrl.Result, error) {
+		patch := unlessChanged(pod)
 		if pod.DeletionTimestamp == nil || !controllerutil.RemoveFinalizer(pod, finalizer) {
 			return ctrl.Result{}, nil
 		}
@@ -46,7 +47,7 @@ func finalizerHoldsMinimum(op *operator) {
 				return ctrl.Result{RequeueAfter: 15 * time.Second}, nil
 			}
 		}
-		return ctrl.Result{}, client.IgnoreNotFound(op.mgr.GetClient().Update(ctx, pod))
+		return ctrl.Result{}, client.IgnoreNotFound(op.mgr.GetClient().Patch(ctx, pod, patch))
 	}
 }
 
@@ -108,4 +109,9 @@ func stuckBehindUnready(op *operator) {
 		}
 		return plan
 	}
+}
+
+// unlessChanged is a patch that conflicts as an update would. The operator's role allows no update.
+func unlessChanged(pod *corev1.Pod) client.Patch {
+	return client.MergeFromWithOptions(pod.DeepCopy(), client.MergeFromWithOptimisticLock{})
 }

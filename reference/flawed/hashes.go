@@ -98,8 +98,9 @@ func editLostInRestamp(op *operator) {
 		if err != nil {
 			return ctrl.Result{}, fmt.Errorf("restamping %s: %w", pod.Name, err)
 		}
+		patch := unlessChanged(pod)
 		pod.Labels[v1alpha1.RevisionLabel] = hash
-		return ctrl.Result{}, client.IgnoreNotFound(op.mgr.GetClient().Update(ctx, pod))
+		return ctrl.Result{}, client.IgnoreNotFound(op.mgr.GetClient().Patch(ctx, pod, patch))
 	}
 	op.Plan = func(s *controller.State) controller.Plan {
 		for _, g := range s.Groups {
