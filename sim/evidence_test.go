@@ -93,7 +93,7 @@ func TestAnObjectStalledAtItsFirstPodIsNotTested(t *testing.T) {
 
 func TestPendingPodsDoNotMakeAnUpgradeOfJobsPass(t *testing.T) {
 	const pending = `---
-{apiVersion: v1, kind: Pod, metadata: {name: waits}, spec: {nodeSelector: {pool: absent}, containers: [{name: app, image: app}]}}`
+{apiVersion: v1, kind: Pod, metadata: {name: waits}, spec: {schedulingGates: [{name: later}], containers: [{name: app, image: app}]}}`
 	sample := strings.Replace(appSample, "replicas: 3, ", "", 1) + pending
 	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, sample, releases(runsJobs("-a"), runsJobs("-b"))), sim.Findings, "1 of 1")
 	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, sample, releases(runsJobs("-a"), runsJobs("-a"))), sim.Inconclusive, "Pod default/waits was not tested")

@@ -178,7 +178,7 @@ func TestEveryFieldIsChangedAndThenRemoved(t *testing.T) {
 			}
 		}
 	}
-	for _, path := range []string{"/spec/config/cache", "/spec/gateway/env/POOL", "/spec/gateway/podLabels/team", "/spec/gateway/port"} {
+	for _, path := range []string{"/spec/config/cache", "/spec/gateway/env/POOL", "/spec/gateway/podLabels/team", "/spec/gateway/maxReplicas"} {
 		changed := slices.Contains(edits, "add "+path) || slices.Contains(edits, "replace "+path)
 		if !changed || !slices.Contains(edits, "remove "+path) {
 			t.Errorf("%s is not changed and removed: %q", path, edits)
