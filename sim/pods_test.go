@@ -17,7 +17,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/httpstream"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
@@ -74,7 +73,7 @@ func (a asker) forward(webSocket bool) (string, error) {
 		return "", err
 	}
 	defer conn.Close()
-	var data httpstream.Stream
+	var data io.ReadWriter
 	for _, kind := range []string{corev1.StreamTypeError, corev1.StreamTypeData} {
 		headers := http.Header{}
 		headers.Set(corev1.StreamType, kind)

@@ -20,15 +20,16 @@ func addChainHelmFlags(flags *pflag.FlagSet, chain *engine.Chain) {
 	flags.StringArrayVar(&chain.FromHelm.Values, "from-helm-values", nil, "more values for the old release, in `FILE`; repeats")
 	flags.StringArrayVar(&chain.FromHelm.Set, "from-helm-set", nil, "one more value for the old release, as `KEY=VALUE`; repeats")
 	chain.ToHelm = map[int]config.Helm{}
-	add := func(more config.Helm) error {
+	add := func(more config.Helm) {
 		i := max(len(chain.To)-1, 0)
 		chain.ToHelm[i] = chain.ToHelm[i].Then(more)
-		return nil
 	}
 	flags.Func("to-helm-values", "more values in `FILE`, for the --to before it; repeats", func(file string) error {
-		return add(config.Helm{Values: []string{file}})
+		add(config.Helm{Values: []string{file}})
+		return nil
 	})
 	flags.Func("to-helm-set", "one more value as `KEY=VALUE`, for the --to before it; repeats", func(setting string) error {
-		return add(config.Helm{Set: []string{setting}})
+		add(config.Helm{Set: []string{setting}})
+		return nil
 	})
 }
