@@ -100,7 +100,9 @@ func (j *judge) movements(d disruption, shown *history.Event) (moved []movement)
 	}
 	previous := map[[2]string]*timeline.Life{}
 	for _, life := range j.Lives {
-		if life.Root != d.pod.Root || life.IsPod() || life.Key.Kind == "Secret" || life.Created > d.at || leftOut.Has(life.Key) {
+		// Endpoints follow the pods, and so explain nothing.
+		mayExplain := !slices.Contains([]string{"Pod", "Secret", "Endpoints", "EndpointSlice"}, life.Key.Kind)
+		if life.Root != d.pod.Root || !mayExplain || life.Created > d.at || leftOut.Has(life.Key) {
 			continue
 		}
 		m, before := movement{Object: life.Key}, life

@@ -131,7 +131,10 @@ func Judge(h history.History, config Config) Report {
 		r.UnusedWaivers = nil
 	}
 	r.Doubts, r.Excused, r.Podless = j.doubts, j.excused, j.podless()
-	r.NotChecked = slices.Concat(j.undeclared, j.notSet, j.cannotTell)
+	for _, o := range j.undeclared {
+		r.NotChecked = append(r.NotChecked, o.String())
+	}
+	r.NotChecked = slices.Concat(r.NotChecked, j.notSet, j.cannotTell)
 	r.Notes = slices.Concat(j.assumptions(), j.notes)
 	r.NotSet, r.CannotTell = j.notSet, j.cannotTell
 	r.Pods, r.Disruptions = len(j.Pods), len(j.disruptions())

@@ -28,7 +28,7 @@ type denied struct {
 func (j *judge) forbiddenRequests() (found []violation) {
 	for _, leg := range j.legs {
 		if leg.Release != "" && !j.heldToRoles(leg) {
-			j.undeclared = appendNew(j.undeclared, Forbidden+": the install manifests give the operator no role")
+			j.omit(Forbidden, "the install manifests give the operator no role")
 		}
 		var needed []denied
 		for _, d := range j.denials(leg) {

@@ -28,7 +28,8 @@ type judge struct {
 	legs []evidence.Leg
 
 	// These go to the Report.
-	doubts, undeclared, notSet, cannotTell, excused, notes []string
+	doubts, notSet, cannotTell, excused, notes []string
+	undeclared                                 []omission
 	// found has what the checks have found so far, and heldBack what silent pods explain.
 	found, heldBack []violation
 
@@ -118,13 +119,6 @@ func appendNew(lines []string, line string) []string {
 
 func (j *judge) doubt(format string, args ...any) {
 	j.doubts = appendNew(j.doubts, fmt.Sprintf(format, args...))
-}
-
-// lacksDeclaration notes that a check is left out for a top-level object.
-func (j *judge) lacksDeclaration(check string, root kube.Key, why string) {
-	if root.Kind != "" {
-		j.undeclared = appendNew(j.undeclared, checkFor(check, root)+": "+why)
-	}
 }
 
 // twin is empty once any twin has failed.

@@ -19,6 +19,8 @@ import (
 type Finder struct {
 	// stated has the declared paths, and then the scale subresource's.
 	stated []string
+	// offered is a field at the top of the spec that is named as a count, if the CRD has one.
+	offered string
 }
 
 // For returns the finder for a kind. The definition is nil if the kind is built in.
@@ -26,6 +28,14 @@ func For(d declare.Declaration, definition *apiextensionsv1.CustomResourceDefini
 	f := Finder{stated: d.Replicas.Paths()}
 	if definition != nil && definition.Subresources != nil && definition.Subresources.Scale != nil {
 		f.stated = append(f.stated, definition.Subresources.Scale.SpecReplicasPath)
+	}
+	if definition != nil && definition.Schema != nil && definition.Schema.OpenAPIV3Schema != nil {
+		fields := definition.Schema.OpenAPIV3Schema.Properties["spec"].Properties
+		for _, name := range []string{"replicaCount", "instances", "replicas"} {
+			if fields[name].Type == "integer" {
+				f.offered = name
+			}
+		}
 	}
 	return f
 }
@@ -41,6 +51,10 @@ type Count struct {
 func (f Finder) Main(object tree.Map, installed []int) (Count, bool) {
 	if stated := f.statedIn(object); len(stated) > 0 {
 		return stated[0], true
+	}
+	// An operator takes its own default for a count that is left out.
+	if f.offered != "" && tree.Get(object, "spec", f.offered) == nil && len(installed) == 1 {
+		return Count{tree.Path{"spec", f.offered}, int64(installed[0])}, true
 	}
 	numbers := numbersIn(object)
 	shown := func(c Count) bool { return slices.Contains(installed, int(c.N)) }

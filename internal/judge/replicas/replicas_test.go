@@ -67,3 +67,16 @@ func TestTheSizeOfAGroupIsNoCount(t *testing.T) {
 		t.Error("the only number that adds pods is their count")
 	}
 }
+
+func TestACountThatIsLeftOutIsWhatItsOneWorkloadHas(t *testing.T) {
+	type schemas = map[string]apiextensionsv1.JSONSchemaProps
+	root := &apiextensionsv1.JSONSchemaProps{Properties: schemas{"spec": {Properties: schemas{"replicas": {Type: "integer"}}}}}
+	finder := For(declare.Declaration{}, &apiextensionsv1.CustomResourceDefinitionVersion{Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}})
+	object := tree.Map{"spec": tree.Map{}}
+	if count, _ := finder.Main(object, []int{3}); count.Path.String() != ".spec.replicas" || count.N != 3 {
+		t.Errorf("got %v", count)
+	}
+	if count, found := finder.Main(object, []int{3, 1}); found {
+		t.Errorf("it could be either workload's, yet got %v", count)
+	}
+}

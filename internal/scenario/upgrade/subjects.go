@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -55,9 +56,19 @@ func (v view) isUnowned(root kube.Key) bool {
 	return len(lives) == 0 || lives[0].Creator != history.User
 }
 
-// originals are the subjects that the run began with.
+// originals are the subjects that the run began with, but for variants that did not come up.
 func (v view) originals() []*timeline.Life {
-	return slices.DeleteFunc(v.subjects(), func(life *timeline.Life) bool { return life.Created > v.installed })
+	return slices.DeleteFunc(v.subjects(), func(life *timeline.Life) bool { return life.Created > v.installed || v.isFailedVariant(life.Key) })
+}
+
+// isFailedVariant tells whether a richer variant got fewer ready pods than its sample.
+func (v view) isFailedVariant(key kube.Key) bool {
+	ready := func(root kube.Key) int {
+		return len(slices.DeleteFunc(v.Running(root, v.installed), func(pod *timeline.Life) bool { return !history.Available(pod.Pod(v.installed)) }))
+	}
+	sample := key
+	sample.Name = strings.TrimSuffix(key.Name, richSuffix)
+	return v.IsInvented(key) && ready(key) < ready(sample)
 }
 
 // lastComplaint quotes the last error that the operator logged.
