@@ -207,6 +207,22 @@ func (j *judge) oneGroup(b blackout) bool {
 
 func (j *judge) hasGroupAt(g group, at int) bool { return len(timeline.Running(j.groups()[g], at)) > 0 }
 
+// workloadRenamed is for a workload that gives way to one with a name that the user has just
+// written, as when a rack is renamed. They have asked for the old one to go.
+func (j *judge) workloadRenamed(d disruption) bool {
+	s := j.spanOf(d.at)
+	if j.hasPodsAt(d.pod.Root, d.pod.Workload, s.to) && j.endsAtRest(s) {
+		return false
+	}
+	edits := j.editsIn(span{s.from, d.at})
+	return slices.ContainsFunc(j.Lives, func(other *timeline.Life) bool {
+		isNewSibling := other.Root == d.pod.Root && other.Key.GroupKind == d.pod.Workload.GroupKind && s.has(other.Created)
+		return isNewSibling && renames(edits, d.pod.Workload.Name, other.Key.Name)
+	})
+}
+
+func (j *judge) givesWay(b blackout) bool { return j.workloadRenamed(b.disruption) }
+
 func (j *judge) partlyBroken(b blackout) bool { return j.brokePodsOf(b.pod.Root, span{b.from, b.at}) }
 
 var replicasField = regexp.MustCompile(`(?i)\.(\w*replicas|replicaCount|instances)$`)

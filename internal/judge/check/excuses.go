@@ -74,6 +74,7 @@ var resizeExcuses = table[smallClaim]{MissedRollout, []excuse[smallClaim]{
 var blackoutExcuses = table[blackout]{Unavailable, []excuse[blackout]{
 	{name: "strategy", applies: (*judge).strategyAllows},
 	{name: "one-group", applies: (*judge).oneGroup},
+	{name: "workload-renamed", applies: (*judge).givesWay},
 	{name: "partly-broken", applies: (*judge).partlyBroken,
 		cannotTell: "you broke some of its pods, and no declared budget says what a repair may cost"},
 	{name: "may-be-gang", applies: (*judge).mayBeGang,

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -58,6 +59,18 @@ var harmCases = map[string]map[string]excuseCase{
 			s.install()
 			s.edit("image", "db:2")
 			s.blackOut()
+		},
+		"workload-renamed": func(s *story, miss bool) {
+			s.install()
+			s.edit(either(miss, "rackName", "flavour"), "east")
+			s.Put(s.Operator(), &appsv1.StatefulSet{ObjectMeta: s.owned("east")})
+			for _, name := range []string{"db-0", "db-1", "db-2"} {
+				s.drop(name)
+			}
+			for _, name := range []string{"east-0", "east-1", "east-2"} {
+				s.add(name)
+			}
+			s.Rest()
 		},
 		"one-group": func(s *story, miss bool) {
 			s.paired = true

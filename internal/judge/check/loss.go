@@ -189,17 +189,20 @@ var nameField = regexp.MustCompile(`(?i)(name|prefix|suffix)$`)
 
 // claimRenamed is for a part of the object to which the user has given another name.
 func (j *judge) claimRenamed(l lostClaim) bool {
-	if l.fresh == nil {
-		return false
+	return l.fresh != nil && renames(j.editsSinceClaim(l), l.claim.Key.Name, l.fresh.Key.Name)
+}
+
+// renames tells whether one name has a part that another lacks, and that some edit wrote as a
+// name or as a new key.
+func renames(edits []*timeline.Edit, before, after string) bool {
+	isNew := func(part string) bool {
+		in := func(name string) bool { return strings.Contains("-"+name+"-", "-"+part+"-") }
+		return part != "" && in(after) && !in(before)
 	}
-	isNewIn := func(name string) bool {
-		in := func(claim *timeline.Life) bool { return strings.Contains("-"+claim.Key.Name+"-", "-"+name+"-") }
-		return name != "" && in(l.fresh) && !in(l.claim)
-	}
-	return slices.ContainsFunc(j.editsSinceClaim(l), func(e *timeline.Edit) bool {
+	return slices.ContainsFunc(edits, func(e *timeline.Edit) bool {
 		return slices.ContainsFunc(e.Changes, func(c fieldpath.Change) bool {
 			keys := strings.FieldsFunc(c.Path, func(r rune) bool { return strings.ContainsRune(".[]", r) })
-			return nameField.MatchString(c.Path) && isNewIn(c.New.Text) || !c.Old.Set && slices.ContainsFunc(keys, isNewIn)
+			return nameField.MatchString(c.Path) && isNew(c.New.Text) || !c.Old.Set && slices.ContainsFunc(keys, isNew)
 		})
 	})
 }

@@ -33,7 +33,7 @@ type staleField struct {
 // an old pod may lack what a newer release adds, and nobody has asked for that.
 func (j *judge) missedRollouts() (found []violation) {
 	for _, rest := range j.Rests {
-		if !slices.ContainsFunc(j.EditsUpTo(rest), j.canBeMissed) {
+		if !slices.ContainsFunc(j.editsToWeigh(rest), j.canBeMissed) {
 			continue
 		}
 		for _, root := range j.Roots() {
@@ -71,7 +71,7 @@ func (j *judge) missedBy(pod *timeline.Life, rest int) (found []violation) {
 	}
 	// The latest edit of a field is the one to blame, so they are taken backwards.
 	blamed, counted := sets.New[string](), sets.New[string]()
-	for _, e := range slices.Backward(j.EditsUpTo(rest)) {
+	for _, e := range slices.Backward(j.editsToWeigh(rest)) {
 		if len(e.Changes) > 0 && onlyChanges(e, timeline.IsMark) {
 			// An operator may copy annotations to the pods that it makes, and leave older ones be.
 			continue

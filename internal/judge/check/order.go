@@ -35,13 +35,17 @@ func (j *judge) overtakings() (found []violation) {
 			j.notSet = appendNew(j.notSet, fmt.Sprintf("%s: no pod of %s matches %s", checkFor(OutOfOrder, root), root.Name, declared))
 		}
 		for _, d := range j.disruptions() {
-			if before := d.pod.Pod(d.at - 1); d.pod.Root == root && matches(last, before) && history.Available(before) && !j.unwanted(d) {
+			before := d.pod.Pod(d.at - 1)
+			if d.pod.Root == root && matches(last, before) && history.Available(before) && j.comesBack(d) {
 				found = append(found, j.overtaken(d, last)...)
 			}
 		}
 	}
 	return found
 }
+
+// comesBack tells a restart from a removal, which has no place in the order.
+func (j *judge) comesBack(d disruption) bool { return !j.unwanted(d) && !j.workloadRenamed(d) }
 
 func matches(selector labels.Selector, o kube.Object) bool {
 	return selector.Matches(labels.Set(o.GetLabels()))
@@ -56,7 +60,7 @@ func (j *judge) overtaken(d disruption, last labels.Selector) []violation {
 		}
 		peer := later.pod.Pod(d.at)
 		hasRole := later.pod.Workload == d.pod.Workload || hasKeysOf(last, peer)
-		if hasRole && !matches(last, peer) && !j.unwanted(later) && !overtakingExcuses.excused(j, d.pod.Root, overtaking{d, later}) {
+		if hasRole && !matches(last, peer) && j.comesBack(later) && !overtakingExcuses.excused(j, d.pod.Root, overtaking{d, later}) {
 			waiting = appendNew(waiting, later.pod.Key.Name)
 		}
 	}

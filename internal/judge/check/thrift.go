@@ -5,6 +5,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
+	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
 
@@ -64,4 +65,13 @@ func (j *judge) twinsOfGroup(g group, from, to int) (twins []*twin.Twin) {
 		twins = append(twins, j.twin(j.SettingAt(to), inputs))
 	}
 	return twins
+}
+
+// editsToWeigh returns those that a pod may lack at a rest. An upgrade lets each of its edits
+// settle, so one that was missed shows at the very next rest.
+func (j *judge) editsToWeigh(rest int) []*timeline.Edit {
+	if j.Upgrade {
+		return j.editsIn(span{j.LastRest(rest), rest})
+	}
+	return j.EditsUpTo(rest)
 }

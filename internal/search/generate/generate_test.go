@@ -186,6 +186,18 @@ func TestEveryFieldIsChangedAndThenRemoved(t *testing.T) {
 	}
 }
 
+func TestASecretThatIsWrittenAsTextIsEditedAsItIsStored(t *testing.T) {
+	s, err := New(Config{Releases: []Release{{"store", read("store/install")}}, Samples: read("store/samples/shop.yaml")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stops := s.Tour(Tried{})
+	text := string(stops[slices.IndexFunc(stops, func(stop Stop) bool { return stop.Feature == "config" })].Drafts[0].YAML(""))
+	if strings.Contains(text, "stringData") || !strings.Contains(text, encoded("first-key\n")) {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
 func TestClaimSizesAreFoundByTheirNames(t *testing.T) {
 	o := tree.Map{"spec": tree.Map{
 		"size": int64(3), "cache": tree.Map{"size": "1Gi"}, "storage": tree.Map{"sizeGi": int64(2), "class": "fast"},

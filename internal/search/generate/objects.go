@@ -31,6 +31,23 @@ func newObject(apiVersion, kind, namespace, name string, fields tree.Map) tree.M
 
 func encoded(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
+// asStored moves a Secret's stringData into its data, as the API server does. A patch of the
+// former would find nothing there.
+func asStored(o tree.Map) tree.Map {
+	if typeOf(o) != (typeName{"v1", "Secret"}) {
+		return o
+	}
+	for key, value := range tree.As[tree.Map](o, "stringData") {
+		text, ok := value.(string)
+		if !ok {
+			return o // The API server will say what is wrong with it.
+		}
+		tree.Set(o, tree.Path{"data", key}, encoded(text))
+	}
+	delete(o, "stringData")
+	return o
+}
+
 // useConfig has a pod read a ConfigMap or a Secret, in one of the four ways.
 func (s *story) useConfig(o tree.Map) {
 	specs := podSpecs(o)
@@ -85,17 +102,13 @@ func (s *story) editConfig() {
 		return
 	}
 	s.change(choice.Of(s.Stream, sources...), func(s *story, o tree.Map) {
-		field := "data"
-		if o[field] == nil {
-			field = "stringData"
-		}
-		entries := tree.As[tree.Map](o, field)
+		entries := tree.As[tree.Map](o, "data")
 		if len(entries) == 0 {
 			return
 		}
 		key := choice.Of(s.Stream, tree.Keys(entries)...)
 		text := tree.As[string](entries, key)
-		if plain, err := base64.StdEncoding.DecodeString(text); err == nil && o["kind"] == "Secret" && field == "data" {
+		if plain, err := base64.StdEncoding.DecodeString(text); err == nil && o["kind"] == "Secret" {
 			entries[key] = encoded(string(plain) + "\n")
 		} else {
 			entries[key] = text + "\n"

@@ -106,7 +106,7 @@ func New(c Config) (*Space, error) {
 		if err := c.Index.UnknownField(sample, s.newest().kinds[typeOf(sample.Object)].schema); err != nil {
 			return nil, err
 		}
-		s.addSample(tree.Clone(sample.Object))
+		s.addSample(asStored(tree.Clone(sample.Object)))
 	}
 	if len(s.sampleSubjects()) == 0 {
 		return nil, errors.New("there is nothing to edit: give a sample that has a pod template, or whose CRD is among the install manifests")
