@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -114,5 +115,24 @@ func TestWaivers(t *testing.T) {
 				t.Errorf("got %q, waived %q, unused %v", summaries(r.Findings), summaries(r.Waived), r.UnusedWaivers)
 			}
 		})
+	}
+}
+
+func TestADiffLeavesOutWhatALaterReleaseWritesToTheNewPod(t *testing.T) {
+	s := newStory()
+	s.Only, s.Sampling = []string{SpuriousRollout}, true
+	s.install()
+	s.Release("v2")
+	s.replace("db-0", func(pod *corev1.Pod) { pod.Spec.Containers[0].Args = []string{"--new"} })
+	s.Rest()
+	s.Release("v1")
+	pod := historytest.Get(s.Builder, podNamed("db-0"))
+	pod.Labels = map[string]string{"seen-by": "v1"}
+	s.Put(s.Operator(), pod)
+	s.Rest()
+	r := s.judge()
+	wantFinding(t, r, "they really changed")
+	if diff := r.Findings[0].Diff; len(diff) != 1 || !strings.Contains(diff[0].Path, "args") {
+		t.Errorf("got %v", diff)
 	}
 }

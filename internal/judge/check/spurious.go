@@ -93,7 +93,10 @@ func partition[T any](items []T, is func(T) bool) (yes, no []T) {
 
 // successor returns the pod that took the disrupted one's place, or nil.
 func (j *judge) successor(d disruption, old *effective.Pod) *effective.Pod {
-	view := func(pod *timeline.Life) *effective.Pod { return j.view(pod, pod.Doomed-1, pod.Created) }
+	// What is written to it after the next rest, as by a rollback, is no part of this change.
+	view := func(pod *timeline.Life) *effective.Pod {
+		return j.view(pod, min(pod.Doomed-1, j.spanOf(max(pod.Created, d.at)).to), pod.Created)
+	}
 	if d.pod.Doomed != d.at {
 		return j.view(d.pod, d.at, d.at)
 	}
