@@ -9,7 +9,8 @@ import (
 )
 
 // On a real control plane, this upgrade restarts nothing, and its rollback
-// restarts the pods of objects that were made under v0.10.0.
+// restarts the pods of objects that were made under v0.10.0. The richer variant is edited there,
+// which gives it a new revision too.
 func TestUpgradeAndRollback(t *testing.T) {
 	options := sim.Options{Progress: t.Output(), Releases: []*sim.Release{
 		{Name: "v0.7.0", Command: "sigs.k8s.io/lws/cmd@v0.7.0"},
@@ -34,6 +35,7 @@ func TestUpgradeAndRollback(t *testing.T) {
 		}
 	}
 	if want := map[string]int{
+		"v0.10.0 to v0.7.0: LeaderWorkerSet default/demo-rich":   6,
 		"v0.10.0 to v0.7.0: LeaderWorkerSet default/demo-2":      6,
 		"v0.10.0 to v0.7.0: LeaderWorkerSet default/demo-rich-2": 6,
 	}; !maps.Equal(restarted, want) {

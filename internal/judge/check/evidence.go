@@ -83,7 +83,13 @@ func (j *judge) doubtUntested(legs []Leg) {
 		}
 	}
 	for _, g := range gaps {
-		j.doubtObject(g.root, strings.Join(releases[g], " or "), g.why, g.remedy)
+		// A copy or a variant that lacks what its sample does has nothing to add.
+		repeats := j.IsInvented(g.root) && slices.ContainsFunc(gaps, func(sample gap) bool {
+			return sample.why == g.why && sample.root.GroupKind == g.root.GroupKind && !j.IsInvented(sample.root)
+		})
+		if !repeats {
+			j.doubtObject(g.root, strings.Join(releases[g], " or "), g.why, g.remedy)
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
 
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/base/tree"
@@ -195,6 +196,22 @@ func TestASecretThatIsWrittenAsTextIsEditedAsItIsStored(t *testing.T) {
 	text := string(stops[slices.IndexFunc(stops, func(stop Stop) bool { return stop.Feature == "config" })].Drafts[0].YAML(""))
 	if strings.Contains(text, "stringData") || !strings.Contains(text, encoded("first-key\n")) {
 		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestALastingClaimIsChosenOverAnEphemeralOne(t *testing.T) {
+	space, err := New(inputs())
+	if err != nil {
+		t.Fatal(err)
+	}
+	const claim = "{type: object, properties: {accessModes: {type: array, items: {type: string}}, resources: {type: object}, storageClassName: {type: string}}}"
+	var storage schema
+	if err := yaml.Unmarshal([]byte("{type: object, properties: {ephemeral: "+claim+", template: "+claim+"}}"), &storage); err != nil {
+		t.Fatal(err)
+	}
+	got := space.newStory(choice.FromSeed(0)).withClaim("storage", &storage, 0)
+	if tree.Get(got, "ephemeral") != nil || tree.Get(got, "template") == nil {
+		t.Errorf("got %v", got)
 	}
 }
 

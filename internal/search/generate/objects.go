@@ -132,6 +132,9 @@ func (s *story) withClaim(name string, of *schema, depth int) any {
 	switch {
 	case of == nil || depth > deepest || hasFields(of, "emptyDir", "hostPath") || hasFields(of, "containers"):
 		return nil
+	case name == "ephemeral":
+		// Such a claim goes with its pod, so it keeps no data and is never resized.
+		return nil
 	case isClaimSpec(of):
 		return s.value(name, of, deepest)
 	case of.Type == "array":
