@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
@@ -134,5 +135,28 @@ func TestADiffLeavesOutWhatALaterReleaseWritesToTheNewPod(t *testing.T) {
 	wantFinding(t, r, "they really changed")
 	if diff := r.Findings[0].Diff; len(diff) != 1 || !strings.Contains(diff[0].Path, "args") {
 		t.Errorf("got %v", diff)
+	}
+}
+
+func TestAClaimThatSelectsNoVolumeKeepsItsGroupFromStarting(t *testing.T) {
+	for field, findings := range map[string]int{"selector": 0, "tuning": 1} {
+		s := newStory()
+		s.Only, s.Sampling = []string{SpuriousRollout}, true
+		s.spec()[field] = "mine"
+		s.shape = func(spec tree.Map, pod *corev1.Pod) {
+			keepsData(spec, pod)
+			if len(pod.Spec.Volumes) > 0 {
+				pod.Spec.NodeName, pod.Spec.SchedulerName, pod.Status = "", corev1.DefaultSchedulerName, corev1.PodStatus{Phase: corev1.PodPending}
+			}
+		}
+		claim := claimNamed("data-db-0")
+		claim.Spec.Selector = &metav1.LabelSelector{}
+		s.Put(s.Operator(), claim)
+		s.install()
+		s.edit("other", "fast")
+		s.replace("db-0")
+		if r := s.judge(); len(r.Findings) != findings {
+			t.Errorf("with the user's %s, want %d findings, got %q", field, findings, summaries(r.Findings))
+		}
 	}
 }

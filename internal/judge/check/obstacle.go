@@ -46,6 +46,8 @@ func (j *judge) statedObstacle(pod *corev1.Pod, root kube.Key, at int) obstacle 
 	}
 	message, unplaced := unschedulable(pod)
 	switch {
+	case j.selectsNoVolume(pod, at):
+		return impossiblePlacement
 	case unplaced && !strings.Contains(message, "not found"):
 		return j.placementObstacle(pod, message, root, at)
 	case slices.ContainsFunc(badImages(pod), j.written().choseImage):
