@@ -1,12 +1,12 @@
 package check
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
@@ -142,21 +142,38 @@ func TestAClaimThatSelectsNoVolumeKeepsItsGroupFromStarting(t *testing.T) {
 	for field, findings := range map[string]int{"selector": 0, "tuning": 1} {
 		s := newStory()
 		s.Only, s.Sampling = []string{SpuriousRollout}, true
-		s.spec()[field] = "mine"
+		s.spec()["claim"] = tree.Map{field: tree.Map{}, "resources": tree.Map{"requests": tree.Map{"storage": "1Gi"}}}
 		s.shape = func(spec tree.Map, pod *corev1.Pod) {
 			keepsData(spec, pod)
 			if len(pod.Spec.Volumes) > 0 {
 				pod.Spec.NodeName, pod.Spec.SchedulerName, pod.Status = "", corev1.DefaultSchedulerName, corev1.PodStatus{Phase: corev1.PodPending}
 			}
 		}
-		claim := claimNamed("data-db-0")
-		claim.Spec.Selector = &metav1.LabelSelector{}
-		s.Put(s.Operator(), claim)
 		s.install()
 		s.edit("other", "fast")
 		s.replace("db-0")
 		if r := s.judge(); len(r.Findings) != findings {
 			t.Errorf("with the user's %s, want %d findings, got %q", field, findings, summaries(r.Findings))
+		}
+	}
+}
+
+func TestOnlyAStuckTwinNeedNotRefuseTheUsersValueToo(t *testing.T) {
+	for stuck, findings := range map[bool]int{true: 0, false: 1} {
+		s := newStory()
+		s.Only, s.Sampling = []string{Unsettled}, true
+		s.spec()["label"] = "not valid"
+		if stuck {
+			s.inTwin = func(s *story) {
+				s.fail("db-0")
+				s.Rest()
+			}
+		}
+		s.install()
+		s.refuse(http.StatusUnprocessableEntity, invalidLabel("not valid"))
+		s.Rest()
+		if r := s.judge(); len(r.Findings) != findings {
+			t.Errorf("stuck: %t; want %d findings, got %q", stuck, findings, summaries(r.Findings))
 		}
 	}
 }

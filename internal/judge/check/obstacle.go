@@ -11,6 +11,7 @@ import (
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/effective"
@@ -46,7 +47,7 @@ func (j *judge) statedObstacle(pod *corev1.Pod, root kube.Key, at int) obstacle 
 	}
 	message, unplaced := unschedulable(pod)
 	switch {
-	case j.selectsNoVolume(pod, at):
+	case pod.Spec.NodeName == "" && len(effective.ClaimKeys(pod)) > 0 && j.asksForChosenVolume(root, at):
 		return impossiblePlacement
 	case unplaced && !strings.Contains(message, "not found"):
 		return j.placementObstacle(pod, message, root, at)
@@ -184,6 +185,20 @@ func (j *judge) selectsNoVolume(pod *corev1.Pod, at int) bool {
 	return slices.ContainsFunc(j.claimsOf(pod, at), func(claim *corev1.PersistentVolumeClaim) bool {
 		return claim.Spec.Selector != nil && claim.Spec.VolumeName == ""
 	})
+}
+
+// asksForChosenVolume tells whether an object has a claim template with a selector. A fresh
+// install has no volume for that, whatever the claims that exist were made from.
+func (j *judge) asksForChosenVolume(root kube.Key, at int) (asks bool) {
+	if input := j.InputsAt(at).Get(root); input != nil {
+		tree.Walk(input.Object, func(_ tree.Path, value any) bool {
+			if tree.Get(value, "selector") != nil && tree.Get(value, "resources", "requests", "storage") != nil {
+				asks = true
+			}
+			return !asks
+		})
+	}
+	return asks
 }
 
 // volumesApart tells whether a claim of the user's has put one of a pod's volumes

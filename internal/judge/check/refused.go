@@ -104,7 +104,13 @@ func (j *judge) invalidAnyway(r retriedRefusal) bool {
 	if !history.IsOperator(r.Actor) {
 		return true
 	}
-	return slices.ContainsFunc(j.twinAt(r.rest).Invalid, func(o kube.Refusal) bool { return o.Key.GroupKind == r.Key.GroupKind })
+	fresh := j.twinAt(r.rest)
+	// One that is stuck may not get as far as this object, and a new one has nothing stored.
+	stuck := slices.ContainsFunc(j.Roots(), func(root kube.Key) bool { return fresh.Under(root).Len() > 0 && !fresh.Under(root).Up() })
+	if stuck && r.Verb == kube.Create {
+		return true
+	}
+	return slices.ContainsFunc(fresh.Invalid, func(o kube.Refusal) bool { return o.Key.GroupKind == r.Key.GroupKind })
 }
 
 // refusedRoutinely is for not found, conflict and too many requests. An operator may
