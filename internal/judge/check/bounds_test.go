@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
 )
@@ -174,6 +176,28 @@ func TestOnlyAStuckTwinNeedNotRefuseTheUsersValueToo(t *testing.T) {
 		s.Rest()
 		if r := s.judge(); len(r.Findings) != findings {
 			t.Errorf("stuck: %t; want %d findings, got %q", stuck, findings, summaries(r.Findings))
+		}
+	}
+}
+
+func TestThePodsOfADeletedNamesakeAreInNoGroup(t *testing.T) {
+	for deleted, findings := range map[bool]int{true: 0, false: 1} {
+		s := newStory()
+		s.Only, s.Sampling, s.paired = []string{MixedRevision}, true, true
+		s.declare(declare.Declaration{GroupLabel: "group", Atomic: true})
+		s.install()
+		if deleted {
+			s.Step("delete App/demo")
+			s.Delete(history.User, s.app)
+			s.Delete(historytest.Kubernetes, s.workload("db"))
+		}
+		s.edit("image", "db:2")
+		if deleted {
+			s.Put(s.Operator(), &appsv1.StatefulSet{ObjectMeta: s.owned("db")})
+		}
+		s.replace("db-0")
+		if r := s.judge(); len(r.Findings) != findings {
+			t.Errorf("deleted: %t; want %d findings, got %q", deleted, findings, summaries(r.Findings))
 		}
 	}
 }

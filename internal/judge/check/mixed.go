@@ -53,7 +53,8 @@ type mixture struct {
 
 // mixedIn judges a group, one of whose pods has just become ready.
 func (j *judge) mixedIn(g group, at int) []violation {
-	members := timeline.Running(j.groups()[g], at)
+	// What a deleted object has left for the garbage collector is no part of its namesake's group.
+	members := slices.DeleteFunc(timeline.Running(j.groups()[g], at), func(pod *timeline.Life) bool { return j.ownerDeleted(disruption{at, pod}) })
 	if len(members) < 2 || !allAvailable(members, at) || j.onlyStirred(at) {
 		return nil
 	}
