@@ -72,7 +72,7 @@ browser: ## Test the HTML report in headless Chromium.
 examples: ## Check LeaderWorkerSet and KubeRay.
 	@set -ex; for module in $(OPERATORS); do go -C $$module test -count 1 -timeout 60m -v ./...; done
 
-nightly: vet seeds as-commands race browser examples dist installs fuzz-nightly conformance-all conformance-mutants e2e ## Run everything that is too long for a pull request.
+nightly: vet seeds as-commands race browser examples dist installs fuzz-nightly conformance-all conformance-mutants e2e-local e2e ## Run everything that is too long for a pull request.
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 22

@@ -38,7 +38,7 @@ func TestSoundnessOnAStatefulSetOperator(t *testing.T) {
 	}
 }
 
-// TestPower prints the table of docs/fuzzing.md. Each search is the one that
+// TestPower prints a table of how soon each flaw is found. Each search is the one that
 // "rollcheck fuzz --flaw NAME --check CHECK --duration 60s --seed N" makes.
 func TestPower(t *testing.T) {
 	table := "| Flaw | Report | Found | Runs | Seconds | CPU seconds | Steps | Replays |\n|---|---|--:|--:|--:|--:|--:|--:|\n"

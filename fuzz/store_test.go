@@ -3,6 +3,7 @@
 package fuzz_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
 )
 
 // storeFlaws has each flaw of the store. Some show only on what a correct release has made.
@@ -72,6 +75,7 @@ func searchStore(t *testing.T, name string, seed uint64, releases []string) []st
 	args := []string{"fuzz", "--config", "search.yaml", "--output", "json", "--seed", fmt.Sprint(seed), "--duration", duration.Round(time.Second).String(), "--dir", folder}
 	search := exec.CommandContext(t.Context(), "rollcheck", append(args, releases...)...)
 	search.Dir = "../reference/store"
+	search.Stderr = interrupter{search}
 	// Findings give an exit status of 1, so the output says whether the search worked.
 	output, exit := search.Output()
 	var report struct {
@@ -82,4 +86,15 @@ func searchStore(t *testing.T, name string, seed uint64, releases []string) []st
 		t.Fatalf("the search ended with %v:\n%s", exit, output)
 	}
 	return report.Findings
+}
+
+// interrupter reads a search's progress, and ends it at its first finding. Shrinking that would
+// take longer than the search.
+type interrupter struct{ search *exec.Cmd }
+
+func (i interrupter) Write(progress []byte) (int, error) {
+	if bytes.Contains(progress, []byte("; shrinking ")) {
+		_ = i.search.Process.Signal(os.Interrupt) // It may have ended already.
+	}
+	return len(progress), nil
 }

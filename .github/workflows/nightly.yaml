@@ -54,7 +54,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [seeds, race, browser, examples, dist, installs, fuzz, fuzz-inputs, fuzz-statefulset, fuzz-power]
+        target: [seeds, race, browser, examples, dist, installs, fuzz, fuzz-inputs, fuzz-statefulset, fuzz-store, fuzz-power]
     steps:
     - uses: actions/checkout@v4
     - uses: actions/setup-go@v5
@@ -77,7 +77,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [e2e, conformance-all, conformance-mutants]
+        target: [e2e, e2e-local, conformance-all, conformance-mutants]
     steps:
     - uses: actions/checkout@v4
     - uses: actions/setup-go@v5

@@ -25,7 +25,7 @@ func fuzzOptions(tb testing.TB) fuzz.Options {
 	}}
 	// With a size of 1 there are no workers, and yet an edit of their template rolls.
 	o.Pin = map[string]any{".spec.leaderWorkerTemplate.size": 2}
-	// These keep the search away from the bugs that docs/fuzzing.md lists.
+	// These keep the search away from the bugs that docs/field-trial.md lists.
 	o.Exclude = []string{".spec.leaderWorkerTemplate.subGroupPolicy", ".spec.leaderWorkerTemplate.volumeClaimTemplates"}
 	o.Without = []string{"watch-faults", "schedules"}
 	return o

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
@@ -44,7 +46,11 @@ func (j *judge) inherits(leg evidence.Leg) bool {
 }
 
 func (j *judge) withoutEdits() string {
-	touchesParts := slices.ContainsFunc(j.UserWrites(), func(at int) bool { return !j.Of(j.WriteAt(at).Object().GetUID()).IsInput() })
+	touchesParts := slices.ContainsFunc(j.History, func(e history.Event) bool {
+		w, ok := e.Fact.(history.Write)
+		mayAskForRestart := w.Key.Kind == "Secret" || w.Key.Group == appsv1.GroupName
+		return ok && w.Actor == history.User && mayAskForRestart && !j.Of(w.Object().GetUID()).IsInput()
+	})
 	return unless(touchesParts || slices.ContainsFunc(j.Edits, j.canBeMissed), "no edit after the install asks for a rollout")
 }
 

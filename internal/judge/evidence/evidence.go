@@ -64,9 +64,7 @@ func Needed(line *timeline.Timeline, root kube.Key) bool {
 // the first proof after each thing that the user did.
 func Acts(line *timeline.Timeline, leg Leg, root kube.Key) (acts []Act) {
 	r := reader{line: line, release: leg.Release, root: root, prompt: Unprompted}
-	moments := slices.Concat(line.Rests, line.UserWrites(), line.WritesUnder(root))
-	slices.Sort(moments)
-	for _, at := range moments {
+	for _, at := range momentsOf(line, leg, root) {
 		if at < leg.From || at >= leg.To {
 			continue
 		}
@@ -81,6 +79,18 @@ func Acts(line *timeline.Timeline, leg Leg, root kube.Key) (acts []Act) {
 		}
 	}
 	return acts
+}
+
+// momentsOf returns, in order, those that can change what a reader knows. Of several edits of
+// other objects in a row, only the first can.
+func momentsOf(line *timeline.Timeline, leg Leg, root kube.Key) []int {
+	own := slices.Concat(line.Rests, line.WritesUnder(root))
+	moments := append(slices.Clip(own), line.NextInputWrite(leg.From))
+	for _, at := range own {
+		moments = append(moments, line.NextInputWrite(at+1))
+	}
+	slices.Sort(moments)
+	return slices.Compact(moments)
 }
 
 // reader follows the writes that concern one top-level object.
