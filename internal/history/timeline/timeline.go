@@ -34,6 +34,7 @@ type Timeline struct {
 	byUID           map[types.UID]*Life
 	byKey           map[kube.Key][]*Life
 	under           map[kube.Key][]*Life
+	parts           map[kube.Key][]*Life
 	roots           []kube.Key
 	definitions     []*Life
 	settings, steps []int
@@ -42,7 +43,7 @@ type Timeline struct {
 
 // New indexes a history.
 func New(h history.History) *Timeline {
-	t := &Timeline{History: h, byUID: map[types.UID]*Life{}, byKey: map[kube.Key][]*Life{}, under: map[kube.Key][]*Life{}}
+	t := &Timeline{History: h, byUID: map[types.UID]*Life{}, byKey: map[kube.Key][]*Life{}, under: map[kube.Key][]*Life{}, parts: map[kube.Key][]*Life{}}
 	for at, e := range h {
 		switch fact := e.Fact.(type) {
 		case history.Write:
@@ -66,6 +67,7 @@ func New(h history.History) *Timeline {
 	}
 	for _, life := range t.Lives {
 		life.Root = rootOf(life)
+		t.parts[life.Root] = append(t.parts[life.Root], life)
 		if life.Key.Group == apiextensionsv1.GroupName {
 			t.definitions = append(t.definitions, life)
 		}
@@ -110,6 +112,9 @@ func (t *Timeline) Roots() []kube.Key { return t.roots }
 
 // PodsUnder returns every pod that a top-level object ever had.
 func (t *Timeline) PodsUnder(root kube.Key) []*Life { return t.under[root] }
+
+// LivesUnder returns a top-level object and all that it has owned, in order of creation.
+func (t *Timeline) LivesUnder(root kube.Key) []*Life { return t.parts[root] }
 
 // Running returns the pods under a top-level object that were neither terminating
 // nor finished at a moment.

@@ -99,10 +99,10 @@ func (j *judge) movements(d disruption, shown *history.Event) (moved []movement)
 		}
 	}
 	previous := map[[2]string]*timeline.Life{}
-	for _, life := range j.Lives {
+	for _, life := range j.LivesUnder(d.pod.Root) {
 		// Endpoints follow the pods, and so explain nothing.
 		mayExplain := !slices.Contains([]string{"Pod", "Secret", "Endpoints", "EndpointSlice"}, life.Key.Kind)
-		if life.Root != d.pod.Root || !mayExplain || life.Created > d.at || leftOut.Has(life.Key) {
+		if !mayExplain || life.Created > d.at || leftOut.Has(life.Key) {
 			continue
 		}
 		m, before := movement{Object: life.Key}, life

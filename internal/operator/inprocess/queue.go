@@ -2,7 +2,6 @@ package inprocess
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 	"time"
 
@@ -63,7 +62,7 @@ func (q *queue) locked(f func()) {
 	f()
 }
 
-// ready returns the items that a worker could start on, oldest first, and when
+// ready returns the items that a worker could start on, in no order, and when
 // the next of the others falls due.
 func (q *queue) ready() (ready []item, next time.Time) {
 	q.mu.Lock()
@@ -83,10 +82,11 @@ func (q *queue) ready() (ready []item, next time.Time) {
 			ready = append(ready, *it)
 		}
 	}
-	slices.SortFunc(ready, func(a, b item) int {
-		return cmp.Or(cmp.Compare(a.seen, b.seen), cmp.Compare(a.request.Namespace, b.request.Namespace), cmp.Compare(a.request.Name, b.request.Name))
-	})
 	return ready, next
+}
+
+func byAge(a, b item) int {
+	return cmp.Or(cmp.Compare(a.seen, b.seen), cmp.Compare(a.request.Namespace, b.request.Namespace), cmp.Compare(a.request.Name, b.request.Name))
 }
 
 func (q *queue) start(it item) {

@@ -40,6 +40,8 @@ func (w Work) LastStart() (at time.Time) {
 // Start begins the reconcile of the ith oldest request. Until the next, cache
 // lists come sorted if listOrder is zero, and otherwise shuffled by it.
 func (w Work) Start(i int, listOrder uint64) {
+	// Most work that is offered is not taken up, so it is sorted only now.
+	slices.SortFunc(w.items, byAge)
 	p := w.queue.process
 	p.listOrder.Store(listOrder)
 	p.Record.Record(history.Reconcile{Actor: p.Actor, Controller: w.queue.name, Request: w.items[i].request.String()})
