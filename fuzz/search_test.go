@@ -3,6 +3,7 @@ package fuzz_test
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -304,7 +305,8 @@ func TestSavedFilesHaveStandInsForSecrets(t *testing.T) {
 		files, _ := filepath.Glob(filepath.Join(plan.Dir, "*"))
 		for _, file := range files {
 			text, _ := os.ReadFile(file)
-			if info, _ := os.Stat(file); strings.Contains(string(text), password) != o.WithSecrets || info.Mode().Perm() != 0o600 {
+			hasPassword := strings.Contains(string(text), password) || strings.Contains(string(text), base64.StdEncoding.EncodeToString([]byte(password)))
+			if info, _ := os.Stat(file); hasPassword != o.WithSecrets || info.Mode().Perm() != 0o600 {
 				t.Errorf("with secrets %t, %s has mode %v and:\n%.2000s", o.WithSecrets, file, info.Mode(), text)
 			}
 		}

@@ -19,7 +19,7 @@ func TestUpgradeWithoutRoot(t *testing.T) {
 				"--from", "./groupset-operator --leader-elect --release v1", "--from-install", "config/v1",
 				"--to", "./groupset-operator --leader-elect --release v3", "--to-install", "config/v3"))
 			cmd.Env = append(cmd.Env, setting)
-			expect(t, cmd, 0, "step 13 of 13", "restart of old old → new new → old",
+			expect(t, cmd, 0, "step 15 of 15", "restart of old old → new new → old",
 				"GroupSet default/demo 0 of 9 0 of 9 0 of 9", "GroupSet default/demo-rich-2 - - 0 of 9")
 		})
 	}
