@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/duration"
 )
 
 // storeFlaws has each flaw of the store. Some show only on what a correct release has made.
