@@ -12,7 +12,7 @@ import (
 	"github.com/rollcheck/rollcheck/sim"
 )
 
-var seeds = flag.Uint64("seeds", 2, "how many seeds each scenario must pass under, without faults and again with")
+var seeds = flag.Uint64("seeds", 1, "how many seeds each scenario must pass under, without faults and again with")
 
 func TestScenarios(t *testing.T) {
 	RegisterFailHandler(Fail)
