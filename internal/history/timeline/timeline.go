@@ -11,6 +11,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/podstatus"
@@ -39,6 +40,7 @@ type Timeline struct {
 	definitions     []*Life
 	settings, steps []int
 	writes          func() writeIndex
+	invented        func() sets.Set[kube.Key]
 }
 
 // New indexes a history.
@@ -82,6 +84,7 @@ func New(h history.History) *Timeline {
 	}
 	t.findEdits()
 	t.writes = sync.OnceValue(t.indexWrites)
+	t.invented = sync.OnceValue(t.findInvented)
 	return t
 }
 
@@ -119,6 +122,11 @@ func (t *Timeline) LivesUnder(root kube.Key) []*Life { return t.parts[root] }
 // Running returns the pods under a top-level object that were neither terminating
 // nor finished at a moment.
 func (t *Timeline) Running(root kube.Key, at int) []*Life { return Running(t.under[root], at) }
+
+// Available returns those of them that are ready.
+func (t *Timeline) Available(root kube.Key, at int) []*Life {
+	return slices.DeleteFunc(t.Running(root, at), func(pod *Life) bool { return !history.Available(pod.Pod(at)) })
+}
 
 // Running keeps the pods that were neither terminating nor finished at a moment.
 func Running(pods []*Life, at int) (running []*Life) {

@@ -64,7 +64,7 @@ func (j *judge) claimOf(pod *timeline.Life, volume string, at int) *timeline.Lif
 
 func (j *judge) lostClaims(s span) (lost []lostClaim) {
 	for _, root := range j.Roots() {
-		for _, pod := range j.availableUnder(root, s.from) {
+		for _, pod := range j.Available(root, s.from) {
 			for _, volume := range slices.Sorted(maps.Keys(effective.ClaimKeys(pod.Pod(s.from)))) {
 				claim := j.claimOf(pod, volume, s.from)
 				if claim == nil || !claim.Live(s.from) || j.Owner(claim.At(s.from)) == pod {

@@ -66,11 +66,6 @@ func (j *judge) deletedIn(root kube.Key, s span) bool {
 	})
 }
 
-// availableUnder returns the pods of a top-level object that serve at a moment.
-func (j *judge) availableUnder(root kube.Key, at int) []*timeline.Life {
-	return slices.DeleteFunc(j.Running(root, at), func(pod *timeline.Life) bool { return !history.Available(pod.Pod(at)) })
-}
-
 // hasPodsAt tells whether a workload has any running pod at a moment.
 func (j *judge) hasPodsAt(root, workload kube.Key, at int) bool {
 	return slices.ContainsFunc(j.Running(root, at), func(pod *timeline.Life) bool { return pod.Workload == workload })

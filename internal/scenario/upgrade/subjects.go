@@ -63,12 +63,9 @@ func (v view) originals() []*timeline.Life {
 
 // isFailedVariant tells whether a richer variant got fewer ready pods than its sample.
 func (v view) isFailedVariant(key kube.Key) bool {
-	ready := func(root kube.Key) int {
-		return len(slices.DeleteFunc(v.Running(root, v.installed), func(pod *timeline.Life) bool { return !history.Available(pod.Pod(v.installed)) }))
-	}
 	sample := key
 	sample.Name = strings.TrimSuffix(key.Name, richSuffix)
-	return v.IsInvented(key) && ready(key) < ready(sample)
+	return v.IsInvented(key) && len(v.Available(key, v.installed)) < len(v.Available(sample, v.installed))
 }
 
 // lastComplaint quotes the last error that the operator logged.
