@@ -142,6 +142,7 @@ func (j *judge) regularAt(d disruption) int {
 }
 
 func (j *judge) hasSurplus(root kube.Key, rest int) bool {
+	rest = j.sameSince(root, rest)
 	return !j.isFreshInstall(root, rest) && len(j.Running(root, rest)) > j.twinAt(rest).Under(root).Len()
 }
 

@@ -130,7 +130,7 @@ func (j *judge) wholeAt(root kube.Key, rest int) bool {
 	whole, known := j.whole[key]
 	if !known {
 		pods := j.Running(root, rest)
-		whole = len(pods) > 0 && allAvailable(pods, rest) && !j.onHold(root, rest) && j.comesUp(root, rest)
+		whole = len(pods) > 0 && allAvailable(pods, rest) && !j.onHold(root, rest) && j.comesUp(root, j.sameSince(root, rest))
 		j.whole[key] = whole
 	}
 	return whole

@@ -55,10 +55,14 @@ type mixture struct {
 func (j *judge) mixedIn(g group, at int) []violation {
 	// What a deleted object has left for the garbage collector is no part of its namesake's group.
 	members := slices.DeleteFunc(timeline.Running(j.groups()[g], at), func(pod *timeline.Life) bool { return j.ownerDeleted(disruption{at, pod}) })
-	if len(members) < 2 || !allAvailable(members, at) || j.onlyStirred(at) {
+	if len(members) < 2 || !allAvailable(members, at) || j.onlyStirred(g.root, at) {
 		return nil
 	}
 	if least, _ := j.sizes(g, 0, at); len(members) < least {
+		return nil
+	}
+	// The twins of earlier inputs are not needed if all are as the latest have them.
+	if !slices.ContainsFunc(members, func(pod *timeline.Life) bool { return !j.isAsInstalled(pod, at) }) {
 		return nil
 	}
 	m := mixture{members, at, map[*timeline.Life]sets.Set[*timeline.Edit]{}}
@@ -133,6 +137,18 @@ func (j *judge) stuckBefore(pod *timeline.Life, members, at int) sets.Set[*timel
 		}
 	}
 	return edits
+}
+
+// isAsInstalled tells whether a pod is in all things like its counterpart in a fresh install.
+func (j *judge) isAsInstalled(pod *timeline.Life, at int) bool {
+	now := j.view(pod, at, at)
+	counterpart := j.twinAt(at).Under(pod.Root).Match(now)
+	if counterpart == nil {
+		return false
+	}
+	return !slices.ContainsFunc(fieldpath.Diff(now.Fields, counterpart.Fields), func(c fieldpath.Change) bool {
+		return !counterpart.Volatile.Has(c.Path) && j.isReal(c) && !j.isPlacement(c, pod.Root)
+	})
 }
 
 // fits returns the edits whose twin a pod matches, on the paths where those

@@ -72,7 +72,7 @@ func (j *judge) stuckPods(root kube.Key, rest int) (found []violation) {
 
 // shortfall returns a finding if an object has fewer pods than its twin, and no excuse.
 func (j *judge) shortfall(root kube.Key, rest int) (f violation, found bool) {
-	if j.isFreshInstall(root, rest) || j.keptItsPods(root, rest) {
+	if j.isYetToCome(root, rest) || j.isFreshInstall(root, rest) || j.keptItsPods(root, rest) {
 		return f, false
 	}
 	present := 0

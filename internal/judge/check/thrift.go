@@ -22,6 +22,13 @@ func (j *judge) isFreshInstall(root kube.Key, at int) bool {
 	return life.Created > j.legAt(at).From && j.InputsAt(at).Get(root) == j.InputsAt(life.Created).Get(root)
 }
 
+// isYetToCome tells whether an object is one that the user makes after a moment. No twin of that
+// moment has it.
+func (j *judge) isYetToCome(root kube.Key, at int) bool {
+	last := j.Find(root, len(j.History)-1)
+	return last != nil && last.Creator == history.User && j.InputsAt(at).Get(root) == nil
+}
+
 // keptItsPods tells whether, since the rest before, an object of an upgrade has had no edit
 // and no other release, and has lost no pod. It then lacks none that it did not lack then.
 func (j *judge) keptItsPods(root kube.Key, rest int) bool {
@@ -47,17 +54,32 @@ func (j *judge) scaledInProportion(root kube.Key, from, to int) bool {
 	return had > 0 && askedBefore > 0 && askedAfter != askedBefore && has*askedBefore == had*askedAfter
 }
 
-// onlyStirred tells whether the run is an upgrade in which no edit so far asks for a rollout.
-func (j *judge) onlyStirred(at int) bool {
-	return j.Upgrade && !slices.ContainsFunc(j.EditsUpTo(at), j.canBeMissed)
+// sameSince returns the earliest rest from which, up to this one, an object of an upgrade has had
+// no edit and no other release, and just as many pods.
+func (j *judge) sameSince(root kube.Key, rest int) int {
+	for j.keptItsPods(root, rest) && len(j.Running(root, rest)) == len(j.Running(root, j.LastRest(rest))) {
+		rest = j.LastRest(rest)
+	}
+	return rest
+}
+
+// onlyStirred tells whether the run is an upgrade in which no edit since an object was made asks
+// for a rollout.
+func (j *judge) onlyStirred(root kube.Key, at int) bool {
+	made := -1
+	if life := j.Find(root, at); life != nil {
+		made = life.Created
+	}
+	return j.Upgrade && !slices.ContainsFunc(j.editsIn(span{made, at}), j.canBeMissed)
 }
 
 // twinsOfGroup returns the twins that show how large a group is that was built between two
-// moments. If no edit can have changed that, the twin of a switch will do, which is made anyway.
+// moments. If no edit has changed that, the twin of a switch will do, which is made anyway.
 func (j *judge) twinsOfGroup(g group, from, to int) (twins []*twin.Twin) {
 	for _, leg := range j.legs {
 		takesItOver := leg.Previous != "" && leg.To > to && j.InputsAt(leg.From).Get(g.root) != nil
-		if takesItOver && j.onlyStirred(max(to, leg.From)) {
+		until := max(to, leg.From)
+		if takesItOver && (j.onlyStirred(g.root, until) || j.keptItsSize(g, leg.From, to)) {
 			return []*twin.Twin{j.twinAt(leg.From)}
 		}
 	}
@@ -65,6 +87,28 @@ func (j *judge) twinsOfGroup(g group, from, to int) (twins []*twin.Twin) {
 		twins = append(twins, j.twin(j.SettingAt(to), inputs))
 	}
 	return twins
+}
+
+// keptItsSize tells whether a group of an upgrade was as large as in the twin of a switch at every
+// rest at which it had pods, up to the first after a moment.
+func (j *judge) keptItsSize(g group, switched, to int) bool {
+	if !j.Upgrade {
+		return false
+	}
+	want, known := j.groupSizes(j.twinAt(switched).Under(g.root), g.root)[g.name]
+	if !known {
+		return false
+	}
+	for _, rest := range j.restsIn(0, len(j.History)) {
+		size := len(timeline.Running(j.groups()[g], rest))
+		if size > 0 && size != want {
+			return false
+		}
+		if rest >= to {
+			return true
+		}
+	}
+	return false
 }
 
 // editsToWeigh returns those that a pod may lack at a rest. An upgrade lets each of its edits

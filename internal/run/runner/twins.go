@@ -48,7 +48,7 @@ type Twins struct {
 	config   Config
 
 	ahead sync.WaitGroup
-	// slots bounds the twins of commands that are being made at once.
+	// slots bounds the twins of commands that are being made at once, to leave the run a core.
 	slots  chan struct{}
 	mu     sync.Mutex
 	making map[twinKey]making
@@ -64,10 +64,15 @@ type making func() (*twin.Twin, error)
 // NewTwins returns the maker of a scenario's twins, which must be closed.
 func NewTwins(ctx context.Context, s *scenario.Scenario, run Config) *Twins {
 	ctx, cancel := context.WithCancel(ctx)
+	atOnce := max(1, runtime.NumCPU()-1)
+	if run.OnWallClock() {
+		// They mostly wait.
+		atOnce = runtime.NumCPU() + 1
+	}
 	return &Twins{
 		ctx: ctx, cancel: cancel, scenario: s,
 		config: Config{Releases: run.Releases, Patience: run.Patience, Quiet: run.Quiet, Secrets: run.Secrets, Answers: run.Answers},
-		slots:  make(chan struct{}, runtime.NumCPU()+1), making: map[twinKey]making{}, first: map[history.Setting]making{},
+		slots:  make(chan struct{}, atOnce), making: map[twinKey]making{}, first: map[history.Setting]making{},
 	}
 }
 

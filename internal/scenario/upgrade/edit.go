@@ -111,11 +111,11 @@ func (s setting) rank() int {
 
 // settingsOf returns those that the user wrote, and that can change without breaking the object.
 func (v view) settingsOf(life *timeline.Life) (settings []setting) {
-	written := v.InputsAt(life.Created).Get(life.Key).Object
+	written, selecting := v.InputsAt(life.Created).Get(life.Key).Object, v.selectingLabels()
 	for _, s := range settingsIn(fieldpath.Content(life.At(v.now))) {
 		_, err := strconv.ParseFloat(s.value, 64)
 		mayBeAmount := err == nil
-		if mayBeAmount || tree.Get(written, s.path.Parent()...) == nil || v.isSelectedBy(s.name) {
+		if mayBeAmount || tree.Get(written, s.path.Parent()...) == nil || selecting.Has(s.name) {
 			continue
 		}
 		for _, pod := range v.Running(life.Key, v.now) {
@@ -168,14 +168,16 @@ func (s setting) isIn(pod *corev1.Pod) bool {
 	})
 }
 
-// isSelectedBy tells whether any Service or workload finds its pods by a label.
-func (v view) isSelectedBy(label string) bool {
-	return slices.ContainsFunc(v.Lives, func(life *timeline.Life) bool {
+// selectingLabels returns those by which any Service or workload finds its pods.
+func (v view) selectingLabels() sets.Set[string] {
+	labels := sets.New[string]()
+	for _, life := range v.Lives {
 		mayHaveSelector := life.Key.Kind == "Service" || life.Key.Group == "apps" || life.IsCustom()
 		if !mayHaveSelector || !life.Exists(v.now) {
-			return false
+			continue
 		}
-		selector := tree.Get(fieldpath.Content(life.At(v.now)), "spec", "selector")
-		return tree.Get(selector, label) != nil || tree.Get(selector, "matchLabels", label) != nil
-	})
+		selector := tree.As[tree.Map](fieldpath.Content(life.At(v.now)), "spec", "selector")
+		labels = labels.Union(sets.KeySet(selector)).Union(sets.KeySet(tree.As[tree.Map](selector, "matchLabels")))
+	}
+	return labels
 }
