@@ -1,7 +1,6 @@
 package command
 
 import (
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -9,26 +8,19 @@ import (
 	"github.com/rollcheck/rollcheck/internal/simcluster/serve"
 )
 
-// webhookCertificates are apart from the API server's, since operators are given their keys.
-var webhookCertificates pki.Cache
-
 // Certify makes the certificates of the API server and of the program's webhooks. It must
 // be called before Start, and on the wall clock, which dates them.
-func (p *Program) Certify(manifests []*unstructured.Unstructured) error {
+func (p *Program) Certify(manifests []*unstructured.Unstructured) (err error) {
 	var hosts []string
 	for _, namespace := range sets.List(webhookNamespaces(manifests).Insert(p.pod.Namespace)) {
 		hosts = append(hosts, "*."+namespace+".svc", "*."+namespace+".svc.cluster.local")
 	}
-	var making errgroup.Group
-	making.Go(func() (err error) {
-		p.apiCertificate, err = serve.Certificate()
+	if p.apiCertificate, err = serve.Certificate(); err != nil {
 		return err
-	})
-	making.Go(func() (err error) {
-		p.serving, err = webhookCertificates.For(hosts...)
-		return err
-	})
-	return making.Wait()
+	}
+	// It is not the API server's, since the operator is given its key.
+	p.serving, err = pki.New(hosts...)
+	return err
 }
 
 // webhookNamespaces returns those of the Services that admission and conversion webhooks name.

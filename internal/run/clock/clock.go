@@ -22,6 +22,8 @@ type Clock interface {
 	// Idle returns once the operator and the cluster have nothing left to do at this
 	// instant. A clock that cannot know returns at once.
 	Idle()
+	// IdleUnless is Idle, but may return while a command is still at work, once urgent is true.
+	IdleUnless(urgent func() bool)
 	// IdleHere is Idle for this process alone. Commands hear of nothing meanwhile.
 	IdleHere()
 	// OnStall sets what to do if Idle cannot return, because a goroutine waits for a mutex
@@ -37,10 +39,11 @@ func Virtual(b *bubble.Bubble) Clock { return virtual{b} }
 
 type virtual struct{ *bubble.Bubble }
 
-func (virtual) Now() time.Time        { return time.Now() }
-func (virtual) Sleep(d time.Duration) { time.Sleep(d) }
-func (v virtual) Idle()               { v.Wait() }
-func (v virtual) IdleHere()           { v.Wait() }
+func (virtual) Now() time.Time           { return time.Now() }
+func (virtual) Sleep(d time.Duration)    { time.Sleep(d) }
+func (v virtual) Idle()                  { v.Wait() }
+func (v virtual) IdleUnless(func() bool) { v.Wait() }
+func (v virtual) IdleHere()              { v.Wait() }
 
 func (virtual) SleepUntil(deadline time.Time, _ time.Duration, woken <-chan struct{}) {
 	sleep(time.Until(deadline), woken)
@@ -58,6 +61,7 @@ const longestNap = 100 * time.Millisecond
 func (wall) Now() time.Time          { return time.Now() }
 func (w wall) Sleep(d time.Duration) { sleep(d, w.ctx.Done()) }
 func (wall) Idle()                   {}
+func (wall) IdleUnless(func() bool)  {}
 func (wall) IdleHere()               {}
 func (wall) OnStall(func() bool)     {}
 func (w wall) Interrupted() bool     { return w.ctx.Err() != nil }

@@ -55,7 +55,9 @@ func (s *skipping) SleepUntil(deadline time.Time, stride time.Duration, woken <-
 	s.group.CatchUp()
 }
 
-func (s *skipping) Idle() {
+func (s *skipping) Idle() { s.IdleUnless(func() bool { return false }) }
+
+func (s *skipping) IdleUnless(urgent func() bool) {
 	s.bubble.Wait()
 	if !s.group.Stirred() {
 		return
@@ -63,10 +65,13 @@ func (s *skipping) Idle() {
 	var work stretch
 	for patience := time.Duration(0); !s.Interrupted(); s.bubble.Wait() {
 		switch {
+		case urgent():
+			s.group.Overtime()
+			return
 		case s.group.Exchange(patience):
 			patience = firstLook
 		case !s.group.Asleep():
-			patience = min(max(2*patience, firstLook), latestLook)
+			patience = min(max(patience+patience/2, firstLook), latestLook)
 		case s.group.Exchange(0):
 			// It sent this just before it fell asleep.
 			patience = 0

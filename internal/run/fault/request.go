@@ -126,18 +126,32 @@ func (l *Layer) Requests() []*Request {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	slices.SortFunc(l.arrived, (*Request).compare)
-	l.parked = slices.DeleteFunc(append(l.parked, l.arrived...), func(r *Request) bool {
-		return r.link.Severed() || r.http.Context().Err() != nil
-	})
+	l.parked = slices.DeleteFunc(append(l.parked, l.arrived...), (*Request).abandoned)
 	l.arrived = nil
 	return slices.Clone(l.parked)
 }
+
+// Read returns a get or a list that is waiting, or nil. It leaves the order of the others open.
+func (l *Layer) Read() *Request {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, r := range slices.Concat(l.parked, l.arrived) {
+		reads := r.info.Verb == "get" || r.info.Verb == "list"
+		if reads && r.info.Subresource == "" && !r.Incidental() && !r.abandoned() {
+			return r
+		}
+	}
+	return nil
+}
+
+func (r *Request) abandoned() bool { return r.link.Severed() || r.http.Context().Err() != nil }
 
 // Release lets the request pass. A matching Rule overrides the outcome.
 func (r *Request) Release(outcome Outcome) {
 	l := r.link.layer
 	l.mu.Lock()
-	l.parked = slices.DeleteFunc(l.parked, func(o *Request) bool { return o == r })
+	isThis := func(o *Request) bool { return o == r }
+	l.parked, l.arrived = slices.DeleteFunc(l.parked, isThis), slices.DeleteFunc(l.arrived, isThis)
 	outcome = cmp.Or(l.ruling(r), outcome)
 	l.mu.Unlock()
 	if !r.Incidental() {

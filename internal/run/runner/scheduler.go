@@ -41,6 +41,8 @@ type scheduler struct {
 	errandsUnderWay atomic.Int64
 	// onlyAnswers holds back every move but the answers to requests.
 	onlyAnswers bool
+	// promptReads counts those that were answered since the last write or pause.
+	promptReads int
 }
 
 // move is something that could happen next. Its lane is whose move it is: a
@@ -91,9 +93,7 @@ func (s *scheduler) RunUntil(limit time.Duration, done func() bool) bool {
 // whether done came first.
 func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
 	for !s.env.clock.Interrupted() {
-		if !s.clusterGoesOn() {
-			s.env.clock.Idle()
-		}
+		s.awaitIdle()
 		select {
 		case <-s.env.woken:
 		default:
@@ -114,19 +114,6 @@ func (s *scheduler) loop(deadline func() time.Time, done func() bool) bool {
 	return false
 }
 
-// clusterGoesOn tells whether the next move can be made before a command hears of the last.
-// Under the ordinary schedule it hears of all that happens at one instant together, which
-// spares it most of its reconciles.
-func (s *scheduler) clusterGoesOn() bool {
-	if s.env.commands == nil || !s.chooser.ordinary() || s.onlyAnswers {
-		return false
-	}
-	s.env.clock.IdleHere()
-	deliveries, _ := s.deliveries()
-	steps, _ := s.actorSteps()
-	return len(deliveries)+len(steps) > 0 && !s.meter.tooLarge()
-}
-
 // advance does one thing. If there is nothing to do, it lets time pass until there may be.
 func (s *scheduler) advance(deadline time.Time) {
 	tended, nextTending := s.supervisor.tend()
@@ -136,6 +123,7 @@ func (s *scheduler) advance(deadline time.Time) {
 	moves, nextMove := s.moves()
 	if len(moves) == 0 {
 		s.meter.rest()
+		s.promptReads = 0
 		s.supervisor.pulse()
 		s.env.clock.SleepUntil(earliest(deadline, nextTending, nextMove), s.stride(), s.env.woken)
 		return
@@ -227,6 +215,9 @@ func (s *scheduler) answer(request *fault.Request) {
 		// A command would otherwise read the same instant before and after, and operators
 		// name things by the nanosecond.
 		s.env.clock.Sleep(time.Microsecond)
+	}
+	if request.Writes() {
+		s.promptReads = 0
 	}
 	request.Release(s.strikeRequest(request))
 }

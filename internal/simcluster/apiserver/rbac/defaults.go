@@ -21,13 +21,14 @@ import (
 var defaultPolicy []byte
 
 // defaults are not stored, since every run would pay for writing them.
-var defaults = sync.OnceValue(func() (objects Objects) {
+var defaults = sync.OnceValue(func() map[schema.GroupKind]Objects {
+	byKind := map[schema.GroupKind]Objects{}
 	for line := range bytes.Lines(defaultPolicy) {
-		o, _, err := scheme.Codecs.UniversalDeserializer().Decode(line, nil, nil)
+		o, kind, err := scheme.Codecs.UniversalDeserializer().Decode(line, nil, nil)
 		utilruntime.Must(err)
-		objects = append(objects, o.(kube.Object))
+		byKind[kind.GroupKind()] = append(byKind[kind.GroupKind()], o.(kube.Object))
 	}
-	return objects
+	return byKind
 })
 
 // Objects is a Store of a few objects.

@@ -43,7 +43,11 @@ type Policy struct{ Store Store }
 
 // list has the stored objects first, since one takes the place of a default of its name.
 func (p Policy) list(kind schema.GroupKind, namespace string) []kube.Object {
-	return slices.Concat(p.Store.List(kind, namespace), defaults().List(kind, namespace))
+	builtIn := defaults()[kind]
+	if namespace != "" {
+		builtIn = builtIn.List(kind, namespace)
+	}
+	return slices.Concat(p.Store.List(kind, namespace), builtIn)
 }
 
 // IsPrivileged tells whether a user may do anything, whatever the roles say.
@@ -123,10 +127,11 @@ func names(s rbacv1.Subject, namespace string, u user.Info) bool {
 
 // rulesOf returns those of the role that a binding in some namespace refers to.
 func (p Policy) rulesOf(ref rbacv1.RoleRef, namespace string) (_ []rbacv1.PolicyRule, exists bool) {
-	candidates := p.list(clusterRoleKind, "")
+	kind, in := clusterRoleKind, ""
 	if ref.Kind == roleKind.Kind {
-		candidates = p.list(roleKind, namespace)
+		kind, in = roleKind, namespace
 	}
+	candidates := p.list(kind, in)
 	i := slices.IndexFunc(candidates, func(o kube.Object) bool { return o.GetName() == ref.Name })
 	if i < 0 {
 		return nil, false

@@ -97,11 +97,8 @@ func (b Body) Into(o runtime.Object) (strict []error, err error) {
 	case Protobuf:
 		return nil, unmarshalProtobuf(data, o)
 	case YAML:
-		if data, err = yaml.YAMLToJSON(data); err != nil {
+		if data, strict, err = fromYAML(data); err != nil {
 			return nil, err
-		}
-		if _, duplicate := yaml.YAMLToJSONStrict(b.Data); duplicate != nil {
-			strict = append(strict, duplicate)
 		}
 	}
 	var target any = o
@@ -111,6 +108,16 @@ func (b Body) Into(o runtime.Object) (strict []error, err error) {
 	}
 	more, err := kjson.UnmarshalStrict(data, target)
 	return append(strict, more...), err
+}
+
+// fromYAML returns JSON, and what a strict reading objects to: a key that is there twice.
+func fromYAML(text []byte) (data []byte, strict []error, err error) {
+	data, duplicate := yaml.YAMLToJSONStrict(text)
+	if duplicate == nil {
+		return data, nil, nil
+	}
+	data, err = yaml.YAMLToJSON(text)
+	return data, []error{duplicate}, err
 }
 
 func unmarshalProtobuf(data []byte, o runtime.Object) error {

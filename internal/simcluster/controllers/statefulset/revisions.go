@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
 	"github.com/rollcheck/rollcheck/internal/simcluster/controllers/workload"
 	"github.com/rollcheck/rollcheck/internal/simcluster/kinds"
@@ -33,6 +34,9 @@ func (p *pass) findRevisions(ctx context.Context, history []*appsv1.ControllerRe
 }
 
 func (p *pass) updateRevision(ctx context.Context, history []*appsv1.ControllerRevision) (*appsv1.ControllerRevision, error) {
+	if known := p.knownUpdate(history); known != nil {
+		return known, nil
+	}
 	data, err := workload.Encode(&p.set.Spec.Template, p.version())
 	if err != nil {
 		return nil, err
@@ -55,6 +59,20 @@ func (p *pass) updateRevision(ctx context.Context, history []*appsv1.ControllerR
 		return newest, nil
 	}
 	return p.createRevision(ctx, data, newest.Revision+1)
+}
+
+// knownUpdate returns the last sync's update revision, if it is still the newest and the set has
+// not been edited since. That spares encoding the template.
+func (p *pass) knownUpdate(history []*appsv1.ControllerRevision) *appsv1.ControllerRevision {
+	last := p.rosters[kube.KeyOf(p.set)]
+	if last == nil || len(history) == 0 {
+		return nil
+	}
+	newest := history[len(history)-1]
+	if last.basis != (basis{p.set.UID, p.set.Generation, p.behaviour, newest.Name}) {
+		return nil
+	}
+	return newest
 }
 
 // means tells whether r gives data once this version has defaulted and encoded it.
