@@ -75,7 +75,7 @@ func newCorpus(space *generate.Space, r *record, newest generate.Tried) *corpus 
 // next returns the scenario for a shard's nth run.
 func (c *corpus) next(n int) draft.Draft {
 	stream := choice.FromSeed(rand.NewPCG(c.Seed, uint64(n*c.Shards+c.Shard)).Uint64() | 1)
-	if edited := c.Edited*c.Shards + c.Shard; edited < len(c.fields) && stream.OneIn(2) {
+	if edited := c.Edited*c.Shards + c.Shard; edited < len(c.fields) && !stream.OneIn(4) {
 		c.Edited++
 		return c.fields[edited]
 	}

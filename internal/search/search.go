@@ -220,7 +220,7 @@ func (s *search) runsLeft() int { return s.Runs - s.record.Tally.Runs - s.busy }
 func (s *search) overTime() bool { return s.Duration > 0 && time.Since(s.start) >= s.Duration }
 
 // begin returns the next scenario, and its feature if it is one of the tour. The tour has
-// every other run, and every run if it would otherwise not be finished.
+// two runs of three, and every run if it would otherwise not be finished.
 func (s *search) begin() (d draft.Draft, feature string, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -230,7 +230,7 @@ func (s *search) begin() (d draft.Draft, feature string, ok bool) {
 	due := len(s.tour.due())
 	fewRunsLeft := s.Runs > 0 && s.runsLeft() <= 2*due
 	pressed := s.overTime() || fewRunsLeft
-	toursTurn := pressed || s.record.Begun%2 == 0
+	toursTurn := pressed || s.record.Begun%3 != 0
 	if due > 0 && toursTurn {
 		feature, d = s.tour.next()
 	} else {

@@ -14,6 +14,29 @@ import (
 
 // zeroField writes a zero or an empty value, which a Go struct may not tell from an absent one.
 func (s *story) zeroField(o tree.Map) {
+	if paths := s.zeroSites(o); len(paths) > 0 {
+		path := choice.Of(s.Stream, paths...)
+		tree.Set(o, path, s.zeroAt(o, path))
+	}
+}
+
+// zeroAbsentNumbers leaves out those that then seem to count pods, since with no pods the others
+// would show nothing.
+func (s *story) zeroAbsentNumbers(o tree.Map) {
+	for _, path := range s.zeroSites(o) {
+		if tree.Get(o, path...) != nil || s.zeroAt(o, path) != int64(0) {
+			continue
+		}
+		zeroed := tree.Clone(o)
+		tree.Set(zeroed, path, int64(0))
+		if !slices.ContainsFunc(s.counts(zeroed), func(count tree.Path) bool { return slices.Equal(count, path) }) {
+			tree.Set(o, path, int64(0))
+		}
+	}
+}
+
+// zeroSites returns the paths that could have a zero, and do not.
+func (s *story) zeroSites(o tree.Map) []tree.Path {
 	set, unset := s.sites(o)
 	paths := slices.Concat(set, unset)
 	for _, path := range unset {
@@ -23,14 +46,14 @@ func (s *story) zeroField(o tree.Map) {
 			}
 		}
 	}
-	paths = slices.DeleteFunc(paths, func(path tree.Path) bool {
-		zero := zeroOf(cmp.Or(s.schemaAt(o, path), inferred(tree.Get(o, path...))))
+	return slices.DeleteFunc(paths, func(path tree.Path) bool {
+		zero := s.zeroAt(o, path)
 		return zero == nil || reflect.DeepEqual(zero, tree.Get(o, path...)) || isServers(path.Last())
 	})
-	if len(paths) > 0 {
-		path := choice.Of(s.Stream, paths...)
-		tree.Set(o, path, zeroOf(cmp.Or(s.schemaAt(o, path), inferred(tree.Get(o, path...)))))
-	}
+}
+
+func (s *story) zeroAt(o tree.Map, path tree.Path) any {
+	return zeroOf(cmp.Or(s.schemaAt(o, path), inferred(tree.Get(o, path...))))
 }
 
 // zeroOf returns nil if a schema is likely to refuse its type's zero.

@@ -7,7 +7,8 @@ import (
 )
 
 // EveryField returns a scenario for each value that the samples set outside their pod templates.
-// It changes that value, and then removes it.
+// It changes that value, and then removes it. If there are several releases, the upgrade to the
+// newest comes between the two, and a value that cannot be removed is changed back.
 func (s *Space) EveryField() (drafts []draft.Draft) {
 	if !s.permits("fields") {
 		return nil
@@ -16,6 +17,9 @@ func (s *Space) EveryField() (drafts []draft.Draft) {
 		t := s.newStory(choice.FromSeed(seed))
 		for _, alternatives := range s.samples {
 			t.objects = append(t.objects, alternatives[0])
+		}
+		if s.permits("releases") {
+			t.release = s.previous()
 		}
 		t.install()
 		return t
@@ -35,16 +39,22 @@ func (s *Space) EveryField() (drafts []draft.Draft) {
 }
 
 func (s *story) changeThenRemove(ref string, path tree.Path) {
-	if inferred(tree.Get(s.object(ref), path...)) == nil {
+	sampled := tree.Get(s.object(ref), path...)
+	if inferred(sampled) == nil {
 		return
 	}
 	// A value that is drawn may be the one that it has.
 	for tries, before := 0, len(s.Steps); tries < 5 && len(s.Steps) == before; tries++ {
 		s.change(s.object(ref), func(s *story, o tree.Map) { s.fill(o, path) })
 	}
+	if s.release != s.newest() {
+		s.do("release", s.newest().name)
+	}
 	s.change(s.object(ref), func(s *story, o tree.Map) {
 		if mayRemove(s.schemaAt(o, path.Parent()), o, path) {
 			tree.Remove(o, path)
+		} else if len(s.releases) > 1 {
+			tree.Set(o, path, sampled)
 		}
 	})
 }

@@ -18,6 +18,8 @@ type feature struct {
 	// says. Either may be nil.
 	opens, acts func(*story)
 	weight      int
+	// widest, if set, is acts done to all that it can be done to. The tour tries it first.
+	widest func(*story)
 	// edits is set if its acts edit the user's objects.
 	edits bool
 	// slow is set if it costs as much as ten runs. It is then much rarer.
@@ -55,7 +57,8 @@ func features() []feature {
 	return []feature{
 		{name: "autoscalers", odds: 1, opens: (*story).keepSamples, acts: (*story).autoscale, weight: 3, trips: checks{spurious}},
 		{name: "images", odds: 7, acts: editing((*story).newImages), weight: 5, edits: true, trips: checks{unavailable, mixed, leak, bystander, dataLoss, outOfOrder}},
-		{name: "releases", odds: 4, opens: (*story).startOnAnyRelease, acts: (*story).switchRelease, weight: 5, trips: checks{spurious, missed, dataLoss, outage}},
+		{name: "releases", odds: 4, opens: (*story).startOnAnyRelease, acts: (*story).switchRelease, widest: (*story).downAndUp, weight: 5,
+			trips: checks{spurious, missed, dataLoss, outage}},
 		{name: "fields", odds: 4, opens: sometimes(editing((*story).editField)), acts: editing((*story).editField), weight: 3, edits: true},
 		{name: "templates", odds: 4, opens: (*story).enrichTemplates, acts: editing((*story).editTemplate), weight: 4, edits: true, trips: checks{missed}},
 		{name: "declared-fields", odds: 5, opens: (*story).setDeclared, acts: editing((*story).editDeclared), weight: 1, edits: true,
@@ -70,11 +73,11 @@ func features() []feature {
 		{name: "config", odds: 2, opens: editing((*story).useConfig), acts: (*story).editConfig, weight: 3, edits: true},
 		{name: storage, odds: 2, opens: editing((*story).addClaims), trips: checks{unsettled}},
 		{name: "claim-resizes", odds: 1, opens: editing((*story).needClaims), acts: editing((*story).growClaims), weight: 3, edits: true, trips: checks{dataLoss}},
-		{name: "zeros", odds: 1, acts: editing((*story).zeroField), weight: 3, edits: true},
+		{name: "zeros", odds: 1, acts: editing((*story).zeroField), widest: editing((*story).zeroAbsentNumbers), weight: 3, edits: true},
 		{name: "double-edits", odds: 1, acts: editing((*story).editTwice), weight: 3, edits: true},
-		{name: "part-restarts", odds: 1, acts: (*story).restartPart, weight: 2},
-		{name: "part-deletions", odds: 1, acts: (*story).deletePart, weight: 2, trips: checks{dataLoss}},
-		{name: "tags", odds: 1, acts: (*story).tagConfig, weight: 2},
+		{name: "part-restarts", odds: 1, acts: (*story).restartPart, widest: (*story).restartAllParts, weight: 2},
+		{name: "part-deletions", odds: 1, acts: (*story).deletePart, widest: (*story).deleteEachKindOfPart, weight: 2, trips: checks{dataLoss}},
+		{name: "tags", odds: 1, acts: (*story).tagConfig, widest: (*story).tagAllConfig, weight: 2},
 		{name: "admission", odds: 1, opens: (*story).rewriteResources},
 		{name: "failed-starts", odds: 1, acts: (*story).failStartingRead, weight: 2, trips: checks{dataLoss}},
 		{name: "bystanders", odds: 2, opens: (*story).addBystander, acts: (*story).addBystander, weight: 2, trips: checks{bystander}},

@@ -73,16 +73,35 @@ func mayRemove(parent *schema, o tree.Map, path tree.Path) bool {
 	return parent != nil && !slices.Contains(parent.Required, path.Last())
 }
 
-// fill gives a path a value, near the one that it has if that is large.
+// fill gives a path a value. That is near the one that it has, if that is a large number, and its
+// opposite if it is a word that has one.
 func (s *story) fill(o tree.Map, path tree.Path) {
 	const small = 8
 	old := tree.Get(o, path...)
 	at := cmp.Or(s.schemaAt(o, path), inferred(old))
 	if n, ok := old.(int64); ok && n > small {
 		tree.Set(o, path, within(n+choice.Of[int64](s.Stream, 1, -1), at))
+	} else if word := opposite(tree.As[string](old)); word != "" && len(at.Enum) == 0 {
+		tree.Set(o, path, word)
 	} else if value := s.value(path.Last(), at, 1); value != nil {
 		tree.Set(o, path, value)
 	}
+}
+
+// opposites are words of settings that no schema describes. An operator that reads one most
+// likely knows the other, and a made-up word would mean nothing to it.
+var opposites = [][2]string{
+	{"true", "false"}, {"on", "off"}, {"yes", "no"}, {"enabled", "disabled"}, {"info", "debug"}, {"small", "large"}, {"low", "high"},
+}
+
+// opposite is empty for any other word.
+func opposite(word string) string {
+	for _, pair := range opposites {
+		if i := slices.Index(pair[:], word); i >= 0 {
+			return pair[1-i]
+		}
+	}
+	return ""
 }
 
 func (s *story) editList(o tree.Map, path tree.Path, list tree.List) {

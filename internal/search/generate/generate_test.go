@@ -187,6 +187,58 @@ func TestEveryFieldIsChangedAndThenRemoved(t *testing.T) {
 	}
 }
 
+// storeWithTwoReleases has had its survey, which saw two workloads and two Secrets.
+func storeWithTwoReleases(t *testing.T) *Space {
+	t.Helper()
+	s, err := New(Config{Releases: []Release{{"old", read("store/install")}, {"new", read("store/install")}}, Samples: read("store/samples/shop.yaml")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var survey Tried
+	for _, ref := range []string{"Deployment/gateway", "StatefulSet/rack", "Secret/password", "Secret/certificate"} {
+		kind, _, _ := strings.Cut(ref, "/")
+		survey.Seen.Parts = append(survey.Seen.Parts, coverage.Part{Kind: kind, Ref: ref})
+	}
+	s.Learn([]Tried{survey, survey})
+	return s
+}
+
+// wantInOrder fails unless what a scenario does after its install has each of some texts in turn.
+func wantInOrder(t *testing.T, d draft.Draft, texts ...string) {
+	t.Helper()
+	all := string(draft.Draft{Steps: d.Steps[d.Install()+1:]}.YAML(""))
+	rest := all
+	for _, text := range texts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, text); !found {
+			t.Fatalf("want %q in order, got:\n%s", texts, all)
+		}
+	}
+}
+
+func TestTheTourDoesAThingToAllThatItFits(t *testing.T) {
+	stops := storeWithTwoReleases(t).Tour(Tried{})
+	for feature, want := range map[string][]string{
+		"releases":       {"release: old", "release: new"},
+		"zeros":          {"initialDelaySeconds: 0"},
+		"tags":           {"Secret/backup", "Secret/password", "Secret/certificate", "operator: restart"},
+		"part-restarts":  {"Deployment/gateway", "StatefulSet/rack", "operator: restart"},
+		"part-deletions": {"Deployment/gateway", "StatefulSet/rack", "Secret/password"},
+	} {
+		t.Run(feature, func(t *testing.T) {
+			wantInOrder(t, stops[slices.IndexFunc(stops, func(stop Stop) bool { return stop.Feature == feature })].Drafts[0], want...)
+		})
+	}
+}
+
+func TestAFieldIsChangedUnderTheOldReleaseAndRemovedUnderTheNew(t *testing.T) {
+	first := storeWithTwoReleases(t).EveryField()[0]
+	if release := first.Steps[0].Field("name"); release != "old" {
+		t.Errorf("it starts on %q", release)
+	}
+	wantInOrder(t, first, "/spec/config/cache", "large", "release: new", "remove")
+}
+
 func TestASecretThatIsWrittenAsTextIsEditedAsItIsStored(t *testing.T) {
 	s, err := New(Config{Releases: []Release{{"store", read("store/install")}}, Samples: read("store/samples/shop.yaml")})
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
@@ -13,10 +15,14 @@ import (
 
 // On a real cluster, the operator is not alone with its objects.
 
-// withPart does something to one of the operator's objects, among those that the survey saw.
+// parts returns some of the operator's objects, among those that the survey saw.
+func (s *story) parts(fits func(coverage.Part) bool) []coverage.Part {
+	return slices.DeleteFunc(slices.Clone(s.release.survey.Parts), func(p coverage.Part) bool { return !fits(p) })
+}
+
+// withPart does something to one of those, if there is any.
 func (s *story) withPart(fits func(coverage.Part) bool, do func(coverage.Part)) {
-	parts := slices.DeleteFunc(slices.Clone(s.release.survey.Parts), func(p coverage.Part) bool { return !fits(p) })
-	if len(parts) > 0 {
+	if parts := s.parts(fits); len(parts) > 0 {
 		do(choice.Of(s.Stream, parts...))
 	}
 }
@@ -58,6 +64,26 @@ func (s *story) restartPart() {
 	})
 }
 
+func (s *story) restartAllParts() {
+	workloads := s.parts(isWorkload)
+	for _, p := range workloads {
+		s.do("restart", tree.Map{"object": p.Ref})
+	}
+	if len(workloads) > 0 {
+		s.thenRestart()
+	}
+}
+
+func (s *story) deleteEachKindOfPart() {
+	deleted := sets.New[string]()
+	for _, p := range s.release.survey.Parts {
+		if !deleted.Has(p.Kind) {
+			deleted.Insert(p.Kind)
+			s.do("delete", p.Ref)
+		}
+	}
+}
+
 func (s *story) deletePart() {
 	s.withPart(func(coverage.Part) bool { return true }, func(p coverage.Part) {
 		if p.Kind == "StatefulSet" && s.OneIn(2) {
@@ -70,18 +96,37 @@ func (s *story) deletePart() {
 
 // tagConfig writes only the metadata of a ConfigMap or Secret, the user's or the operator's.
 func (s *story) tagConfig() {
-	var refs []string
+	if refs := s.configRefs(); len(refs) > 0 {
+		s.tag(choice.Of(s.Stream, refs...))
+	}
+}
+
+func (s *story) tagAllConfig() {
+	if refs := s.configRefs(); len(refs) > 0 {
+		s.tag(refs...)
+	}
+}
+
+func (s *story) configRefs() (refs []string) {
 	for _, o := range s.objects {
 		if isConfig(typeOf(o).kind) {
 			refs = append(refs, draft.Ref(o))
 		}
 	}
-	s.withPart(func(p coverage.Part) bool { return isConfig(p.Kind) }, func(p coverage.Part) { refs = append(refs, p.Ref) })
-	if len(refs) > 0 {
-		tag := tree.Map{"annotations": tree.Map{fmt.Sprint("backup.example.com/seen-", s.fresh()): "true"}}
-		s.do("patch", tree.Map{"object": choice.Of(s.Stream, refs...), "merge": tree.Map{"metadata": tag}})
-		s.thenRestart()
+	for _, p := range s.release.survey.Parts {
+		if isConfig(p.Kind) {
+			refs = append(refs, p.Ref)
+		}
 	}
+	return refs
+}
+
+func (s *story) tag(refs ...string) {
+	tag := tree.Map{"annotations": tree.Map{fmt.Sprint("backup.example.com/seen-", s.fresh()): "true"}}
+	for _, ref := range refs {
+		s.do("patch", tree.Map{"object": ref, "merge": tree.Map{"metadata": tag}})
+	}
+	s.thenRestart()
 }
 
 // rewriteResources has admission set an amount in every workload and pod, as a managed cluster

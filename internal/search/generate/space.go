@@ -154,6 +154,9 @@ func (s *Space) addSample(o tree.Map) {
 
 func (s *Space) newest() *release { return s.releases[len(s.releases)-1] }
 
+// previous returns the release before the newest, or the only one.
+func (s *Space) previous() *release { return s.releases[max(0, len(s.releases)-2)] }
+
 // isSubject is true of what is worth editing, and false of what supports that,
 // such as a Secret or a Namespace.
 func (s *Space) isSubject(o tree.Map) bool {

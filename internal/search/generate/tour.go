@@ -49,6 +49,13 @@ func (s *Space) draftsOf(f feature, survey Tried) (drafts []draft.Draft) {
 		creates := slices.DeleteFunc(s.Sweep(survey), func(d draft.Draft) bool { return !failsCreate(d) })
 		return creates[:min(len(creates), tries)]
 	}
+	if f.widest != nil {
+		wide := f
+		wide.acts = f.widest
+		if d, has := s.alone(wide, choice.FromSeed(0)); has {
+			drafts = append(drafts, d)
+		}
+	}
 	// Seed 0 chooses the plainest of everything. Not every seed finds a place for the feature.
 	for seed := uint64(0); seed < 3*tries && len(drafts) < tries; seed++ {
 		if d, has := s.alone(f, choice.FromSeed(seed)); has {

@@ -29,6 +29,14 @@ func (s *story) switchRelease() {
 	}
 }
 
+// downAndUp is switchRelease to the release before the newest, and back.
+func (s *story) downAndUp() {
+	if len(s.releases) > 1 {
+		s.do("release", s.previous().name)
+		s.do("release", s.newest().name)
+	}
+}
+
 // startOnOlderCluster leaves room to upgrade. Upgrades go to each minor version's
 // newest patch, and never down, since other moves restart pods by the fault of
 // Kubernetes itself.
