@@ -11,20 +11,9 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
-)
 
-// storeFlaws has each flaw of the store. Some show only on what a correct release has made.
-var storeFlaws = []struct {
-	name         string
-	needsUpgrade bool
-}{
-	{"rejects-large", true}, {"slow-reconcile", true}, {"selector-matches-nothing", true}, {"manager-renamed", true}, {"selector-grown", true},
-	{name: "whole-spec-hash"}, {name: "two-passes"}, {name: "size-in-config"}, {name: "timer-restart"}, {name: "late-restart"},
-	{name: "fresh-claims"}, {name: "password-regenerated"}, {name: "replicas-at-once"}, {name: "primary-first"},
-	{name: "resize-cascades"}, {name: "resize-ignored"}, {name: "service-recreated"}, {name: "hashes-version"},
-	{name: "hpa-reset"}, {name: "resets-resources"}, {name: "env-order"}, {name: "restart-reverted"}, {name: "labels-only-merged"},
-	{name: "password-unhashed"}, {name: "restart-lost"}, {name: "zero-never-stored"}, {name: "orphan-claims"}, {name: "broken-kept"},
-}
+	"github.com/rollcheck/rollcheck/reference/store/catalogue"
+)
 
 // TestPowerOnTheStore searches as a user would: with the program, and with no check named.
 func TestPowerOnTheStore(t *testing.T) {
@@ -34,15 +23,15 @@ func TestPowerOnTheStore(t *testing.T) {
 	}
 	t.Setenv("PATH", programs+string(os.PathListSeparator)+os.Getenv("PATH"))
 	table := "| Flaw | Found | Runs | Seconds |\n|---|--:|--:|--:|\n"
-	for _, flaw := range storeFlaws {
-		t.Run(flaw.name, func(t *testing.T) {
-			releases := []string{"--release", "new=FLAW=" + flaw.name + " store"}
-			if flaw.needsUpgrade {
+	for _, flaw := range catalogue.Flaws {
+		t.Run(flaw.Name, func(t *testing.T) {
+			releases := []string{"--release", "new=FLAW=" + flaw.Name + " store"}
+			if flaw.NeedsUpgrade {
 				releases = append([]string{"--release", "old=store"}, releases...)
 			}
 			var runs, seconds []float64
 			for n := range uint64(*seeds) {
-				found := searchStore(t, filepath.Join(flaw.name, fmt.Sprint(*seed+n)), *seed+n, releases)
+				found := searchStore(t, filepath.Join(flaw.Name, fmt.Sprint(*seed+n)), *seed+n, releases)
 				t.Logf("seed %d: %+v", *seed+n, found)
 				if len(found) > 0 {
 					runs, seconds = append(runs, found[0].Run), append(seconds, found[0].Seconds)
@@ -51,7 +40,7 @@ func TestPowerOnTheStore(t *testing.T) {
 			if 10*len(runs) < 9**seeds {
 				t.Error("it should be found for 9 seeds in 10")
 			}
-			table += fmt.Sprintf("| `%s` | %d/%d | %.0f | %.0f |\n", flaw.name, len(runs), *seeds, median(runs), median(seconds))
+			table += fmt.Sprintf("| `%s` | %d/%d | %.0f | %.0f |\n", flaw.Name, len(runs), *seeds, median(runs), median(seconds))
 		})
 	}
 	fmt.Printf("\n%s", table)

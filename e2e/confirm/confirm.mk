@@ -8,7 +8,7 @@ OFFLINE ?=
 E2E_LABELS ?=
 E2E := $(TOOLS)/e2e
 NODE_IMAGE := $(E2E)/node-$(KUBERNETES).tar
-CONFIRM_FLAGS = -programs "$(abspath $(PROGRAMS))" $(E2E_FLAGS)
+CONFIRM_FLAGS = -programs "$(abspath $(PROGRAMS))" -store $(E2E)/store $(E2E_FLAGS)
 OFFLINE_PACKAGES := podman netavark aardvark-dns runc iptables iproute2 debootstrap
 
 .PHONY: e2e e2e-local node-image engine
@@ -17,6 +17,7 @@ OFFLINE_PACKAGES := podman netavark aardvark-dns runc iptables iproute2 debootst
 e2e: $(if $(OFFLINE),node-image,engine) build ## Run the scenarios on kind, and compare with the simulator (OFFLINE=1).
 	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES_UPGRADE)
 	CGO_ENABLED=0 GOOS=linux go build -o $(E2E)/groupset-operator ./reference/cmd/groupset-operator
+	go build -o $(E2E)/store ./reference/store
 	go test -tags e2e -c -o $(E2E)/confirm.test ./e2e/confirm
 	cd e2e/confirm && $(if $(OFFLINE),$(CURDIR)/kindconfigs/offline/with-engine.sh $(E2E)/engine $(NODE_IMAGE)) \
 		$(E2E)/confirm.test -test.timeout 0 -ginkgo.timeout 4h -ginkgo.v -ginkgo.fail-on-empty -ginkgo.label-filter '$(E2E_LABELS)' \
@@ -24,9 +25,10 @@ e2e: $(if $(OFFLINE),node-image,engine) build ## Run the scenarios on kind, and 
 		-rollcheck $(CURDIR)/bin/rollcheck -artifacts $(E2E)/artifacts $(CONFIRM_FLAGS)
 
 # Each process has a control plane of its own, and mostly waits for it.
-e2e-local: ## Run the founding cases on a local control plane, and compare with the simulator.
+e2e-local: ## Run the founding cases and the store's on a local control plane, and compare with the simulator.
 	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
-	go tool ginkgo --tags e2e --procs 3 --fail-on-empty --label-filter '$(or $(E2E_LABELS),founding)' ./e2e/confirm -- \
+	go build -o $(E2E)/store ./reference/store
+	go tool ginkgo --timeout 3h --tags e2e --procs 3 --fail-on-empty --label-filter '$(or $(E2E_LABELS),founding || store)' ./e2e/confirm -- \
 		-cluster local -artifacts $(E2E)/artifacts $(CONFIRM_FLAGS)
 
 engine:

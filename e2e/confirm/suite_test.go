@@ -17,6 +17,7 @@ var (
 	nodeImage   = flag.String("image", "", "the image of kind's nodes")
 	programs    = flag.String("programs", "", "a folder with VERSION/bin/kube-apiserver and the rest")
 	operator    = flag.String("operator", "", "the reference operator's program, built for the nodes")
+	store       = flag.String("store", "", "the store's program")
 	rollcheck   = flag.String("rollcheck", "", "rollcheck's program")
 	artifacts   = flag.String("artifacts", "", "a folder for the table of verdicts, and for what failed specs leave")
 )

@@ -33,6 +33,12 @@ func (t trial) agrees(ctx SpecContext, provider provision.Provider) {
 	GinkgoHelper()
 	options, err := harness.Options(t.flaw)
 	Expect(err).NotTo(HaveOccurred())
+	t.agreesWith(ctx, provider, options)
+}
+
+// agreesWith is agrees for any operator.
+func (t trial) agreesWith(ctx SpecContext, provider provision.Provider, options sim.Options) {
+	GinkgoHelper()
 	simulated, err := sim.Run(ctx, t.scenario, options)
 	Expect(err).NotTo(HaveOccurred())
 
@@ -54,6 +60,9 @@ func (t trial) agrees(ctx SpecContext, provider provision.Provider) {
 	with := "correct"
 	if t.flaw != "" {
 		with = "flawed"
+	}
+	if slices.Contains(CurrentSpecReport().Labels(), "store") {
+		with = strings.TrimSpace("store " + t.flaw)
 	}
 	if slices.Contains(CurrentSpecReport().Labels(), "shrunk") {
 		with += ", as shrunk"

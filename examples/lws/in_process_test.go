@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"slices"
 	"testing"
 
 	"k8s.io/client-go/kubernetes/scheme"
@@ -52,6 +53,28 @@ func TestRolloutUnderFaults(t *testing.T) {
 
 func TestAStalePodCacheStallsARollout(t *testing.T) {
 	sim.Test(t, "stale-pods.yaml", 0, inProcess(t))
+}
+
+func TestObjectsThatTheOperatorCannotHandle(t *testing.T) {
+	for file, want := range map[string][]sim.Check{
+		"empty-subgroups.yaml": {sim.Crash},
+		// Which of the two depends on how soon the retries come.
+		"revision-per-retry.yaml": {sim.RevisionLeak, sim.Unsettled},
+	} {
+		t.Run(file, func(t *testing.T) {
+			scenario, err := sim.Load(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			result, err := sim.Run(t.Context(), scenario, inProcess(t))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if len(result.Findings) == 0 || !slices.Contains(want, result.Findings[0].Check) {
+				t.Errorf("want %v, got:\n%s", want, result)
+			}
+		})
+	}
 }
 
 // The state is from `rollcheck save testdata/v0.7.0.yaml --operator sigs.k8s.io/lws/cmd@v0.7.0`.

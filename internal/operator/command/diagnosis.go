@@ -61,11 +61,19 @@ func (p *Process) Diagnose() string {
 	} else {
 		fmt.Fprintf(&b, "\n  its log ends:\n    %s", strings.Join(tail, "\n    "))
 	}
-	for _, remedy := range remedies {
-		if remedy.symptom.MatchString(symptoms) && !strings.Contains(fmt.Sprint(exit), "--install") {
-			fmt.Fprintf(&b, "\n  likely fix: %s", remedy.fix)
-			break
-		}
+	// An ending that names a flag has its own remedy.
+	if fix := remedyFor(symptoms); fix != "" && !strings.Contains(fmt.Sprint(exit), "--install") {
+		fmt.Fprintf(&b, "\n  likely fix: %s", fix)
 	}
 	return b.String()
+}
+
+// remedyFor is empty if there is none.
+func remedyFor(symptoms string) string {
+	for _, remedy := range remedies {
+		if remedy.symptom.MatchString(symptoms) {
+			return remedy.fix
+		}
+	}
+	return ""
 }
