@@ -133,7 +133,8 @@ func (t *tracee) lookAtThreads() (seen sight, err error) {
 	if err := unix.Fstat(int(t.folder.Fd()), &folder); err != nil {
 		return seen, err
 	}
-	if int(folder.Nlink)-2 != len(t.threads) {
+	// That of a process which is gone has none, and must not pass for a list that is current.
+	if len(t.threads) == 0 || int(folder.Nlink)-2 != len(t.threads) {
 		if err := t.listThreads(); err != nil {
 			return seen, err
 		}

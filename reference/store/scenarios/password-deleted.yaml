@@ -5,4 +5,3 @@ steps:
 - release: current
 - apply: ../samples/shop.yaml
 - delete: Secret/shop-password
-- advance: 1h
