@@ -17,6 +17,7 @@ require (
 	github.com/moby/sys/atomicwriter v0.1.0
 	github.com/onsi/ginkgo/v2 v2.37.0
 	github.com/onsi/gomega v1.47.1
+	github.com/robfig/cron/v3 v3.0.1
 	github.com/spf13/cobra v1.10.2
 	github.com/tidwall/gjson v1.21.3
 	github.com/vishvananda/netlink v1.3.1

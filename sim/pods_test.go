@@ -220,3 +220,23 @@ func TestAWatchEndsAtItsTimeout(t *testing.T) {
 		t.Errorf("it lasted %v", lasted)
 	}
 }
+
+func TestAPodIsUnreadyUntilItIsStarted(t *testing.T) {
+	s := parse(t, `
+- release: v1
+- apply: {apiVersion: example.com/v1, kind: App, metadata: {name: demo}, spec: {replicas: 1, image: "app:1"}}`)
+	for path, want := range map[string]sim.Verdict{"/start": sim.Passed, "/status": sim.Findings} {
+		options := releases(func(mgr ctrl.Manager) error {
+			plain := toy{}.on(mgr)
+			return watchApps(mgr, reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+				pod := &corev1.Pod{}
+				if err := plain.Get(ctx, client.ObjectKey{Namespace: "default", Name: "demo-0"}, pod); err == nil && pod.Status.PodIP != "" {
+					_, _ = asker{Manager: mgr}.get("http://"+pod.Status.PodIP+":8080"+path, nil) // The verdict tells.
+				}
+				return plain.Reconcile(ctx, request)
+			}))
+		})
+		options.Pods = []sim.PodRule{{HTTP: []sim.HTTPReply{{Port: 8080, Path: "/start", Starts: true}, {Port: 8080}}}}
+		wantOutcome(t, run(t, s, options), want)
+	}
+}

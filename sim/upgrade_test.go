@@ -217,3 +217,24 @@ func TestAnUpgradeKeepsJobsRunningIfThereIsNothingElse(t *testing.T) {
 	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, sample, releases(runsJobs("-a"), runsJobs("-a"))), sim.Passed, "0 of 1", "v2 replaced a deleted part of App shop/demo")
 	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, sample, releases(runsJobs("-a"), runsJobs("-b"))), sim.Findings, "1 of 1")
 }
+
+func TestAnUpgradeGetsANodeForEachPodThatWantsOne(t *testing.T) {
+	shunning := toy{shape: func(_ context.Context, _ *toy, _ *unstructured.Unstructured, pod *corev1.Pod) {
+		pod.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{}}},
+		}}
+	}}
+	result := runUpgrade(t, sim.Upgrade{}, appSample, releases(shunning.setup, shunning.setup))
+	wantOutcome(t, result, sim.Passed, "v2 carried out an edit of App shop/demo")
+	if text := result.String(); strings.Contains(text, "not tested") {
+		t.Errorf("a copy had no room: %s", text)
+	}
+}
+
+func TestAnUpgradeMakesTheClassesThatSamplesName(t *testing.T) {
+	sample := strings.Replace(appSample, "name: demo,", "name: demo, annotations: {priorityClassName: high},", 1)
+	urgent := toy{shape: func(_ context.Context, _ *toy, app *unstructured.Unstructured, pod *corev1.Pod) {
+		pod.Spec.PriorityClassName = app.GetAnnotations()["priorityClassName"]
+	}}
+	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, sample, releases(urgent.setup, urgent.setup)), sim.Passed, "that name them: PriorityClass high")
+}

@@ -65,6 +65,23 @@ func TestTheClockSkipsNoTimerAndNoRequest(t *testing.T) {
 	}
 }
 
+func TestTheClockSkipsNoRequestThatItsClientHoldsBack(t *testing.T) {
+	t.Parallel()
+	needsSkipping(t)
+	scenario := write(t, filepath.Join(t.TempDir(), "an-hour.yaml"), "{version: 1, steps: [{release: any, settle: false}, {advance: 1h}]}")
+	printed := expect(t, rollcheck(t, "run", scenario, "--operator", "RESYNC=on ./stopwatch", "--log"), 2, "on a clock that skips")
+	resyncs := regexp.MustCompile(`resync took (\S+)`).FindAllStringSubmatch(printed, -1)
+	if len(resyncs) < 10 {
+		t.Fatalf("want at least ten resyncs in: %s", printed)
+	}
+	for _, resync := range resyncs {
+		// The limiter holds back ten requests, for a fifth of a second each.
+		if duration(t, resync[1]) > 2100*time.Millisecond {
+			t.Error(resync[0])
+		}
+	}
+}
+
 func TestAnUpgradeFindsARestartThatComesLate(t *testing.T) {
 	t.Parallel()
 	needsSkipping(t)

@@ -5,6 +5,7 @@
 //
 //   - kube has the keys, requests and writes that every other package speaks in.
 //   - podstatus says whether a pod is ready, active or finished.
+//   - cron finds the schedules by which an object asks for work every few minutes.
 //   - tree edits JSON values, and has the syntax of the paths that users write.
 //   - fieldpath reads an object by such a path, and compares two field by field.
 //

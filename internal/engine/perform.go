@@ -13,16 +13,41 @@ import (
 	"github.com/rollcheck/rollcheck/internal/scenario/upgrade"
 )
 
-// perform has the scenario performed and judged. If that shows that the commands need the
-// wall clock, it starts over on that.
+// errRefitted ends a performance whose scenario has been given another cluster.
+var errRefitted = errors.New("the scenario was refitted")
+
+// perform has the scenario performed and judged. It starts over if that shows that the commands
+// need the wall clock, or the samples another cluster.
 func (p *plan) perform(ctx context.Context) (*Result, error) {
-	skipping := !p.onWallClock()
-	result, err := p.performOnce(ctx)
-	if skipping && p.onWallClock() && ctx.Err() == nil {
-		p.tell("starting over on the wall clock: %v", runner.CannotSkip(p.releases))
-		return p.performOnce(ctx)
+	for {
+		skipping := !p.onWallClock()
+		result, err := p.performOnce(ctx)
+		switch {
+		case skipping && p.onWallClock() && ctx.Err() == nil:
+			p.tell("starting over on the wall clock: %v", runner.CannotSkip(p.releases))
+		case !errors.Is(err, errRefitted):
+			return result, err
+		}
 	}
-	return result, err
+}
+
+// refit gives an upgrade the cluster that its history shows it to need, and tells whether
+// that is another.
+func (p *plan) refit(h history.History) bool {
+	if !p.story.Upgrade {
+		return false
+	}
+	refitted, difference := upgrade.Refitted(p.story, h.Scenario())
+	if refitted == nil {
+		return false
+	}
+	realNodes := p.site != nil && !p.site.SimulatedNodes
+	if realNodes && len(refitted.Cluster.Nodes) > len(p.story.Cluster.Nodes) {
+		return false
+	}
+	p.story = refitted
+	p.tell("starting over, with %s", difference)
+	return true
 }
 
 func (p *plan) performOnce(ctx context.Context) (*Result, error) {
@@ -58,6 +83,10 @@ func (p *plan) performOnce(ctx context.Context) (*Result, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+
+	if p.refit(h) {
+		return nil, errRefitted
 	}
 
 	p.tell("comparing with fresh installs")

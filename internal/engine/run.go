@@ -12,7 +12,6 @@ import (
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/answer"
-	"github.com/rollcheck/rollcheck/internal/scenario/upgrade"
 )
 
 // Options say what runs, and how it is judged. sim.Options describes each.
@@ -100,16 +99,6 @@ func (p *plan) reachVerdict(ctx context.Context) (*Result, error) {
 	result, err := p.perform(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if p.story.Upgrade {
-		// Pods that have finished cannot be restarted, and so show nothing.
-		if longer := upgrade.Prolonged(p.story, result.History); longer != nil {
-			p.story = longer
-			p.tell("starting over, with Jobs that keep running")
-			if result, err = p.perform(ctx); err != nil {
-				return nil, err
-			}
-		}
 	}
 	if p.commands && p.onWallClock() && slices.ContainsFunc(result.Findings, needsConfirmation) {
 		return p.confirm(ctx, result)

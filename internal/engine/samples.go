@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,11 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/base/strict"
+	"github.com/rollcheck/rollcheck/internal/operator/command"
 	"github.com/rollcheck/rollcheck/internal/operator/discover"
+	"github.com/rollcheck/rollcheck/internal/run/runner"
 )
 
 // Samples reads objects from paths, which may be in the release's source. With no paths, it
@@ -31,7 +35,10 @@ func (r *Release) Samples(ctx context.Context, files manifest.Files, paths []str
 			}
 			samples = append(samples, more...)
 		}
-		return r.checkSamples(ctx, samples, files.Index, progress)
+		if err := r.checkSamples(ctx, samples, files.Index, progress); err != nil {
+			return err
+		}
+		return r.placeSamples(ctx, samples, progress)
 	})
 	return samples, err
 }
@@ -83,6 +90,31 @@ func (r *Release) checkSamples(ctx context.Context, samples []*unstructured.Unst
 		if err := checkSample(o, known, index); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// placeSamples puts those that name no namespace where a command watches. Many an operator
+// watches only the namespace that it is installed in.
+func (r *Release) placeSamples(ctx context.Context, samples []*unstructured.Unstructured, progress io.Writer) error {
+	if r.command == nil {
+		return nil
+	}
+	if err := r.readManifests(ctx, progress); err != nil {
+		return err
+	}
+	program, err := command.NewProgram(*r.command, r.manifests, r.Deployment)
+	if err != nil {
+		return err
+	}
+	namespace, err := runner.SampleNamespace(r.manifests, program)
+	if err != nil || namespace == metav1.NamespaceDefault {
+		return err
+	}
+	r.note("it does not watch the namespace default, so samples that name no namespace are in %s", namespace)
+	for _, o := range samples {
+		// A cluster drops the namespace of an object whose kind has none.
+		o.SetNamespace(cmp.Or(o.GetNamespace(), namespace))
 	}
 	return nil
 }

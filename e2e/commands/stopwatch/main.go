@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/flowcontrol"
 )
 
 func main() {
@@ -34,6 +35,9 @@ func main() {
 			work()
 		}
 	}()
+	if os.Getenv("RESYNC") != "" {
+		resync(client, config.Host)
+	}
 	for i, timer := range []time.Duration{time.Millisecond, 700 * time.Millisecond, 9 * time.Second, 5 * time.Minute, 11 * time.Hour} {
 		began := time.Now()
 		if err := get(client, fmt.Sprint(config.Host, "/api/v1/namespaces/default/configmaps/", i)); err != nil {
@@ -45,6 +49,23 @@ func main() {
 		fmt.Println("request", answered.Sub(began), "timer", timer, "took", time.Since(answered))
 	}
 	select {}
+}
+
+// resync makes the same requests every minute, at the pace that a client's rate limiter allows.
+func resync(client *http.Client, host string) {
+	const requests, burst, perSecond = 20, 10, 5
+	limiter := flowcontrol.NewTokenBucketRateLimiter(perSecond, burst)
+	for {
+		began := time.Now()
+		for i := range requests {
+			limiter.Accept()
+			if err := get(client, fmt.Sprint(host, "/api/v1/namespaces/default/configmaps/", i)); err != nil {
+				log.Fatal(err)
+			}
+		}
+		fmt.Println("resync took", time.Since(began))
+		time.Sleep(time.Minute)
+	}
 }
 
 func get(client *http.Client, url string) error {

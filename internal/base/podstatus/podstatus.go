@@ -19,6 +19,15 @@ func Active(pod *corev1.Pod) bool { return !Finished(pod) && pod.DeletionTimesta
 // Ready tells whether the pod's Ready condition is true, terminating or not.
 func Ready(pod *corev1.Pod) bool { return Holds(&pod.Status, corev1.PodReady) }
 
+// Unschedulable returns what the scheduler says of a pod that it cannot place.
+func Unschedulable(pod *corev1.Pod) (message string, is bool) {
+	c := Condition(&pod.Status, corev1.PodScheduled)
+	if c == nil || c.Reason != corev1.PodReasonUnschedulable || pod.Spec.NodeName != "" {
+		return "", false
+	}
+	return c.Message, true
+}
+
 // Holds tells whether a condition is present and true.
 func Holds(status *corev1.PodStatus, kind corev1.PodConditionType) bool {
 	c := Condition(status, kind)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/podstatus"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/effective"
@@ -184,7 +185,7 @@ func (j *judge) stuckAt(pod *timeline.Life) (int, bool) {
 		if i+1 < len(pod.Versions) {
 			until = pod.Versions[i+1].At
 		}
-		if _, is := unschedulable(p); !is || j.History[until].At-j.History[v.At].At < patience {
+		if _, is := podstatus.Unschedulable(p); !is || j.History[until].At-j.History[v.At].At < patience {
 			continue
 		}
 		if j.statedObstacle(p, pod.Root, v.At) != noObstacle || j.liveObstacle(pod, v.At) != noObstacle {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/podstatus"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
@@ -232,7 +233,7 @@ func (j *judge) dispensable(root kube.Key, at int) bool {
 	}
 	pods := j.Running(root, at)
 	return !allAvailable(pods, at) && !slices.ContainsFunc(pods, func(pod *timeline.Life) bool {
-		_, unplaced := unschedulable(pod.Pod(at))
+		_, unplaced := podstatus.Unschedulable(pod.Pod(at))
 		return !unplaced && !history.Available(pod.Pod(at))
 	})
 }

@@ -138,6 +138,11 @@ var stallExcuses = table[stall]{Unsettled, []excuse[stall]{
 		cannotTell: "a fresh install never settles, so it is not known how many pods there should be"},
 }}
 
+var churnExcuses = table[endlessWait]{Unsettled, []excuse[endlessWait]{
+	{name: "on-your-schedule", applies: (*judge).keepsSchedule,
+		cannotTell: "writes never stop, but an object of yours asks for work every few minutes"},
+}}
+
 var refusalExcuses = table[retriedRefusal]{Unsettled, []excuse[retriedRefusal]{
 	{name: "invalid-value", applies: (*judge).refusedForUsersValue},
 	{name: "incomplete-value", applies: (*judge).refusedAroundUsersValue,
@@ -227,6 +232,6 @@ func Excuses() []Excuse {
 		stallExcuses.describe(), refusalExcuses.describe(), leakExcuses.describe(), intrusionExcuses.describe(),
 		resizeExcuses.describe(), blackoutExcuses.describe(), claimExcuses.describe(), addressExcuses.describe(),
 		renewalExcuses.describe(), cutExcuses.describe(), overtakingExcuses.describe(),
-		denialExcuses.describe(), silenceExcuses.describe(), []Excuse{{Name: ownHabit}},
+		churnExcuses.describe(), denialExcuses.describe(), silenceExcuses.describe(), []Excuse{{Name: ownHabit}},
 	)
 }

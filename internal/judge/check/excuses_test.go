@@ -311,6 +311,13 @@ var excuseCases = map[string]map[string]excuseCase{
 			s.kill("db-0")
 			s.Rest()
 		},
+		"on-your-schedule": func(s *story, miss bool) {
+			s.spec()["schedule"] = "*/5 * * * *"
+			s.install()
+			s.Step("advance 1s")
+			s.Wait(either(miss, 6*time.Hour, time.Minute))
+			s.Record(history.Settled{Clean: true})
+		},
 		"invalid-value": func(s *story, miss bool) {
 			s.spec()["team"] = "a team"
 			// Every name holds the object's, so that is no sign of the user's hand.

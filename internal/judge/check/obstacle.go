@@ -11,6 +11,7 @@ import (
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/podstatus"
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
@@ -45,7 +46,7 @@ func (j *judge) statedObstacle(pod *corev1.Pod, root kube.Key, at int) obstacle 
 	if isUp(pod) {
 		return noObstacle
 	}
-	message, unplaced := unschedulable(pod)
+	message, unplaced := podstatus.Unschedulable(pod)
 	switch {
 	case pod.Spec.NodeName == "" && len(effective.ClaimKeys(pod)) > 0 && j.asksForChosenVolume(root, at):
 		return impossiblePlacement
@@ -88,7 +89,7 @@ func (j *judge) liveObstacle(life *timeline.Life, at int) obstacle {
 	if isUp(pod) {
 		return noObstacle
 	}
-	message, unplaced := unschedulable(pod)
+	message, unplaced := podstatus.Unschedulable(pod)
 	switch {
 	case j.selectsNoVolume(pod, at):
 		return impossiblePlacement

@@ -41,7 +41,7 @@ func (j *judge) explainSilence(calls []podCall) (why, remedy string) {
 	why = "the operator got no answer from its pods to " + strings.Join(questions, ", or to ")
 	remedy = "add this to rollcheck.yaml or the scenario, with what a real pod replies"
 	if len(replies) > 0 {
-		remedy += ", and tls: true for HTTPS"
+		remedy += "; add tls: true for HTTPS, or use a command for another protocol"
 	}
 	return why, remedy + " (docs/pods.md):\n    pods: [{" + strings.Join(parts, ", ") + "}]"
 }

@@ -13,16 +13,6 @@ import (
 // isUp tells whether a pod is ready or has finished.
 func isUp(pod *corev1.Pod) bool { return history.Available(pod) || podstatus.Finished(pod) }
 
-// unschedulable returns what the scheduler said of a pod that it could not place.
-func unschedulable(pod *corev1.Pod) (message string, is bool) {
-	for _, c := range pod.Status.Conditions {
-		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable && pod.Spec.NodeName == "" {
-			return c.Message, true
-		}
-	}
-	return "", false
-}
-
 // waiting returns the statuses of the containers that have not started.
 func waiting(pod *corev1.Pod) []corev1.ContainerStatus {
 	all := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
@@ -46,7 +36,7 @@ func badImages(pod *corev1.Pod) (images []string) {
 
 // whyUnready says what kubectl describe would show first.
 func whyUnready(pod *corev1.Pod) string {
-	if message, is := unschedulable(pod); is {
+	if message, is := podstatus.Unschedulable(pod); is {
 		return "unschedulable: " + message
 	}
 	if len(pod.Spec.SchedulingGates) > 0 {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rollcheck/rollcheck/internal/base/cron"
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 )
@@ -19,7 +20,7 @@ func (j *judge) unsettled() (found []violation) {
 		if !ok {
 			continue
 		}
-		if settled.Clean && !settled.Quiet {
+		if settled.Clean && !settled.Quiet && !churnExcuses.excused(j, kube.Key{}, endlessWait{since, at}) {
 			found = append(found, j.churn(since, at))
 		}
 		if settled.AtRest() {
@@ -29,6 +30,23 @@ func (j *judge) unsettled() (found []violation) {
 		since = at
 	}
 	return found
+}
+
+// endlessWait is the moments between which the writes never stopped.
+type endlessWait struct{ from, to int }
+
+// keepsSchedule is true if the user asked for work every few minutes, and the writes were slow
+// enough to be that work. Nothing has then been tested, and a doubt says so.
+func (j *judge) keepsSchedule(wait endlessWait) bool {
+	const leastFirings = 10
+	lasted := j.History[wait.to].At - j.History[wait.from].At
+	for _, o := range j.InputsAt(wait.to).Objects() {
+		if schedule, ok := cron.Frequent(o.Object); ok && lasted >= leastFirings*schedule.Period {
+			j.doubt("%s has the schedule %q, so the cluster never rests; leave it out, or make it hourly or rarer", kube.KeyOf(o), schedule.Text)
+			return true
+		}
+	}
+	return false
 }
 
 // churn names what was written most in a wait that never ended.

@@ -85,9 +85,12 @@ spec:
 
 const (
 	podFields = "replicas: {type: integer, maximum: 9}, image: {type: string}, secretName: {type: string}, " +
-		"nodeSelector: {type: object, additionalProperties: {type: string}}, databaseRef: {type: string}"
+		"nodeSelector: {type: object, additionalProperties: {type: string}}, databaseRef: {type: string}, schedule: {type: string}, " +
+		"database: {type: object, properties: {name: {type: string}, namespace: {type: string}}}"
 	deployment = "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: db-operator}\n"
-	role       = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: db}\nrules: [{apiGroups: [example.com]}]\n"
+	binding    = "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: db}}\n" +
+		"---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: db}, subjects: [{kind: ServiceAccount, name: db}]}\n"
+	role = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: db}\nrules: [{apiGroups: [example.com]}]\n"
 )
 
 var database = definition("Database", podFields)
@@ -109,6 +112,12 @@ func TestManifestsAreFound(t *testing.T) {
 			"k/base/kustomization.yaml": "resources: [d.yaml]", "k/base/d.yaml": deployment,
 			"k/full/kustomization.yaml": "resources: [../base, r.yaml]", "k/full/r.yaml": role + database,
 		}, "", "k/full"},
+		"past a config/default that is only a base": {files{
+			"config/default/kustomization.yaml": "resources: [all.yaml]", "config/default/all.yaml": whole + binding,
+			"config/manifests/kustomization.yaml":        "{namespace: db, resources: [../default, csv.yaml]}",
+			"config/manifests/csv.yaml":                  "{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: db}}",
+			"config/installs/default/kustomization.yaml": "{namespace: db, resources: [../../default]}",
+		}, "", "config/installs/default"},
 		"not those of tests or past releases": {files{"test/all.yaml": whole, "releases/db-1.2.yaml": whole, "examples/z/all.yaml": whole}, "", "examples/z/all.yaml"},
 		"a folder, and CRDs apart": {files{
 			"deploy/d.yaml": deployment, "deploy/r.yaml": role, "api/crds/db.yaml": database, "docs/db.yaml": database,
@@ -149,8 +158,11 @@ func TestSamplesAreFound(t *testing.T) {
 		want  string
 	}{
 		"as kubebuilder has them": {files{"config/samples/a.yaml": plain, "config/samples/b.yaml": sample("User", ""), "examples/a.yaml": plain}, "config/samples [Pool]"},
-		"past a stub":             {files{"config/samples/a.yaml": stub, "docs/a.yaml": plain}, "docs/a.yaml [Pool]"},
-		"only a stub":             {files{"config/samples/a.yaml": stub}, "config/samples/a.yaml [Pool]"},
+		"without one that never rests": {files{
+			"config/samples/a.yaml": plain, "config/samples/b.yaml": sample("Backup", "schedule: '* * * * *'"),
+		}, "config/samples/a.yaml [Pool]"},
+		"past a stub": {files{"config/samples/a.yaml": stub, "docs/a.yaml": plain}, "docs/a.yaml [Pool]"},
+		"only a stub": {files{"config/samples/a.yaml": stub}, "config/samples/a.yaml [Pool]"},
 		"past those that are refused": {files{
 			"examples/a.yaml": sample("Database", "replicas: 10"), "examples/b.yaml": sample("Database", "size: 3"),
 			"examples/c.yaml": strings.Replace(plain, "/v1", "/v2", 1), "examples/d.yaml": plain + sample("Foreign", ""), "test/e.yaml": plain,
@@ -165,7 +177,11 @@ func TestSamplesAreFound(t *testing.T) {
 			"docs/pool.yaml": sample("Pool", "databaseRef: demo"),
 		}, "examples/b.yaml docs/pool.yaml []"},
 		"not a second kind that is in doubt": {files{"examples/a.yaml": plain, "examples/b.yaml": sample("Pool", "databaseRef: other")}, "examples/a.yaml [Pool]"},
-		"not a chart's template":             {files{"chart/Chart.yaml": "name: a", "chart/templates/a.yaml": plain}, "error: no other file with a valid Database or Pool"},
+		"not one that names another namespace": {files{
+			"examples/a.yaml": plain, "examples/b.yaml": sample("Pool", "database: {name: demo, namespace: prod}"),
+			"test/c.yaml": sample("Pool", "database: {name: demo, namespace: default}"),
+		}, "examples/a.yaml test/c.yaml []"},
+		"not a chart's template": {files{"chart/Chart.yaml": "name: a", "chart/templates/a.yaml": plain}, "error: no other file with a valid Database or Pool"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			found, err := repositoryOf(t, c.files, "").Samples(manifests)

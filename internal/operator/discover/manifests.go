@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -28,7 +29,8 @@ func (r Repository) Manifests() ([]string, error) {
 	if exists(path) {
 		// If it is broken, another release's must not be compared with something else.
 		objects, err = r.Install(path)
-	} else {
+	}
+	if !exists(path) || isBase(objects) {
 		path, objects, err = r.searchManifests()
 	}
 	if err != nil {
@@ -84,7 +86,7 @@ func (r Repository) searchManifests() (string, []*unstructured.Unstructured, err
 			unreadable = fmt.Errorf("%s may be one, but cannot be read: %w", r.place(candidate.path), err)
 		}
 	}
-	missing := fmt.Errorf("its source has no %s, and no other kustomization, chart or file with an operator's Deployment and RBAC; name the manifests with --install", UsualManifests)
+	missing := fmt.Errorf("its source has no %s that can be installed as it is, and no other kustomization, chart or file with an operator's Deployment and RBAC; name the manifests with --install", UsualManifests)
 	return "", nil, errors.Join(missing, unreadable)
 }
 
@@ -113,7 +115,20 @@ func hasKind(objects []*unstructured.Unstructured, kinds ...string) bool {
 }
 
 func installsOperator(objects []*unstructured.Unstructured) bool {
-	return hasKind(objects, "Role", "ClusterRole") && slices.ContainsFunc(objects, runsOperator)
+	// One with a ClusterServiceVersion is what a bundle for the Operator Lifecycle Manager is made from.
+	standsAlone := !isBase(objects) && !hasKind(objects, "ClusterServiceVersion")
+	return standsAlone && hasKind(objects, "Role", "ClusterRole") && slices.ContainsFunc(objects, runsOperator)
+}
+
+// isBase tells whether some manifests leave it to an overlay to give their service account a
+// namespace. As they are, a cluster refuses them.
+func isBase(objects []*unstructured.Unstructured) bool {
+	lacksNamespace := func(subject any) bool {
+		return tree.As[string](subject, "kind") == rbacv1.ServiceAccountKind && tree.As[string](subject, "namespace") == ""
+	}
+	return slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool {
+		return o.GetKind() == "ClusterRoleBinding" && slices.ContainsFunc(tree.As[tree.List](o.Object, "subjects"), lacksNamespace)
+	})
 }
 
 func runsOperator(o *unstructured.Unstructured) bool {

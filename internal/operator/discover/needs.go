@@ -1,12 +1,15 @@
 package discover
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/rollcheck/rollcheck/internal/base/cron"
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 )
 
@@ -18,11 +21,13 @@ import (
 type reference struct {
 	// kinds has those that it may be of.
 	kinds []string
-	name  string
+	// namespace is empty unless the sample gives one.
+	namespace, name string
 }
 
 func (r reference) isTo(o *unstructured.Unstructured) bool {
-	return o.GetName() == r.name && slices.Contains(r.kinds, o.GetKind())
+	inNamespace := r.namespace == "" || r.namespace == cmp.Or(o.GetNamespace(), metav1.NamespaceDefault)
+	return inNamespace && o.GetName() == r.name && slices.Contains(r.kinds, o.GetKind())
 }
 
 // referredKinds are the built-in kinds that samples name, by the word that a field has for one.
@@ -49,7 +54,7 @@ func referencesOf(o *unstructured.Unstructured, custom []string) (references []r
 			kinds = []string{"Secret", "ConfigMap"}
 		}
 		if len(kinds) > 0 {
-			references = append(references, reference{kinds, name})
+			references = append(references, reference{kinds, tree.As[string](value, "namespace"), name})
 		}
 		return true
 	})
@@ -80,7 +85,16 @@ func obstacles(o *unstructured.Unstructured) (count int) {
 		}
 		return path.Last() != "status"
 	})
+	if neverRests(o) {
+		count++
+	}
 	return count
+}
+
+// neverRests tells whether a sample asks for work so often that no step would settle.
+func neverRests(o *unstructured.Unstructured) bool {
+	_, frequent := cron.Frequent(o.Object)
+	return frequent
 }
 
 func isObstacle(path tree.Path, value any) bool {

@@ -32,7 +32,7 @@ func (r Repository) Samples(manifests []*unstructured.Unstructured) (Samples, er
 	isReal := func(o *unstructured.Unstructured) bool { return slices.Contains(wanted, o.GetKind()) && !isStub(o) }
 	usualFolder := filepath.Join(r.Module, UsualSamples)
 	chosen := []string{usualFolder}
-	if !slices.ContainsFunc(s.read(usualFolder), isReal) {
+	if usual := s.read(usualFolder); !slices.ContainsFunc(usual, isReal) || slices.ContainsFunc(usual, neverRests) {
 		chosen = s.choose(wanted)
 	}
 	switch {

@@ -73,6 +73,9 @@ func (n *Network) reply(w http.ResponseWriter, r *http.Request, call history.Cal
 		return
 	}
 	n.Record.Record(call)
+	if replies[i].Starts {
+		n.Start(call.Pod)
+	}
 	body := []byte(n.render(replies[i].Body, pod))
 	if json.Valid(body) {
 		w.Header().Set("Content-Type", runtime.ContentTypeJSON)

@@ -44,6 +44,8 @@ type Network struct {
 	Rules  []Rule
 	// DialStandIn connects to the running process of a rule's command.
 	DialStandIn func(context.Context, *command.Program) (net.Conn, error)
+	// Start makes ready a pod that a rule has held back.
+	Start func(pod kube.Key)
 
 	mu sync.Mutex
 	// open has the connections that last until their pods stop.

@@ -158,6 +158,9 @@ func (r runtimeOf) replyTo(ctx context.Context, container string, command []stri
 	for _, rule := range r.x.rulesFor(r.pod) {
 		if i := slices.IndexFunc(rule.Exec, func(e answer.Exec) bool { return e.Fits(command) }); i >= 0 {
 			e := rule.Exec[i]
+			if e.Starts {
+				r.x.Start(kube.KeyOf(r.pod))
+			}
 			return execReply{r.x.render(e.Stdout, r.pod), r.x.render(e.Stderr, r.pod), e.Exit}, true
 		}
 	}

@@ -30,7 +30,7 @@ func accountOf(installed rbac.Objects, program *command.Program) string {
 	var readers []string
 	for _, o := range installed.List(typed.ServiceAccounts.GroupKind(), "") {
 		user := serviceaccount.MakeUsername(cmp.Or(o.GetNamespace(), metav1.NamespaceDefault), o.GetName())
-		if watchesOwnKind(installed, user) {
+		if len(whereOwnKindsAreWatched(installed, user)) > 0 {
 			readers = append(readers, user)
 		}
 	}
@@ -48,16 +48,19 @@ func hasRole(installed rbac.Objects, name string) bool {
 	})
 }
 
-func watchesOwnKind(installed rbac.Objects, name string) bool {
+// whereOwnKindsAreWatched returns the namespaces in which a user may watch a kind that is installed.
+func whereOwnKindsAreWatched(installed rbac.Objects, name string) []string {
+	return slices.DeleteFunc(namespacesOf(installed), func(namespace string) bool { return !watchesOwnKind(installed, name, namespace) })
+}
+
+func watchesOwnKind(installed rbac.Objects, name, namespace string) bool {
 	policy := rbac.Policy{Store: installed}
 	for _, o := range installed.List(typed.Definitions.GroupKind(), "") {
 		spec := o.(*apiextensionsv1.CustomResourceDefinition).Spec
-		for _, namespace := range namespacesOf(installed) {
-			for _, verb := range []string{"list", "watch"} {
-				r := rbac.Request{User: rbac.User(name, nil), Verb: verb, ResourceRequest: true, APIGroup: spec.Group, Resource: spec.Names.Plural, Namespace: namespace}
-				if policy.Allows(r) {
-					return true
-				}
+		for _, verb := range []string{"list", "watch"} {
+			r := rbac.Request{User: rbac.User(name, nil), Verb: verb, ResourceRequest: true, APIGroup: spec.Group, Resource: spec.Names.Plural, Namespace: namespace}
+			if policy.Allows(r) {
+				return true
 			}
 		}
 	}
@@ -69,5 +72,5 @@ func namespacesOf(objects rbac.Objects) []string {
 	for _, o := range objects {
 		namespaces.Insert(o.GetNamespace())
 	}
-	return sets.List(namespaces)
+	return sets.List(namespaces.Delete(""))
 }

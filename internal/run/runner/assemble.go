@@ -72,7 +72,10 @@ func assemble(ctx context.Context, s *scenario.Scenario, config Config, env *env
 		return nil, err
 	}
 	standIns := newStandIns(config, env, cluster)
-	pods := &podnet.Network{Record: env.record, Rules: config.Answers, DialStandIn: standIns.dial}
+	pods := &podnet.Network{Record: env.record, Rules: config.Answers, DialStandIn: standIns.dial, Start: func(pod kube.Key) {
+		_ = cluster.SetReady(pod, true) // It fails only for a pod that has just gone.
+		env.wake()
+	}}
 	wire := fault.NewLayer(podnet.API{Network: pods, Cluster: cluster, Version: cluster.Version}, env.record, env.wake)
 	supervisor := &supervisor{
 		ctx: ctx, env: env, cluster: cluster, wire: wire, webhooks: webhooks, pods: pods, standIns: standIns,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,6 +13,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/realcluster/live"
+	"github.com/rollcheck/rollcheck/internal/run/podnet"
 	"github.com/rollcheck/rollcheck/internal/scenario"
 	"github.com/rollcheck/rollcheck/internal/scenario/inject"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
@@ -44,6 +46,9 @@ func newCluster(ctx context.Context, s *scenario.Scenario, config Config, env *e
 		return nil, err
 	}
 	options.Webhooks = webhooks.dial
+	options.AwaitsStart = func(pod *corev1.Pod) bool {
+		return slices.ContainsFunc(config.Answers, func(r podnet.Rule) bool { return r.HoldsBack(pod) })
+	}
 	options.StartDelay = cmp.Or(options.StartDelay, cluster.DefaultStartDelay/time.Duration(env.mode.speed))
 	env.changeSetting(func(s *history.Setting) { s.Kubernetes = options.Version.String() })
 	if config.Site != nil {

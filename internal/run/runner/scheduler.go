@@ -125,7 +125,7 @@ func (s *scheduler) advance(deadline time.Time) {
 		s.meter.rest()
 		s.promptReads = 0
 		s.supervisor.pulse()
-		s.env.clock.SleepUntil(earliest(deadline, nextTending, nextMove), s.stride(), s.env.woken)
+		s.env.clock.SleepUntil(earliest(deadline, nextTending, nextMove, s.backlogEnd()), s.stride(), s.env.woken)
 		return
 	}
 	if s.env.mode.throttles && s.meter.throttle(deadline) {

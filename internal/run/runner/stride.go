@@ -22,6 +22,10 @@ const (
 	// burstsWatched is how often a timer that writes is watched in full. From then on its
 	// writes are routine, and strides grow with the whole wait.
 	burstsWatched = 3
+	// An operator that repeats heavyRoutine different requests does much work at each stride. It
+	// is watched in coarse strides up to heavyStride, which makes a third as many in a day.
+	heavyRoutine = 25
+	heavyStride  = time.Hour
 	// complaintsThatAreNews is how many errors in the log count, after each progress. One
 	// may be of a timeout that a stride ran out, and the next attempt is then left its time.
 	complaintsThatAreNews = 3
@@ -33,6 +37,7 @@ type news struct {
 	at         time.Time
 	requests   map[history.Request]bool
 	complaints int
+	backlog    backlog
 }
 
 func (n *news) progress(now time.Time) {
@@ -43,6 +48,7 @@ func (n *news) progress(now time.Time) {
 func (n *news) read(fact history.Fact, now time.Time) {
 	switch fact := fact.(type) {
 	case history.Request:
+		n.backlog.note(fact, now)
 		if n.requests[fact] {
 			return
 		}
@@ -68,15 +74,26 @@ func (s *scheduler) stride() time.Duration {
 	switch {
 	case !s.meter.watching:
 		return since / coarse
-	case s.meter.bursts < burstsWatched:
-		return since / fine
+	case s.meter.bursts >= burstsWatched:
+		return s.env.clock.Now().Sub(s.meter.stepBegan) / coarse
+	case len(s.meter.news.requests) >= heavyRoutine:
+		return max(since/fine, min(since/coarse, heavyStride))
 	}
-	return s.env.clock.Now().Sub(s.meter.stepBegan) / coarse
+	return since / fine
 }
 
-// awaited is true while a process starts or stops, or a request has yet to be answered.
+// awaited is true while a process starts or stops, or a request has yet to be sent or answered.
 func (s *scheduler) awaited() bool {
-	return !s.supervisor.steady() || s.wire.Answering() || s.errandsUnderWay.Load() > 0
+	requestsUnderWay := s.wire.Answering() || s.errandsUnderWay.Load() > 0 || !s.backlogEnd().IsZero()
+	return requestsUnderWay || !s.supervisor.steady()
+}
+
+// backlogEnd is a time to stop at, so that a stride can begin before a poll's next round does.
+func (s *scheduler) backlogEnd() time.Time {
+	if s.env.commands == nil {
+		return time.Time{}
+	}
+	return s.meter.news.backlog.end(s.env.clock.Now())
 }
 
 // finishStride lets a command do what the timers began that fired as the last stride ended.

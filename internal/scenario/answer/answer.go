@@ -39,6 +39,8 @@ type Exec struct {
 	Stdout string `json:"stdout,omitempty"`
 	Stderr string `json:"stderr,omitempty"`
 	Exit   int    `json:"exit,omitempty"`
+	// Starts keeps a pod unready until it has given this reply.
+	Starts bool `json:"starts,omitempty"`
 }
 
 // HTTP is the reply to a request.
@@ -54,6 +56,8 @@ type HTTP struct {
 	// certificate, for where that is not evident.
 	TLS    bool   `json:"tls,omitempty"`
 	Secret string `json:"secret,omitempty"`
+	// Starts keeps a pod unready until it has given this reply.
+	Starts bool `json:"starts,omitempty"`
 }
 
 // Validate finds the mistakes that show without a pod.
@@ -126,6 +130,13 @@ func Render(text string, pod *corev1.Pod) (string, error) {
 func (r Rule) Selects(pod *corev1.Pod) bool {
 	selector, err := labels.Parse(r.Selector)
 	return err == nil && selector.Matches(labels.Set(pod.Labels))
+}
+
+// HoldsBack tells whether the rule keeps a pod unready until the operator starts its server.
+func (r Rule) HoldsBack(pod *corev1.Pod) bool {
+	byExec := slices.ContainsFunc(r.Exec, func(e Exec) bool { return e.Starts })
+	byHTTP := slices.ContainsFunc(r.HTTP, func(h HTTP) bool { return h.Starts })
+	return (byExec || byHTTP) && r.Selects(pod)
 }
 
 // Fits tells whether the reply is for a command.

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
+	"github.com/rollcheck/rollcheck/internal/scenario/prerequisite"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 	"github.com/rollcheck/rollcheck/internal/simcluster/actor/typed"
 )
@@ -27,16 +28,8 @@ func (install) String() string { return "apply the samples" }
 
 func (i install) Do(w *step.World) error {
 	samples := i.Objects
-	// Samples are often written for a namespace that they do not make.
-	for _, o := range samples {
-		if name := o.GetNamespace(); name != "" && w.Record.Get(typed.Namespaces.Key("", name)) == nil {
-			namespace := &unstructured.Unstructured{}
-			namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
-			namespace.SetName(name)
-			if err := (step.Install{namespace}).Do(w); err != nil {
-				return err
-			}
-		}
+	if err := supplyPrerequisites(w, samples); err != nil {
+		return err
 	}
 	if err := (*step.Apply)(&i).Do(w); err != nil {
 		v := look(w)
@@ -53,6 +46,26 @@ func (i install) Do(w *step.World) error {
 		}
 	}
 	refused.remark(w)
+	return nil
+}
+
+// supplyPrerequisites makes what the samples name and the cluster lacks.
+func supplyPrerequisites(w *step.World, samples []*unstructured.Unstructured) error {
+	var classes []string
+	for _, o := range prerequisite.Of(samples, nil) {
+		if w.Record.Get(kube.KeyOf(o)) != nil {
+			continue
+		}
+		if err := (step.Install{o}).Do(w); err != nil {
+			return fmt.Errorf("making %s, which a sample names: %w", kube.KeyOf(o), err)
+		}
+		if o.GetKind() != typed.Namespaces.Kind {
+			classes = append(classes, kube.KeyOf(o).String())
+		}
+	}
+	if len(classes) > 0 {
+		w.Record.Record(history.Remark{Text: "made for the samples that name them: " + strings.Join(classes, ", ")})
+	}
 	return nil
 }
 

@@ -74,7 +74,7 @@ func (v view) subjectsAbove(roots []kube.Key) []*timeline.Life {
 	})
 }
 
-// probeByScaling changes each object's count by one.
+// probeByScaling changes each object's count.
 type probeByScaling []*timeline.Life
 
 func (probeByScaling) String() string { return "probe: scale" }
@@ -84,7 +84,7 @@ func (p probeByScaling) Do(w *step.World) error {
 	for _, life := range p {
 		count, _ := v.count(w, life)
 		// If that is refused, a deletion will have to do.
-		_ = setCount(life.Key, count, count.N+v.direction(life.Key, count.N)).Do(w)
+		_ = v.changeCount(w, life.Key, count)
 	}
 	return nil
 }

@@ -94,7 +94,7 @@ func (p Plan) scenario(samples []*unstructured.Unstructured) *scenario.Scenario 
 		watch(&step.Release{Name: name})
 		then(rewrite{}, annotate(name))
 		if p.State == nil {
-			then(resize(1), resize(0), removeField, editField)
+			then(scaleUp{}, scaleBack{}, removeField, editField)
 		}
 		then(another(true))
 	}

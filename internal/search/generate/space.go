@@ -18,6 +18,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/strict"
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/judge/declare"
+	"github.com/rollcheck/rollcheck/internal/scenario/prerequisite"
 	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
 )
@@ -88,7 +89,9 @@ func New(c Config) (*Space, error) {
 			return nil, err
 		}
 	}
+	var installed []*unstructured.Unstructured
 	for _, r := range c.Releases {
+		installed = append(installed, r.Manifests...)
 		kinds, err := customKinds(r.Manifests)
 		if err != nil {
 			return nil, fmt.Errorf("release %q: %w", r.Name, err)
@@ -98,9 +101,8 @@ func New(c Config) (*Space, error) {
 	if len(s.releases) == 0 {
 		s.releases = []*release{{}}
 	}
-	// Samples are often written for a namespace that they do not make.
-	for _, namespace := range missingNamespaces(c.Samples) {
-		s.addSample(newObject("v1", "Namespace", "", namespace, tree.Map{}))
+	for _, o := range prerequisite.Of(c.Samples, installed) {
+		s.addSample(o.Object)
 	}
 	for _, sample := range c.Samples {
 		if err := c.Index.UnknownField(sample, s.newest().kinds[typeOf(sample.Object)].schema); err != nil {

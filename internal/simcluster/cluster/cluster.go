@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
@@ -49,6 +50,8 @@ type Options struct {
 	BadImages []string
 	// EndlessJobs keeps the pods of Jobs from finishing.
 	EndlessJobs bool
+	// AwaitsStart, if set, is true of the pods that stay unready until SetReady says otherwise.
+	AwaitsStart func(*corev1.Pod) bool
 }
 
 // Cluster is a simulated cluster. Nothing happens in it unless its actors are

@@ -40,6 +40,7 @@ func NewMachines(client kube.Client, version func() kinds.Version, o Options) *M
 		StartDelay:  cmp.Or(o.StartDelay, DefaultStartDelay),
 		BadImages:   o.BadImages,
 		EndlessJobs: o.EndlessJobs,
+		AwaitsStart: o.AwaitsStart,
 	})
 	m.actors = []*actor.Actor{
 		actor.New(schedulerName, scheduler.New(client, version)),

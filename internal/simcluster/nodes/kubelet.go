@@ -28,6 +28,13 @@ type Options struct {
 	BadImages []string
 	// EndlessJobs keeps the pods of Jobs running, as long training runs do.
 	EndlessJobs bool
+	// AwaitsStart, if set, is true of the pods that stay unready until SetReady says otherwise.
+	AwaitsStart func(*corev1.Pod) bool
+}
+
+// holdsBack is false of a pod that has been ready, as one of a stored state has.
+func (o Options) holdsBack(pod *corev1.Pod) bool {
+	return o.AwaitsStart != nil && !podstatus.Holds(&pod.Status, corev1.ContainersReady) && o.AwaitsStart(pod)
 }
 
 // Kubelet is the actor.Controller that runs every bound pod.
@@ -186,7 +193,10 @@ func (k *Kubelet) run(ctx context.Context, pod *corev1.Pod, node *corev1.Node, a
 	}
 
 	k.mu.Lock()
-	unready := k.unready[pod.UID]
+	unready, decided := k.unready[pod.UID]
+	if !decided {
+		unready = k.options.holdsBack(pod)
+	}
 	s.crash = s.crash || k.crashes[pod.UID]
 	delete(k.crashes, pod.UID)
 	k.mu.Unlock()
