@@ -238,3 +238,20 @@ func TestAnUpgradeMakesTheClassesThatSamplesName(t *testing.T) {
 	}}
 	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, sample, releases(urgent.setup, urgent.setup)), sim.Passed, "that name them: PriorityClass high")
 }
+
+// withQuorum is the toy, which does nothing for an App of fewer than three replicas.
+func withQuorum(mgr ctrl.Manager) error {
+	t := toy{}.on(mgr)
+	return watchApps(mgr, reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+		app := newApp()
+		err := t.Get(ctx, request.NamespacedName, app)
+		if replicas, _, _ := unstructured.NestedInt64(app.Object, "spec", "replicas"); err != nil || replicas < 3 {
+			return ctrl.Result{}, client.IgnoreNotFound(err)
+		}
+		return t.Reconcile(ctx, request)
+	}))
+}
+
+func TestAProbeDoesNotScaleDownWithoutNeed(t *testing.T) {
+	wantOutcome(t, runUpgrade(t, sim.Upgrade{}, appSample, releases(withQuorum, withQuorum)), sim.Passed, "v1 carried out an edit of App shop/demo,")
+}

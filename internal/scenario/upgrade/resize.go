@@ -107,11 +107,12 @@ func undoDeclined(w *step.World, shrinking []shrink) {
 	}
 }
 
-// direction is 1, or -1 where one more replica would have the name of a copy. Operators
+// direction is 1, or -1 where one more replica would have the name of a copy. Some operators
 // number an object's parts as rollcheck numbers its copies, and the two would collide.
 func (v view) direction(key kube.Key, count int64) int64 {
+	numbersItsParts := v.hasPartCalled(key, fmt.Sprint(key.Name, "-", count-1))
 	key.Name += fmt.Sprint("-", count)
-	if v.Find(key, v.now) != nil {
+	if numbersItsParts && v.Find(key, v.now) != nil {
 		return -1
 	}
 	return 1
