@@ -33,6 +33,8 @@ type cacheOperator struct {
 	live client.Reader
 	// forgetsSettings leaves the settings' checksum out of the pod template.
 	forgetsSettings bool
+	// quorum is the fewest replicas that it does anything for.
+	quorum int32
 }
 
 type cacheSpec struct {
@@ -76,7 +78,7 @@ func (r cacheOperator) Reconcile(ctx context.Context, request ctrl.Request) (ctr
 	}
 	var spec cacheSpec
 	content, _, _ := unstructured.NestedMap(cache.Object, "spec")
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, &spec); err != nil {
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, &spec); err != nil || spec.Replicas < r.quorum {
 		return ctrl.Result{}, err
 	}
 	named := metav1.ObjectMeta{Namespace: request.Namespace, Name: request.Name}

@@ -212,6 +212,13 @@ func TestASearchPassesOnlyOnceEveryFeatureIsJudged(t *testing.T) {
 	}
 }
 
+func TestASampleThatNeedsItsReplicasKeepsThem(t *testing.T) {
+	report := search(t, quick(cacheOperator{quorum: 3}), fuzz.Plan{Runs: 7})
+	if report.Features["images"] != fuzz.Judged {
+		t.Error(report, report.Features)
+	}
+}
+
 func TestASearchWhoseChecksCannotFireIsInconclusive(t *testing.T) {
 	o := correct
 	o.Sim.Checks = []sim.Check{sim.MixedRevision}

@@ -7,7 +7,7 @@
 //   - inject has the defaults and sidecars that a step can make a cluster add.
 //   - answer has the rules by which pods answer the operator.
 //   - upgrade writes the scenario that goes through releases, and the probes that follow any.
-//   - prerequisite makes the namespaces and classes that samples take for granted.
+//   - prerequisite makes the namespaces, classes and nodes that samples take for granted.
 //   - state reads and writes the objects that an upgrade can start from.
 //   - config is rollcheck.yaml.
 //   - accepted is rollcheck.accepted.yaml, the findings that a project means to ship.

@@ -43,7 +43,15 @@ func (p *pool) survey(ctx context.Context) ([]generate.Tried, []outcome, error) 
 		}
 	}
 	p.Learn(tried)
-	return tried, outcomes, nil
+	return tried, outcomes, p.learnCounts(ctx)
+}
+
+// learnCounts finds out whether the samples come up with fewer replicas. Those that need three
+// for a quorum, or one for each rack, would otherwise waste most runs.
+func (p *pool) learnCounts(ctx context.Context) error {
+	_, o, err := p.try(ctx, p.Smallest(), true)
+	p.KeepsCounts = o.Verdict == engine.Inconclusive
+	return err
 }
 
 // corpus decides what a search tries next, and keeps what did something new.

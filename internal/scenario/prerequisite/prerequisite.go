@@ -1,5 +1,6 @@
 // Package prerequisite makes what samples take for granted. They are written for a reader whose
-// cluster has a namespace called prod, or a storage class called fast, and do not bring those.
+// cluster has a namespace called prod, a storage class called fast or nodes labelled disk=ssd,
+// and do not bring those.
 package prerequisite
 
 import (

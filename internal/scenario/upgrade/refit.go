@@ -1,8 +1,6 @@
 package upgrade
 
 import (
-	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 
@@ -10,7 +8,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/scenario"
-	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
+	"github.com/rollcheck/rollcheck/internal/scenario/prerequisite"
 )
 
 // Refitted returns the scenario to perform in place of one whose cluster did not suit its
@@ -27,7 +25,7 @@ func Refitted(s *scenario.Scenario, h history.History) (_ *scenario.Scenario, di
 		refitted.Cluster.EndlessJobs = true
 		return &refitted, "Jobs that keep running"
 	case len(s.Cluster.Nodes) < roomyNodes && v.isCrowded():
-		refitted.Cluster.Nodes = multiplied(s.Cluster.Nodes)
+		refitted.Cluster.Nodes = prerequisite.MoreNodes(s.Cluster.Nodes, roomyNodes)
 		return &refitted, "more nodes"
 	}
 	return nil, ""
@@ -48,26 +46,4 @@ func (v view) isCrowded() bool {
 		message, _ := podstatus.Unschedulable(pod.Pod(v.now))
 		return wantsOwnNode.MatchString(message)
 	})
-}
-
-// multiplied adds copies of the nodes, in the same zones, until there are roomyNodes.
-func multiplied(nodes []cluster.Node) []cluster.Node {
-	if nodes == nil {
-		nodes = cluster.DefaultNodes()
-	}
-	all := slices.Clone(nodes)
-	for n := 2; len(all) < roomyNodes; n++ {
-		for _, node := range nodes {
-			another := node
-			another.Name, another.Labels = fmt.Sprint(node.Name, "-", n), maps.Clone(node.Labels)
-			// A label that pods are spread by has its node's name.
-			for key, value := range node.Labels {
-				if value == node.Name {
-					another.Labels[key] = another.Name
-				}
-			}
-			all = append(all, another)
-		}
-	}
-	return all
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 	"github.com/rollcheck/rollcheck/internal/scenario"
+	"github.com/rollcheck/rollcheck/internal/scenario/prerequisite"
 	"github.com/rollcheck/rollcheck/internal/scenario/state"
 	"github.com/rollcheck/rollcheck/internal/scenario/step"
 )
@@ -86,7 +87,7 @@ func (p Plan) scenario(samples []*unstructured.Unstructured) *scenario.Scenario 
 		watch(oldest)
 		then(rewrite{}, annotate(p.Releases[0]), another(false))
 	} else {
-		s.Cluster.Nodes = nodesFor(samples)
+		s.Cluster.Nodes = prerequisite.Nodes(samples)
 		then(oldest, install{Objects: samples, Index: p.Index})
 		watch(step.Operator("restart"))
 	}

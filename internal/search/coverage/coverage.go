@@ -29,6 +29,8 @@ type Sighting struct {
 	// Pods and Claims are those that were in use in the end.
 	Pods   int     `json:"pods,omitempty"`
 	Claims []Claim `json:"claims,omitempty"`
+	// NodeEach is set if one of those pods keeps others off its node.
+	NodeEach bool `json:"nodeEach,omitempty"`
 	// Parts are the operator's own objects that were there in the end.
 	Parts []Part `json:"parts,omitempty"`
 }
@@ -108,6 +110,7 @@ func (s *Sighting) notePods(t *timeline.Timeline) {
 		}
 		s.Pods++
 		pod := life.Pod(end)
+		s.NodeEach = s.NodeEach || wantsOwnNode(pod)
 		for _, use := range effective.Uses(pod.Namespace, &pod.Spec) {
 			if c, ok := t.Object(use.Source, end).(*corev1.PersistentVolumeClaim); ok {
 				spec := corev1.PersistentVolumeClaimSpec{AccessModes: c.Spec.AccessModes, Resources: c.Spec.Resources}
@@ -115,4 +118,13 @@ func (s *Sighting) notePods(t *timeline.Timeline) {
 			}
 		}
 	}
+}
+
+func wantsOwnNode(pod *corev1.Pod) bool {
+	if a := pod.Spec.Affinity; a != nil && a.PodAntiAffinity != nil && len(a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.Ports, func(port corev1.ContainerPort) bool { return port.HostPort != 0 })
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rollcheck/rollcheck/internal/base/tree"
+	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
 )
 
 // Draft is a scenario. Drafts share their steps' values, so none is ever
@@ -15,7 +16,9 @@ import (
 type Draft struct {
 	// Kubernetes is the version that the cluster starts with, if not the default.
 	Kubernetes string `json:"kubernetes,omitempty"`
-	Steps      []Step `json:"steps"`
+	// Nodes is nil for the default ones.
+	Nodes []cluster.Node `json:"nodes,omitempty"`
+	Steps []Step         `json:"steps"`
 }
 
 // Step is a step as docs/scenarios.md has it: "Kind: Value".

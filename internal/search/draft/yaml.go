@@ -29,8 +29,8 @@ func (d Draft) YAML(comment string) []byte {
 	w := &writer{long: map[string]*yaml.Node{}}
 	root := &yaml.Node{Kind: yaml.MappingNode}
 	w.add(root, "version", int64(scenario.FormatVersion))
-	if d.Kubernetes != "" {
-		w.add(root, "cluster", tree.Map{"version": d.Kubernetes})
+	if d.Kubernetes != "" || d.Nodes != nil {
+		w.add(root, "cluster", tree.From(scenario.Cluster{Version: d.Kubernetes, Nodes: d.Nodes}))
 	}
 	steps := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, s := range d.Steps {

@@ -220,6 +220,9 @@ func (s *story) dropPart(o tree.Map) {
 }
 
 func (s *story) limit(ref string, path tree.Path, most int64) {
+	if s.KeepsCounts {
+		return
+	}
 	s.change(s.object(ref), func(s *story, o tree.Map) {
 		tree.Set(o, path, within(min(tree.As[int64](o, path...), most), s.schemaAt(o, path)))
 	})

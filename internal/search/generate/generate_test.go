@@ -296,3 +296,18 @@ func TestBadInput(t *testing.T) {
 		}
 	}
 }
+
+func TestPodsThatWantANodeEachGetMoreNodes(t *testing.T) {
+	for nodeEach, want := range map[bool]int{false: 0, true: 12} {
+		s, err := New(inputs())
+		if err != nil {
+			t.Fatal(err)
+		}
+		survey := Tried{Seen: coverage.Sighting{Pods: 4, NodeEach: nodeEach}}
+		s.Learn([]Tried{survey, survey})
+		written, err := scenario.Parse(manifest.Files{}, "smallest.yaml", s.Smallest().YAML(""))
+		if err != nil || len(written.Cluster.Nodes) != want {
+			t.Errorf("with a node each %t: want %d nodes in %s (%v)", nodeEach, want, s.Smallest().YAML(""), err)
+		}
+	}
+}

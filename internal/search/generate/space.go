@@ -21,6 +21,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/scenario/prerequisite"
 	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
+	"github.com/rollcheck/rollcheck/internal/simcluster/cluster"
 )
 
 // Config is what scenarios are made from.
@@ -52,12 +53,17 @@ type Space struct {
 	// Speed is to be set if time really passes. It is how many times faster than usual
 	// pods then start.
 	Speed int
+	// KeepsCounts is to be set if Smallest does not come up. Scenarios then start with as many
+	// replicas as the samples have.
+	KeepsCounts bool
 
 	config   Config
 	releases []*release
 	// samples has each object's alternatives: the samples of its kind and name.
 	samples [][]tree.Map
 	rules   []rule
+	// nodes is nil if the default ones will do.
+	nodes []cluster.Node
 }
 
 type release struct {
@@ -83,7 +89,7 @@ type customKind struct {
 
 // New checks a Config.
 func New(c Config) (*Space, error) {
-	s := &Space{config: c}
+	s := &Space{config: c, nodes: prerequisite.Nodes(c.Samples)}
 	for _, name := range c.Without {
 		if err := strict.OneOf("feature", name, Features()...); err != nil {
 			return nil, err

@@ -36,7 +36,7 @@ type story struct {
 }
 
 func (s *Space) newStory(c *choice.Stream) *story {
-	return &story{Space: s, Stream: c, fuzzer: newFuzzer(c), release: s.newest(), past: map[string][]tree.Map{}}
+	return &story{Space: s, Stream: c, Draft: draft.Draft{Nodes: s.nodes}, fuzzer: newFuzzer(c), release: s.newest(), past: map[string][]tree.Map{}}
 }
 
 // Generate writes a scenario from nothing.

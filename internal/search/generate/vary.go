@@ -6,6 +6,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/run/choice"
 	"github.com/rollcheck/rollcheck/internal/run/fault"
+	"github.com/rollcheck/rollcheck/internal/scenario/prerequisite"
 	"github.com/rollcheck/rollcheck/internal/search/coverage"
 	"github.com/rollcheck/rollcheck/internal/search/draft"
 )
@@ -39,10 +40,22 @@ func (s *Space) Surveys() (surveys []draft.Draft) {
 	return surveys
 }
 
+// Smallest returns the scenario that only installs the samples, with few pods.
+func (s *Space) Smallest() draft.Draft {
+	t := s.newStory(&choice.Stream{})
+	t.chooseObjects()
+	t.install()
+	return t.Draft
+}
+
 // Learn takes the runs of the Surveys, which tell what there is to upset.
 func (s *Space) Learn(surveys []Tried) {
 	for i, r := range s.releases {
 		r.survey = surveys[i].Seen
+	}
+	if seen := s.newest().survey; seen.NodeEach {
+		// That leaves room to scale up, and for a second object.
+		s.nodes = prerequisite.MoreNodes(s.nodes, 3*seen.Pods)
 	}
 }
 

@@ -1,8 +1,9 @@
-package upgrade
+package prerequisite
 
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,9 +24,9 @@ type pool struct {
 	taints []cluster.Taint
 }
 
-// nodesFor returns the default nodes with the labels that the samples select, and further nodes
+// Nodes returns the default nodes with the labels that the samples select, and further nodes
 // for what those cannot also be, such as tainted. It returns nil if the samples select nothing.
-func nodesFor(samples []*unstructured.Unstructured) []cluster.Node {
+func Nodes(samples []*unstructured.Unstructured) []cluster.Node {
 	pools, topologies := placementsOf(samples)
 	if len(pools)+len(topologies) == 0 {
 		return nil
@@ -161,4 +162,26 @@ func (p pool) addTo(nodes []cluster.Node) []cluster.Node {
 		}
 	}
 	return nodes
+}
+
+// MoreNodes adds copies of the nodes, in the same zones, until there are at least so many.
+func MoreNodes(nodes []cluster.Node, least int) []cluster.Node {
+	if nodes == nil {
+		nodes = cluster.DefaultNodes()
+	}
+	all := slices.Clone(nodes)
+	for n := 2; len(all) < least; n++ {
+		for _, node := range nodes {
+			another := node
+			another.Name, another.Labels = fmt.Sprint(node.Name, "-", n), maps.Clone(node.Labels)
+			// A label that pods are spread by has its node's name.
+			for key, value := range node.Labels {
+				if value == node.Name {
+					another.Labels[key] = another.Name
+				}
+			}
+			all = append(all, another)
+		}
+	}
+	return all
 }

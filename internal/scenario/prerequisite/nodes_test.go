@@ -1,4 +1,4 @@
-package upgrade
+package prerequisite
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/rollcheck/rollcheck/internal/base/manifest"
 )
 
 func TestNodesAreWhatTheSamplesSelect(t *testing.T) {
@@ -23,7 +25,7 @@ func TestNodesAreWhatTheSamplesSelect(t *testing.T) {
 		"{spread: [{topologyKey: kubernetes.io/hostname}]}": "",
 	} {
 		var got []string
-		for _, node := range nodesFor([]*unstructured.Unstructured{app(t, spec)}) {
+		for _, node := range Nodes([]*unstructured.Unstructured{app(t, spec)}) {
 			got = append(got, node.Name+" "+node.Zone+" "+labels.Set(node.Labels).String())
 		}
 		if strings.Join(got, ", ") != want {
@@ -41,11 +43,31 @@ func TestNodesHaveTheTaintsThatAreToleratedOnThem(t *testing.T) {
 		"{affinity: {nodeSelector: {pool: db}, " + tolerations + "}}": "[][][]" + strings.Repeat("[{dedicated db}]", 3),
 	} {
 		got := ""
-		for _, node := range nodesFor([]*unstructured.Unstructured{app(t, spec)}) {
+		for _, node := range Nodes([]*unstructured.Unstructured{app(t, spec)}) {
 			got += fmt.Sprint(node.Taints)
 		}
 		if got != want {
 			t.Errorf("%s: got %s, want %s", spec, got, want)
 		}
 	}
+}
+
+func TestMoreNodesAreLikeTheFirst(t *testing.T) {
+	var got []string
+	for _, node := range MoreNodes(Nodes([]*unstructured.Unstructured{app(t, "{nodeSelector: {disk: ssd}, spread: [{topologyKey: rack}]}")}), 4)[2:5] {
+		got = append(got, node.Name+" "+node.Zone+" "+labels.Set(node.Labels).String())
+	}
+	want := "node-c zone-c disk=ssd,rack=node-c, node-a-2 zone-a disk=ssd,rack=node-a-2, node-b-2 zone-b disk=ssd,rack=node-b-2"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func app(t *testing.T, spec string) *unstructured.Unstructured {
+	t.Helper()
+	objects, err := manifest.Parse("sample", []byte("{apiVersion: example.com/v1, kind: App, metadata: {name: demo}, spec: "+spec+"}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return objects[0]
 }
