@@ -8,8 +8,7 @@ import (
 
 // A stride ends with every resync falling due at once. That can be more requests than the
 // client's rate limiter lets through, and the rest then wait in it, each on a short timer. To
-// stride past those would run out their deadlines: an operator that renews its lease through
-// the same limiter would lose it, and exit.
+// stride past those would run out their deadlines, and fail reconciles that nothing is wrong with.
 const (
 	// leastBacklog is how many requests in a row may have emptied a limiter. It is half of
 	// client-go's default burst, since leases and events go uncounted.

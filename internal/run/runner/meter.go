@@ -25,6 +25,7 @@ type meter struct {
 	tally  tally
 	news   news
 	rhythm rhythm
+	lease  renewals
 	// watching is set while time is let pass for its own sake.
 	watching bool
 }
@@ -87,6 +88,9 @@ func (m *meter) catchUp() {
 		case history.Fault:
 			m.progressOf(noFamily)
 		case history.Write:
+			if electionOf(fact) != nil {
+				m.lease.note(m.env.clock.Now())
+			}
 			if m.count(fact) {
 				m.progressOf(m.rhythm.familyOf(fact))
 			}

@@ -85,7 +85,7 @@ func (s *scheduler) stride() time.Duration {
 // awaited is true while a process starts or stops, or a request has yet to be sent or answered.
 func (s *scheduler) awaited() bool {
 	requestsUnderWay := s.wire.Answering() || s.errandsUnderWay.Load() > 0 || !s.backlogEnd().IsZero()
-	return requestsUnderWay || !s.supervisor.steady()
+	return requestsUnderWay || !s.supervisor.steady() || s.meter.lease.underWay(s.env.clock.Now())
 }
 
 // backlogEnd is a time to stop at, so that a stride can begin before a poll's next round does.

@@ -249,22 +249,6 @@ func (s *supervisor) releaseLeaderLease(actor string) {
 	_, _ = s.cluster.Target().Update(kube.WithActor(s.ctx, history.Installer), lease)
 }
 
-// leaderLease returns the first lease that a process took as an election does, or nil. Any other
-// is the operator's own business, such as a lock on a database.
-func leaderLease(h history.History, actor string) *coordinationv1.Lease {
-	for _, e := range h {
-		w, _ := e.Fact.(history.Write)
-		lease, ok := w.After.(*coordinationv1.Lease)
-		if !ok || w.Actor != actor || len(lease.OwnerReferences) > 0 {
-			continue
-		}
-		if spec := lease.Spec; ptr.Deref(spec.HolderIdentity, "") != "" && spec.RenewTime != nil && spec.LeaseTransitions != nil {
-			return lease
-		}
-	}
-	return nil
-}
-
 // shutDown ends the history, and every process.
 func (s *supervisor) shutDown() {
 	s.env.record.Close()

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
+
+	"github.com/rollcheck/rollcheck/internal/base/tree"
 )
 
 type properties = apiextensionsv1.JSONSchemaProps
@@ -48,7 +50,7 @@ var traits = sync.OnceValue(func() (all []trait) {
 func richer(sample *unstructured.Unstructured, schema properties, accepted func(*unstructured.Unstructured) bool) *unstructured.Unstructured {
 	try := func(chosen traitSet) *unstructured.Unstructured {
 		rich := sample.DeepCopy()
-		chosen.enrich(rich.Object["spec"], schema, "", false)
+		chosen.enrich(rich.Object["spec"], schema, "", nil)
 		if reflect.DeepEqual(rich, sample) || !accepted(rich) {
 			return nil
 		}
@@ -78,11 +80,11 @@ func specSchema(version *apiextensionsv1.CustomResourceDefinitionVersion) proper
 type traitSet []trait
 
 // enrich works on the objects that the sample has, and adds none of its own for
-// traits to go in. hasVolumes says that there are volumes to mount.
-func (chosen traitSet) enrich(value any, schema properties, at place, hasVolumes bool) {
+// traits to go in. volumes are those that there are to mount.
+func (chosen traitSet) enrich(value any, schema properties, at place, volumes tree.List) {
 	if items, isList := value.([]any); isList {
 		for _, item := range items {
-			chosen.enrich(item, itemsOf(schema), at, hasVolumes)
+			chosen.enrich(item, itemsOf(schema), at, volumes)
 		}
 	}
 	fields, _ := value.(map[string]any)
@@ -101,11 +103,18 @@ func (chosen traitSet) enrich(value any, schema properties, at place, hasVolumes
 			fitsSchema := marked && inItsPlace
 			// With no schema to go by, the first of its names will do.
 			fitsAnything := len(schema.Properties) == 0 && at == t.In && i == 0
-			fits := fitsSchema || fitsAnything
-			lacksVolume := name == "volumeMounts" && !hasVolumes
-			if fits && !lacksVolume {
-				fields[name] = with(fields[name], runtime.DeepCopyJSONValue(t.Value))
-				hasVolumes = hasVolumes || name == "volumes"
+			if !fitsSchema && !fitsAnything {
+				continue
+			}
+			value := fitted(runtime.DeepCopyJSONValue(t.Value), schema.Properties[name])
+			switch name {
+			case "volumes":
+				volumes = tree.As[tree.List](value)
+			case "volumeMounts":
+				value = mountsOf(volumes, tree.As[tree.List](value))
+			}
+			if len(tree.As[tree.List](value))+len(tree.As[tree.Map](value)) > 0 {
+				fields[name] = with(fields[name], value)
 			}
 		}
 	}
@@ -114,8 +123,41 @@ func (chosen traitSet) enrich(value any, schema properties, at place, hasVolumes
 		if name == "containers" {
 			within = container
 		}
-		chosen.enrich(fields[name], schema.Properties[name], within, hasVolumes)
+		chosen.enrich(fields[name], schema.Properties[name], within, volumes)
 	}
+}
+
+func mountsOf(volumes, mounts tree.List) tree.List {
+	return slices.DeleteFunc(mounts, func(mount any) bool {
+		return !slices.ContainsFunc(volumes, func(volume any) bool { return tree.Get(volume, "name") == tree.Get(mount, "name") })
+	})
+}
+
+// fitted leaves out each item or field of a trait that the schema has no place for in whole. Some
+// CRDs have their own, smaller pod types, and the cluster would keep an invalid remnant.
+func fitted(value any, schema properties) any {
+	if items, isList := value.([]any); isList {
+		return slices.DeleteFunc(items, func(item any) bool { return !hasPlace(item, itemsOf(schema)) })
+	}
+	maps.DeleteFunc(tree.As[tree.Map](value), func(name string, field any) bool { return !hasPlace(tree.Map{name: field}, schema) })
+	return value
+}
+
+// hasPlace is true of anything for a schema that names no fields.
+func hasPlace(value any, schema properties) bool {
+	for _, item := range tree.As[tree.List](value) {
+		if !hasPlace(item, itemsOf(schema)) {
+			return false
+		}
+	}
+	for name, field := range tree.As[tree.Map](value) {
+		inner, known := schema.Properties[name]
+		isPruned := len(schema.Properties) > 0 && !known
+		if isPruned || !hasPlace(field, inner) {
+			return false
+		}
+	}
+	return true
 }
 
 // with adds to a list, and otherwise keeps what the sample has.

@@ -43,6 +43,16 @@ func TestRicherVariants(t *testing.T) {
 			schema: "{podSecurityContext: {properties: {fsGroup: {}}}, affinity: {type: string}, volumeMounts: {items: {properties: {mountPath: {}}}}}",
 			has:    []string{".spec.podSecurityContext.fsGroup"}, lacks: []string{"affinity", "volumeMounts"},
 		},
+		"a CRD's own, smaller type": {
+			spec:   "{replicas: 1}",
+			schema: "{env: {items: {properties: {name: {}, value: {}, valueFrom: {properties: {fieldRef: {}}}}}}}",
+			has:    []string{"ROLLCHECK_VARIANT", "ROLLCHECK_NODE"}, lacks: []string{"ROLLCHECK_MEMORY"},
+		},
+		"a volume that it has no place for": {
+			spec:   "{replicas: 1}",
+			schema: "{volumes: {items: {properties: {name: {}, emptyDir: {}}}}, volumeMounts: {items: {properties: {name: {}, mountPath: {}, readOnly: {}}}}}",
+			has:    []string{"/rollcheck/scratch"}, lacks: []string{"rollcheck-settings"},
+		},
 		"what the operator refuses": {spec: pod, refused: "lifecycle", has: []string{"readinessProbe", "volumeMounts"}, lacks: []string{"lifecycle"}},
 	} {
 		var spec properties
