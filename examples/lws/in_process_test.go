@@ -5,8 +5,8 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"slices"
+	"strings"
 	"testing"
 
 	"k8s.io/client-go/kubernetes/scheme"
