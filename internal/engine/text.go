@@ -78,10 +78,10 @@ func (r *Result) footnotes() (lines []string) {
 // Asides returns a line for each thing to know that does not change the verdict.
 func (r *Result) Asides() (lines []string) {
 	for _, f := range r.Expected {
-		lines = append(lines, fmt.Sprintf("expected: %s: %s", f.Check, f.Summary))
+		lines = append(lines, fmt.Sprintf("expected: %s: %s; after %s", f.Check, f.Summary, f.Step))
 	}
 	for _, f := range r.Waived {
-		lines = append(lines, fmt.Sprintf("waived: %s: %s (%s)", f.Check, f.Summary, f.Reason))
+		lines = append(lines, fmt.Sprintf("waived: %s: %s (%s); after %s", f.Check, f.Summary, f.Reason, f.Step))
 	}
 	for _, f := range r.Accepted {
 		lines = append(lines, "accepted: "+f.Brief())
@@ -107,14 +107,19 @@ func (r *Result) Asides() (lines []string) {
 
 // Folded shortens a list in which many texts differ only in names and numbers, as when one
 // refusal is met for each of many objects. The first of them then stands for the rest.
+// A text that comes again is shown once.
 func Folded(texts []string) (shown []string) {
 	const mostAlike = 4
-	alike := map[string]int{}
+	var distinct []string
+	alike, met := map[string]int{}, map[string]bool{}
 	for _, text := range texts {
-		alike[finding.General(text)]++
+		if !met[text] {
+			met[text], distinct = true, append(distinct, text)
+			alike[finding.General(text)]++
+		}
 	}
 	seen := map[string]bool{}
-	for _, text := range texts {
+	for _, text := range distinct {
 		form := finding.General(text)
 		switch {
 		case alike[form] <= mostAlike:

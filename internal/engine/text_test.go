@@ -29,6 +29,18 @@ func TestOneRefusalIsShownOnce(t *testing.T) {
 	wantAll(t, r.Details(), "and 15 more like it", "something else")
 }
 
+func TestNoAsideIsSaidTwice(t *testing.T) {
+	r := &Result{Notes: []string{"an edit was refused", "something else", "an edit was refused"}}
+	for number, text := range []string{"release v2", "release v1"} {
+		r.Waived = append(r.Waived, finding.Finding{Check: check.SpuriousRollout, Reason: "announced", Step: finding.Step{Number: number + 1, Text: text}})
+	}
+	text := r.Details()
+	if strings.Count(text, "an edit was refused") != 1 {
+		t.Error(text)
+	}
+	wantAll(t, text, "(announced); after step 1, release v2", "(announced); after step 2, release v1")
+}
+
 func TestAPlanGroupsRestartsByCause(t *testing.T) {
 	s := Switch{To: "v2"}
 	for i := range 30 {
