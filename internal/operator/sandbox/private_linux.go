@@ -2,12 +2,12 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -38,19 +38,45 @@ func startPrivate(keeper *exec.Cmd) (network, error) {
 	}
 	defer theirs.Close()
 	keeper.Args, keeper.ExtraFiles = append(keeper.Args, "private"), append(keeper.ExtraFiles, theirs)
-	attributes := keeper.SysProcAttr
-	attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWUTS | unix.CLONE_NEWPID
-	attributes.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
-	attributes.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
-	if os.Geteuid() == 0 {
-		// Root reads other users' files only if they have a name inside too.
-		const everyone = 1 << 16
-		attributes.UidMappings[0].Size, attributes.GidMappings[0] = everyone, syscall.SysProcIDMap{Size: everyone}
-	}
-	if err := keeper.Start(); err != nil {
+	if err := startInNamespaces(keeper); err != nil {
 		return nil, errors.Join(err, ours.Close())
 	}
 	return &privateNetwork{UnixConn: ours}, nil
+}
+
+// startInNamespaces starts a process as the root of new namespaces.
+//
+// Given the mappings of users, Go would copy this process's page tables for the child, which
+// takes the longer the larger the heap. So the child shares them until its exec, as any other
+// does, and its users are mapped afterwards. Not yet being root at that exec, it keeps its
+// capabilities only as ambient ones.
+func startInNamespaces(cmd *exec.Cmd) error {
+	const namespaces = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWUTS | unix.CLONE_NEWPID
+	cmd.SysProcAttr.Cloneflags = namespaces | unix.CLONE_VM | unix.CLONE_VFORK
+	for capability := range uintptr(unix.CAP_AUDIT_READ + 1) {
+		cmd.SysProcAttr.AmbientCaps = append(cmd.SysProcAttr.AmbientCaps, capability)
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if err := mapUsers(cmd.Process.Pid); err != nil {
+		return errors.Join(err, cmd.Process.Kill(), cmd.Wait())
+	}
+	return nil
+}
+
+// mapUsers makes this user root in a process's user namespace. See user_namespaces(7).
+func mapUsers(pid int) error {
+	users, groups := fmt.Sprintf("0 %d 1", os.Geteuid()), fmt.Sprintf("0 %d 1", os.Getegid())
+	if os.Geteuid() == 0 {
+		// Root reads other users' files only if they have a name inside too.
+		const everyone = "0 0 65536"
+		users, groups = everyone, everyone
+	}
+	write := func(name, text string) error {
+		return os.WriteFile(fmt.Sprintf("/proc/%d/%s", pid, name), []byte(text), 0)
+	}
+	return errors.Join(write("uid_map", users), write("setgroups", "deny"), write("gid_map", groups))
 }
 
 // enter readies the keeper's surroundings, and returns what undoes that.

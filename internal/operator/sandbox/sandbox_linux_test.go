@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -97,5 +98,21 @@ func TestOnlyAPrivateSandboxHidesFiles(t *testing.T) {
 				t.Errorf("%s, hiding %s: %s", name, hidden, log)
 			}
 		}
+	}
+}
+
+// A private sandbox that is broken would go unnoticed, since the portable one takes its place.
+func TestTheSandboxIsPrivateWhereTheSystemAllows(t *testing.T) {
+	trial := exec.CommandContext(t.Context(), "unshare", "--map-root-user", "--net", "--uts", "--pid", "--fork", "--mount-proc", "true")
+	if output, err := trial.CombinedOutput(); err != nil {
+		t.Skipf("namespaces cannot be used here: %v: %s", err, output)
+	}
+	if !namespacesWork() {
+		t.Fatal("the system allows namespaces, but the private sandbox does not work")
+	}
+	s, log := start(t, true)
+	ending := s.Run(Program{Args: []string{"/bin/sh", "-c", "id -u; id -g"}, Dir: "/", Env: []string{"PATH=" + os.Getenv("PATH")}})
+	if log.String() != "0\n0\n" {
+		t.Errorf("the program is not root inside: %v: %s", ending, log)
 	}
 }
