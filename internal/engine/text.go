@@ -78,10 +78,10 @@ func (r *Result) footnotes() (lines []string) {
 // Asides returns a line for each thing to know that does not change the verdict.
 func (r *Result) Asides() (lines []string) {
 	for _, f := range r.Expected {
-		lines = append(lines, fmt.Sprintf("expected: %s: %s; after %s", f.Check, f.Summary, f.Step))
+		lines = append(lines, "expected: "+f.Brief())
 	}
 	for _, f := range r.Waived {
-		lines = append(lines, fmt.Sprintf("waived: %s: %s (%s); after %s", f.Check, f.Summary, f.Reason, f.Step))
+		lines = append(lines, fmt.Sprintf("waived: %s (%s)", f.Brief(), f.Reason))
 	}
 	for _, f := range r.Accepted {
 		lines = append(lines, "accepted: "+f.Brief())

@@ -38,7 +38,7 @@ func TestNoAsideIsSaidTwice(t *testing.T) {
 	if strings.Count(text, "an edit was refused") != 1 {
 		t.Error(text)
 	}
-	wantAll(t, text, "(announced); after step 1, release v2", "(announced); after step 2, release v1")
+	wantAll(t, text, "after step 1, release v2 (announced)", "after step 2, release v1 (announced)")
 }
 
 func TestAPlanGroupsRestartsByCause(t *testing.T) {
