@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -61,7 +62,8 @@ func (f Files) build(folder string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return resources.AsYaml()
+	// The kustomize command goes on from this JSON to YAML, which is slow to write and to read.
+	return json.Marshal(resources.Resources())
 }
 
 const helmProgram = "helm"

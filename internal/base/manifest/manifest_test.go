@@ -26,6 +26,7 @@ func TestRead(t *testing.T) {
 		"nameless.yaml":              configMap("f") + "\n" + configMap(""),
 		"prose.yaml":                 "hello",
 		"up/kustomization.yaml":      "resources: [../base/map.yaml]",
+		"none/kustomization.yaml":    "resources: []",
 		"hook.yaml":                  "{apiVersion: batch/v1, kind: Job, metadata: {generateName: migrate-}}",
 	} {
 		files[name] = &fstest.MapFile{Data: []byte(text)}
@@ -37,6 +38,7 @@ func TestRead(t *testing.T) {
 		"hook.yaml":                  "migrate-951d2",
 		"overlay/kustomization.yaml": "x-e",
 		"empty.yaml":                 "empty.yaml holds no Kubernetes objects",
+		"none":                       "none holds no Kubernetes objects",
 		"nameless.yaml":              "nameless.yaml:1: item 2: this ConfigMap needs metadata.name",
 		"prose.yaml":                 "prose.yaml:1: this is a lone value, and not a Kubernetes object",
 		"absent":                     "open absent: file does not exist",
