@@ -95,6 +95,9 @@ func (k keeper) start(o order) (*exec.Cmd, error) {
 	if err := prepare(cmd, p); err != nil {
 		return nil, err
 	}
+	if o.Hold {
+		lengthenNaps()
+	}
 	return cmd, cmd.Start()
 }
 

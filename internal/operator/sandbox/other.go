@@ -20,3 +20,4 @@ func descendantsOf(int) []int                   { return nil }
 func demandOf(int) time.Duration                { return 0 }
 func childrenOf(int) []int                      { return nil }
 func hold(int, func() error) error              { return errors.ErrUnsupported }
+func lengthenNaps()                             {}

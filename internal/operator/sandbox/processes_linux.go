@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // killOrphans ends the descendants that left the program's process group. In a
@@ -36,6 +38,10 @@ func hold(pid int, meanwhile func() error) error {
 	}
 	return syscall.PtraceDetach(pid)
 }
+
+// lengthenNaps lets the kernel end the sleeps of this thread's next child up to a millisecond
+// late. Go's monitor thread otherwise wakes over ten thousand times a second while a program works.
+func lengthenNaps() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(time.Millisecond), 0, 0, 0) }
 
 func demandOf(pid int) (demand time.Duration) {
 	for _, thread := range readThreads(pid, "schedstat") {
