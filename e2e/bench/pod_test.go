@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr/testr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -35,7 +36,7 @@ func lifecycle(ctx context.Context, c client.Client) *corev1.Pod {
 func BenchmarkAgainstTheFakeClient(b *testing.B) {
 	api := apiserver.New(apiserver.Options{})
 	must(api.Create(b.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "default"}}))
-	simulated := must(client.New(&rest.Config{Host: "http://cluster.invalid", Transport: memwire.Transport(api), QPS: -1}, client.Options{}))
+	simulated := must(client.New(&rest.Config{Host: "http://cluster.invalid", Transport: memwire.Transport(api), QPS: -1}, client.Options{Log: testr.NewWithInterface(b, testr.Options{})}))
 	faked := fake.NewClientBuilder().WithReturnManagedFields().Build()
 	if pod := lifecycle(b.Context(), simulated); len(pod.ManagedFields) == 0 || pod.Spec.DNSPolicy == "" {
 		b.Fatal("the pod lacks owners or defaults: ", pod)

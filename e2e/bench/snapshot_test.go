@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -60,12 +61,26 @@ func snapshotOf(b *testing.B, tenants int) string {
 	return file
 }
 
+// forgetPeakMemory resets this process's peak. On Linux, a child's starts from its parent's.
+func forgetPeakMemory(b *testing.B) {
+	b.Helper()
+	if runtime.GOOS != "linux" {
+		return
+	}
+	debug.FreeOSMemory()
+	const resetPeak = "5" // See proc_pid_clear_refs(5).
+	if err := os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0); err != nil {
+		b.Fatal(err)
+	}
+}
+
 // costOfPlan is the processor time and the peak memory of the command.
 func costOfPlan(b *testing.B, program, flaw string, pods int) cost {
 	b.Helper()
 	cmd := exec.Command(program, "upgrade", "--state", snapshotOf(b, pods/podsOfATenant), "--reference", "--flaw", flaw, "--from", "v3")
 	// The Makefile's setting is for tests.
 	cmd.Env = append(os.Environ(), "GOGC=")
+	forgetPeakMemory(b)
 	output, err := cmd.CombinedOutput()
 	restarted := pods
 	if flaw == "" {
