@@ -27,7 +27,7 @@ fuzz-store: build ## Look for false alarms on each style of the store, which is 
 	go build -o bin/store ./reference/store
 	@set -ex; for style in "" rolling poll defer; do \
 		bin/rollcheck fuzz --operator "STYLE=$$style bin/store" --install reference/store/install -f reference/store/samples/shop.yaml \
-			--runs $(STORE_RUNS) --seed $(FUZZ_SEED) --keep-going --dir rollcheck-fuzz/store-$$style; \
+			--runs $(STORE_RUNS) --seed $(FUZZ_SEED) --shard $(FUZZ_SHARD) --keep-going --dir rollcheck-fuzz/store-$$style; \
 	done
 
 fuzz-statefulset: ## Look for false alarms on an operator that manages a StatefulSet.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -22,6 +23,12 @@ func TestPowerOnTheStore(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	t.Setenv("PATH", programs+string(os.PathListSeparator)+os.Getenv("PATH"))
+	// A finding is the flaw's doing only if the same search has none without it.
+	t.Run("correct", func(t *testing.T) {
+		if found := searchStore(t, "correct", *seed, []string{"--release", "old=store", "--release", "new=FLAW= store"}); len(found) > 0 {
+			t.Errorf("the correct store has findings: %+v", found)
+		}
+	})
 	table := "| Flaw | Found | Runs | Seconds |\n|---|--:|--:|--:|\n"
 	for _, flaw := range catalogue.Flaws {
 		t.Run(flaw.Name, func(t *testing.T) {
@@ -33,8 +40,8 @@ func TestPowerOnTheStore(t *testing.T) {
 			for n := range uint64(*seeds) {
 				found := searchStore(t, filepath.Join(flaw.Name, fmt.Sprint(*seed+n)), *seed+n, releases)
 				t.Logf("seed %d: %+v", *seed+n, found)
-				if len(found) > 0 {
-					runs, seconds = append(runs, found[0].Run), append(seconds, found[0].Seconds)
+				if i := slices.IndexFunc(found, func(f storeFinding) bool { return f.Check == flaw.Check }); i >= 0 {
+					runs, seconds = append(runs, found[i].Run), append(seconds, found[i].Seconds)
 				}
 			}
 			if 10*len(runs) < 9**seeds {
@@ -47,8 +54,8 @@ func TestPowerOnTheStore(t *testing.T) {
 }
 
 type storeFinding struct {
-	Summary      string
-	Run, Seconds float64
+	Check, Summary string
+	Run, Seconds   float64
 }
 
 func searchStore(t *testing.T, name string, seed uint64, releases []string) []storeFinding {

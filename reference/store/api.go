@@ -25,9 +25,10 @@ const (
 	// wrote it. Comparing digests spares it from knowing the API server's defaults.
 	templateAnnotation = "db.example.com/template"
 	restartAnnotation  = "kubectl.kubernetes.io/restartedAt"
-	// The flaws keep their state in these two.
-	phaseAnnotation = "db.example.com/phase"
-	roundAnnotation = "db.example.com/round"
+	// The flaws keep their state in these.
+	phaseAnnotation    = "db.example.com/phase"
+	roundAnnotation    = "db.example.com/round"
+	settingsAnnotation = "db.example.com/settings"
 )
 
 func newStore() *unstructured.Unstructured {

@@ -71,7 +71,10 @@ func (p *pass) ensureInputs(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	inputs := []any{p.configFile()}
+	var inputs []any
+	if p.flaw != restartLost {
+		inputs = append(inputs, p.configFile())
+	}
 	if p.flaw != passwordUnhashed {
 		inputs = append(inputs, password.UID)
 	}

@@ -50,6 +50,11 @@ func (p *pass) ensureDeployment(ctx context.Context, d *appsv1.Deployment) error
 	if p.flaw != managerRenamed {
 		return p.ensure(ctx, d, func() { p.renderGateway(d) })
 	}
+	var running appsv1.Deployment
+	if err := p.live.Get(ctx, client.ObjectKeyFromObject(d), &running); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	d.Spec.Replicas = running.Spec.Replicas
 	d.SetGroupVersionKind(appsv1.SchemeGroupVersion.WithKind("Deployment"))
 	p.renderGateway(d)
 	if err := ctrl.SetControllerReference(p.store, d, p.Scheme()); err != nil {

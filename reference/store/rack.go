@@ -71,7 +71,9 @@ func (p *pass) template(labels map[string]string, inputs string) corev1.PodTempl
 	if p.spec.Secret != "" {
 		container.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: reference(p.spec.Secret), Optional: new(true)}}}
 	}
+	annotations := map[string]string{inputsAnnotation: inputs}
 	if p.flaw == restartLost {
+		annotations[settingsAnnotation] = digest(p.configFile())
 		// Such a mount never changes in a running pod, so no reload can make up for the restart.
 		container.VolumeMounts[1] = corev1.VolumeMount{Name: "config", MountPath: "/etc/store/store.conf", SubPath: "store.conf"}
 	}
@@ -83,7 +85,7 @@ func (p *pass) template(labels map[string]string, inputs string) corev1.PodTempl
 	if p.ownImage != "" {
 		spec.InitContainers = []corev1.Container{{Name: "tools", Image: p.ownImage}}
 	}
-	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: map[string]string{inputsAnnotation: inputs}}, Spec: spec}
+	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: annotations}, Spec: spec}
 }
 
 // spoil is where the flaws that depend on the last template change the next.
@@ -95,7 +97,7 @@ func (p *pass) spoil(set *appsv1.StatefulSet, want *corev1.PodTemplateSpec, calm
 		want.Annotations[roundAnnotation] = strconv.Itoa(round + 1)
 	}
 	if p.flaw == restartLost && !p.reconfigured {
-		want.Annotations[inputsAnnotation] = old.Annotations[inputsAnnotation]
+		want.Annotations[settingsAnnotation] = old.Annotations[settingsAnnotation]
 	}
 	newSettings := old.Annotations[inputsAnnotation] != want.Annotations[inputsAnnotation]
 	stillRolling := !calm && set.Status.ReadyReplicas > 0 && set.Annotations[phaseAnnotation] == "settings"
