@@ -80,13 +80,32 @@ func newCorpus(space *generate.Space, r *record, newest generate.Tried) *corpus 
 	return c
 }
 
+// planned is a scenario that is to be run.
+type planned struct {
+	draft.Draft
+	// feature is set for one of the tour.
+	feature string
+	// plain is set if it does one thing only, as those of the tour and of the fields do.
+	plain bool
+}
+
 // next returns the scenario for a shard's nth run.
-func (c *corpus) next(n int) draft.Draft {
+func (c *corpus) next(n int) planned {
 	stream := choice.FromSeed(rand.NewPCG(c.Seed, uint64(n*c.Shards+c.Shard)).Uint64() | 1)
 	if edited := c.Edited*c.Shards + c.Shard; edited < len(c.fields) && !stream.OneIn(4) {
 		c.Edited++
-		return c.fields[edited]
+		return planned{Draft: c.fields[edited], plain: true}
 	}
+	if len(c.Crashes) > 0 && !stream.OneIn(4) {
+		crash := c.Crashes[0]
+		c.Crashes = c.Crashes[1:]
+		return planned{Draft: crash}
+	}
+	return planned{Draft: c.draw(stream)}
+}
+
+// draw takes a scenario from the sweep, varies one that was kept, or writes a new one.
+func (c *corpus) draw(stream *choice.Stream) draft.Draft {
 	swept := c.Swept*c.Shards + c.Shard
 	switch source := stream.Weighted(freshShare, variedShare, sweptShare); {
 	case source == 2 && swept < len(c.sweep):
@@ -97,6 +116,13 @@ func (c *corpus) next(n int) draft.Draft {
 		return c.Vary(c.Corpus[max(stream.Pick(len(c.Corpus)), stream.Pick(len(c.Corpus)))], stream)
 	}
 	return c.Generate(stream)
+}
+
+// followUp plans to crash the operator in the middle of what it did in a plain run.
+func (c *corpus) followUp(d draft.Draft, o outcome) {
+	if o.Verdict == engine.Passed && !d.Large() {
+		c.Crashes = append(c.Crashes, c.CrashesIn(generate.Tried{Draft: d, Seen: o.Seen})...)
+	}
 }
 
 // consider keeps a scenario that passed and did something new, unless it is so

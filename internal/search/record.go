@@ -15,6 +15,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/engine"
 	"github.com/rollcheck/rollcheck/internal/judge/check"
 	"github.com/rollcheck/rollcheck/internal/judge/finding"
+	"github.com/rollcheck/rollcheck/internal/search/draft"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
 )
 
@@ -53,6 +54,8 @@ type record struct {
 	Tally  tally            `json:"tally"`
 	Leads  []*lead          `json:"findings"`
 	Corpus []generate.Tried `json:"corpus,omitempty"`
+	// Crashes are the scenarios that plain runs have called for, and that are still to be run.
+	Crashes []draft.Draft `json:"crashes,omitempty"`
 }
 
 // tally counts what runs have shown.

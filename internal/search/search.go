@@ -54,7 +54,7 @@ func Search(ctx context.Context, o Options, p Plan) (*Report, error) {
 	}
 	s.record.Finished = err == nil && ctx.Err() == nil
 	if s.record.Finished {
-		s.record.Corpus = nil
+		s.record.Corpus, s.record.Crashes = nil, nil
 	}
 	if _, now, err := subject.build(context.WithoutCancel(ctx)); err != nil || now != s.record.Build {
 		s.record.Rebuilt = true
@@ -172,12 +172,12 @@ func (s *search) resumeLeads(ctx context.Context) error {
 
 func (s *search) hunt(ctx context.Context) error {
 	for {
-		planned, feature, ok := s.begin()
+		next, ok := s.begin()
 		if !ok {
 			return nil
 		}
 		inTime, cancel := s.withinDuration(ctx)
-		d, o, err := s.pool.try(inTime, planned, feature != "")
+		d, o, err := s.pool.try(inTime, next.Draft, next.feature != "")
 		cancel()
 		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 			s.locked(func() { s.busy-- })
@@ -186,9 +186,14 @@ func (s *search) hunt(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if feature != "" {
-			s.locked(func() { s.tour.note(feature, o, len(d.Steps) < len(planned.Steps)) })
-		}
+		s.locked(func() {
+			if next.feature != "" {
+				s.tour.note(next.feature, o, len(d.Steps) < len(next.Steps))
+			}
+			if next.plain {
+				s.corpus.followUp(d, o)
+			}
+		})
 		if err := s.judge(ctx, d, o); err != nil {
 			return err
 		}
@@ -219,26 +224,26 @@ func (s *search) runsLeft() int { return s.Runs - s.record.Tally.Runs - s.busy }
 
 func (s *search) overTime() bool { return s.Duration > 0 && time.Since(s.start) >= s.Duration }
 
-// begin returns the next scenario, and its feature if it is one of the tour. The tour has
-// two runs of three, and every run if it would otherwise not be finished.
-func (s *search) begin() (d draft.Draft, feature string, ok bool) {
+// begin returns the next scenario. The tour has two runs of three, and every run if it would
+// otherwise not be finished.
+func (s *search) begin() (next planned, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.goesOn() {
-		return d, "", false
+		return next, false
 	}
 	due := len(s.tour.due())
 	fewRunsLeft := s.Runs > 0 && s.runsLeft() <= 2*due
 	pressed := s.overTime() || fewRunsLeft
 	toursTurn := pressed || s.record.Begun%3 != 0
 	if due > 0 && toursTurn {
-		feature, d = s.tour.next()
+		next = s.tour.next()
 	} else {
-		d = s.corpus.next(s.record.Begun)
+		next = s.corpus.next(s.record.Begun)
 	}
 	s.record.Begun++
 	s.busy++
-	return d, feature, true
+	return next, true
 }
 
 // judge counts a run, saves each of its findings that is news, and shrinks them.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/engine"
-	"github.com/rollcheck/rollcheck/internal/search/draft"
 	"github.com/rollcheck/rollcheck/internal/search/generate"
 )
 
@@ -80,10 +79,10 @@ func (t *tour) due() []generate.Stop {
 }
 
 // next takes a stop that is due, one that has had the fewest tries.
-func (t *tour) next() (feature string, d draft.Draft) {
+func (t *tour) next() planned {
 	stop := slices.MinFunc(t.due(), func(a, b generate.Stop) int { return t.progress[a.Feature].Tries - t.progress[b.Feature].Tries })
 	t.underWay.Insert(stop.Feature)
-	return stop.Feature, stop.Drafts[t.progress[stop.Feature].Tries]
+	return planned{Draft: stop.Drafts[t.progress[stop.Feature].Tries], feature: stop.Feature, plain: !stop.Slow}
 }
 
 // note counts a run. rejected says that a step of it had to be left out.

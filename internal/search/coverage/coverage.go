@@ -41,6 +41,9 @@ type Request struct {
 	Verb     string `json:"verb"`
 	Resource string `json:"resource"`
 	Count    int    `json:"count"`
+	// FirstChange says which of them, from 1, was the first to change something substantial.
+	// It is 0 if none did.
+	FirstChange int `json:"firstChange,omitempty"`
 }
 
 // Writes tells whether such a request may change something.
@@ -62,6 +65,8 @@ func Read(h history.History, releases []string) Sighting {
 	r.findRollouts()
 	var s Sighting
 	watches, owned, step := sets.New[string](), sets.New[string](), 0
+	// A write follows the request that asked for it.
+	var writing Request
 	for _, e := range h {
 		switch fact := e.Fact.(type) {
 		case history.Step:
@@ -71,8 +76,15 @@ func Read(h history.History, releases []string) Sighting {
 		case history.Delivery:
 			watches.Insert(fact.Resource)
 		case history.Request:
-			s.count(Request{Step: step, Verb: fact.Verb, Resource: fact.Resource})
+			request := Request{Step: step, Verb: fact.Verb, Resource: fact.Resource}
+			s.count(request)
+			if request.Writes() {
+				writing = request
+			}
 		case history.Write:
+			if history.IsOperator(fact.Actor) && fact.Substantial() {
+				s.noteChange(writing)
+			}
 			if history.IsOperator(fact.Actor) && fact.Before == nil && len(fact.After.GetOwnerReferences()) > 0 {
 				owned.Insert(fact.Key.Kind)
 			}
@@ -95,11 +107,21 @@ func (s *Sighting) count(r Request) {
 	if r.Resource == "leases" {
 		return
 	}
-	i := slices.IndexFunc(s.Requests, func(o Request) bool { return o.Step == r.Step && o.Verb == r.Verb && o.Resource == r.Resource })
+	i := s.indexOf(r)
 	if i < 0 {
 		i, s.Requests = len(s.Requests), append(s.Requests, r)
 	}
 	s.Requests[i].Count++
+}
+
+func (s *Sighting) noteChange(r Request) {
+	if i := s.indexOf(r); i >= 0 && s.Requests[i].FirstChange == 0 {
+		s.Requests[i].FirstChange = s.Requests[i].Count
+	}
+}
+
+func (s *Sighting) indexOf(r Request) int {
+	return slices.IndexFunc(s.Requests, func(o Request) bool { return o.Step == r.Step && o.Verb == r.Verb && o.Resource == r.Resource })
 }
 
 func (s *Sighting) notePods(t *timeline.Timeline) {

@@ -73,7 +73,7 @@ func TestSituationsAreCountedOnlyWhenReached(t *testing.T) {
 
 	seen := read(edit + "- kill: absent\n- kill: '#0'")
 	if seen.Stopped != 4 || seen.Pods != 2 || !slices.Contains(seen.Watches, "pods") || !slices.Contains(seen.Owned, "ControllerRevision") ||
-		!slices.Contains(seen.Requests, coverage.Request{Step: 3, Verb: "create", Resource: "pods", Count: 2}) {
+		!slices.Contains(seen.Requests, coverage.Request{Step: 3, Verb: "create", Resource: "pods", Count: 2, FirstChange: 1}) {
 		t.Errorf("got %+v", seen)
 	}
 }

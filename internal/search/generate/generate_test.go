@@ -166,6 +166,30 @@ func TestTheSweepFailsEachRequestInEachWay(t *testing.T) {
 	}
 }
 
+func TestTheOperatorIsCrashedAfterEachChangeThatTheSurveyLacks(t *testing.T) {
+	s, err := New(Config{Releases: []Release{{"store", read("store/install")}}, Samples: read("store/samples/shop.yaml")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// In both scenarios, step 2 is the install and step 3 an edit.
+	s.Learn([]Tried{{s.Surveys()[0], coverage.Sighting{Requests: []coverage.Request{
+		{Step: 2, Verb: "patch", Resource: "configmaps", Count: 3, FirstChange: 1},
+		{Step: 3, Verb: "patch", Resource: "configmaps", Count: 3},
+		{Step: 3, Verb: "patch", Resource: "statefulsets", Count: 1, FirstChange: 1},
+	}}}})
+	edited := s.EveryField()[0]
+	crashes := s.CrashesIn(Tried{edited, coverage.Sighting{Requests: []coverage.Request{
+		{Step: 2, Verb: "create", Resource: "secrets", Count: 1, FirstChange: 1},
+		{Step: 3, Verb: "patch", Resource: "services", Count: 1},
+		{Step: 3, Verb: "patch", Resource: "configmaps", Count: 3, FirstChange: 2},
+		{Step: 3, Verb: "patch", Resource: "statefulsets", Count: 1, FirstChange: 1},
+	}}})
+	if len(edited.Steps) != 4 || len(crashes) != 1 || len(crashes[0].Steps) != 4 {
+		t.Fatalf("from %v got %v", edited, crashes)
+	}
+	wantInOrder(t, crashes[0], "fail: {verb: patch, resource: configmaps, as: crash, skip: 1}", "- patch:")
+}
+
 func TestEveryFieldIsChangedAndThenRemoved(t *testing.T) {
 	s, err := New(Config{Releases: []Release{{"store", read("store/install")}}, Samples: read("store/samples/shop.yaml")})
 	if err != nil {

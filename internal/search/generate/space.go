@@ -72,6 +72,8 @@ type release struct {
 	kinds map[typeName]customKind
 	// survey is what the release did in its Survey.
 	survey coverage.Sighting
+	// changes are its requests that changed something for the new image.
+	changes []coverage.Request
 }
 
 type typeName struct{ apiVersion, kind string }

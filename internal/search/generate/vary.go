@@ -51,7 +51,7 @@ func (s *Space) Smallest() draft.Draft {
 // Learn takes the runs of the Surveys, which tell what there is to upset.
 func (s *Space) Learn(surveys []Tried) {
 	for i, r := range s.releases {
-		r.survey = surveys[i].Seen
+		r.survey, r.changes = surveys[i].Seen, changesAfterInstall(surveys[i])
 	}
 	if seen := s.newest().survey; seen.NodeEach {
 		// That leaves room to scale up, and for a second object.
@@ -84,6 +84,31 @@ func (s *Space) Sweep(t Tried) (sweep []draft.Draft) {
 		}
 	}
 	return sweep
+}
+
+// CrashesIn returns the scenarios in which the operator dies halfway through an edit of a run: just
+// after each sort of change that it did not make for the survey's new image, and that the survey's
+// Sweep therefore never reaches. Each ends with that edit, since a later one could repair the harm.
+func (s *Space) CrashesIn(t Tried) (crashes []draft.Draft) {
+	if !s.permits(requestFaults) {
+		return nil
+	}
+	for _, r := range changesAfterInstall(t) {
+		step := t.Draft.Steps[r.Step-1]
+		isEdit := slices.Contains([]string{"apply", "patch", "scale"}, step.Kind)
+		swept := slices.ContainsFunc(s.newest().changes, func(o coverage.Request) bool { return o.Verb == r.Verb && o.Resource == r.Resource })
+		if isEdit && !swept {
+			upToEdit := t.Draft.Replace(r.Step, len(t.Draft.Steps))
+			crashes = append(crashes, aim(upToEdit, r, r.FirstChange-1, fault.Crash))
+		}
+	}
+	return crashes
+}
+
+func changesAfterInstall(t Tried) []coverage.Request {
+	return slices.DeleteFunc(slices.Clone(t.Seen.Requests), func(r coverage.Request) bool {
+		return r.FirstChange == 0 || r.Step <= t.Draft.Install()+1 || r.Step > len(t.Draft.Steps)
+	})
 }
 
 func failures(r coverage.Request) []fault.Outcome {
