@@ -49,6 +49,7 @@ func TestTheStoresScenarios(t *testing.T) {
 		{"password-deleted", "password-unhashed", []string{"missed-rollout", "still have the old one"}},
 		{"crash-between", "", []string{"4 disruptions"}},
 		{"crash-between", "restart-lost", []string{"missed-rollout", "store.conf"}},
+		{"between-writes", "", []string{"5 disruptions"}},
 		{"zero", "zero-never-stored", []string{"unsettled: writes never stop"}},
 		{"pod-killed", "orphan-claims", []string{"data-loss: a claim in use was deleted"}},
 		{"bad-image", "", []string{"5 disruptions"}},

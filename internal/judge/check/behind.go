@@ -25,7 +25,7 @@ func (j *judge) traceToOperator(f *violation, d disruption) {
 		return
 	}
 	behind := -1
-	for _, at := range j.writesToOwners(d) {
+	for _, at := range j.recentWritesToOwners(d) {
 		behind = at
 		if w := j.WriteAt(at); w.Removes() || slices.ContainsFunc(storedDiff(w), inTemplate) {
 			break
@@ -39,10 +39,14 @@ func (j *judge) traceToOperator(f *violation, d disruption) {
 
 func inTemplate(c fieldpath.Change) bool { return fieldpath.Under(c.Path, ".spec.template") }
 
-// writesToOwners returns the moments since the last rest at which the operator changed
+// recentWritesToOwners is writesToOwners since the last rest, in the pod's lifetime.
+func (j *judge) recentWritesToOwners(d disruption) []int {
+	return j.writesToOwners(d, max(j.LastRest(d.at), d.pod.Created))
+}
+
+// writesToOwners returns the moments up to a disruption at which the operator changed
 // something above the pod, other than the user's own object.
-func (j *judge) writesToOwners(d disruption) (moments []int) {
-	since := max(j.LastRest(d.at), d.pod.Created)
+func (j *judge) writesToOwners(d disruption, since int) (moments []int) {
 	for _, owner := range j.Owners(d.pod, d.at-1) {
 		if owner.IsInput() {
 			continue
@@ -62,7 +66,7 @@ func (j *judge) writesToOwners(d disruption) (moments []int) {
 type workloadChanges []fieldpath.Change
 
 func (j *judge) workloadChanges(d disruption) (changes workloadChanges) {
-	for _, at := range j.writesToOwners(d) {
+	for _, at := range j.recentWritesToOwners(d) {
 		changes = append(changes, storedDiff(j.WriteAt(at))...)
 	}
 	return changes

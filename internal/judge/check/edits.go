@@ -161,7 +161,7 @@ func (j *judge) undone(d disruption, edits []*timeline.Edit) bool {
 
 // awaits tells whether an edit has yet to reach the pod.
 func (j *judge) awaits(d disruption, e *timeline.Edit, setting history.Setting, pair *twin.Pair) bool {
-	if e.At > j.builtAt(d.pod, d.at) || j.lacks(d.pod, d.at, e, setting) {
+	if e.At > j.builtAt(d.pod, d.at) || j.lacks(d.pod, d.at, e, setting) || j.hasOnlyContents(d, e, pair) {
 		return true
 	}
 	// A pod that the edit leaves as it is cannot show which inputs it was built from.
@@ -229,20 +229,4 @@ func (j *judge) joinedOlderGroup(d disruption, e *timeline.Edit, setting history
 		}
 	}
 	return false
-}
-
-// takesUpConfig tells whether the user has changed a ConfigMap or Secret that the pod
-// uses, in its lifetime and under this release. Many operators hash such contents
-// without watching them, and so restart the pods whenever they next reconcile.
-func (j *judge) takesUpConfig(d disruption) bool {
-	pod := d.pod.Pod(d.at - 1)
-	since := max(j.builtAt(d.pod, d.at), j.legAt(d.at).From)
-	then, now := j.view(d.pod, d.at-1, since), j.view(d.pod, d.at-1, d.at)
-	changes := fieldpath.Diff(then.Fields, now.Fields)
-	return slices.ContainsFunc(effective.Uses(pod.Namespace, &pod.Spec), func(use effective.Use) bool {
-		edited := j.InputsAt(since).Get(use.Source) != j.InputsAt(d.at).Get(use.Source)
-		return edited && slices.ContainsFunc(changes, func(c fieldpath.Change) bool {
-			return then.Config[c.Path].Source == use.Source || now.Config[c.Path].Source == use.Source
-		})
-	})
 }
