@@ -176,7 +176,9 @@ func (j *judge) strategyAllows(b blackout) bool {
 		return set && math.Ceil(n) >= down
 	}
 	workload := j.Find(b.pod.Workload, b.at)
-	if workload != nil && workload.Live(b.at) && workload.Created < b.pod.Created && !history.IsOperator(j.WriteAt(b.at).Actor) {
+	// One that was made anew may have adopted the pod. If it has not, the pod goes with the old one.
+	ownsIt := workload != nil && workload.Live(b.at) && slices.Contains(j.Owners(b.pod, b.at-1), workload)
+	if ownsIt && !history.IsOperator(j.WriteAt(b.at).Actor) {
 		deployment, _ := workload.At(b.at).(*appsv1.Deployment)
 		recreates := deployment != nil && deployment.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 		alone := !slices.ContainsFunc(b.peers, func(pod *timeline.Life) bool {

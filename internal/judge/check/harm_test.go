@@ -242,6 +242,33 @@ var harmCases = map[string]map[string]excuseCase{
 	},
 }
 
+func TestAWorkloadsStrategyCoversOnlyThePodsThatItOwns(t *testing.T) {
+	for _, adopts := range []bool{true, false} {
+		s := newStory()
+		s.Only, s.Sampling = []string{Unavailable}, true
+		s.install()
+		s.edit("image", "db:2")
+		s.Delete(s.Operator(), s.workload("db"))
+		s.Put(s.Operator(), &appsv1.StatefulSet{ObjectMeta: s.owned("db"), Spec: appsv1.StatefulSetSpec{PodManagementPolicy: appsv1.ParallelPodManagement}})
+		names := []string{"db-0", "db-1", "db-2"}
+		for _, name := range names {
+			pod := historytest.Get(s.Builder, podNamed(name))
+			if adopts {
+				pod.OwnerReferences = historytest.Meta(name, s.workload("db")).OwnerReferences
+				s.Put(historytest.Kubernetes, pod)
+			}
+			s.Delete(historytest.Kubernetes, pod)
+		}
+		for _, name := range names {
+			s.add(name)
+		}
+		s.Rest()
+		if r := s.judge(); len(r.Findings) == 0 != adopts {
+			t.Errorf("adopts is %t: got %q, excused by %q", adopts, summaries(r.Findings), r.Excused)
+		}
+	}
+}
+
 func TestHarmIsFoundByAnyRoute(t *testing.T) {
 	renewTo := func(old, value string) func(*story) {
 		return func(s *story) {
