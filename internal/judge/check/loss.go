@@ -192,12 +192,11 @@ func (j *judge) claimRenamed(l lostClaim) bool {
 	return l.fresh != nil && renames(j.editsSinceClaim(l), l.claim.Key.Name, l.fresh.Key.Name)
 }
 
-// renames tells whether one name has a part that another lacks, and that some edit wrote as a
-// name or as a new key.
+// renames tells whether a name has gained a part that some edit wrote as a name or as a new key.
+// It may have had the same word already, for something else.
 func renames(edits []*timeline.Edit, before, after string) bool {
 	isNew := func(part string) bool {
-		in := func(name string) bool { return strings.Contains("-"+name+"-", "-"+part+"-") }
-		return part != "" && in(after) && !in(before)
+		return part != "" && strings.Count(fenced(after), fenced(part)) > strings.Count(fenced(before), fenced(part))
 	}
 	return slices.ContainsFunc(edits, func(e *timeline.Edit) bool {
 		return slices.ContainsFunc(e.Changes, func(c fieldpath.Change) bool {
@@ -206,6 +205,9 @@ func renames(edits []*timeline.Edit, before, after string) bool {
 		})
 	})
 }
+
+// fenced gives each word of a name a dash of its own on either side, so that only whole words match.
+func fenced(name string) string { return "-" + strings.ReplaceAll(name, "-", "--") + "-" }
 
 // storageRemoved is for an edit after which a fresh install has no claim for that volume.
 func (j *judge) storageRemoved(l lostClaim) bool {
