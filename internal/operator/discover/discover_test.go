@@ -86,7 +86,9 @@ spec:
 const (
 	podFields = "replicas: {type: integer, maximum: 9}, image: {type: string}, secretName: {type: string}, " +
 		"nodeSelector: {type: object, additionalProperties: {type: string}}, databaseRef: {type: string}, schedule: {type: string}, " +
-		"database: {type: object, properties: {name: {type: string}, namespace: {type: string}}}"
+		"database: {type: object, properties: {name: {type: string}, namespace: {type: string}}}, " +
+		"user: {type: string}, username: {type: string}, userRef: {type: string}, pool: {type: string}, " +
+		"secretRef: {type: object, properties: {name: {type: string}, optional: {type: boolean}, generate: {type: boolean}}}"
 	deployment = "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: db-operator}\n"
 	binding    = "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: db}}\n" +
 		"---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: db}, subjects: [{kind: ServiceAccount, name: db}]}\n"
@@ -171,7 +173,22 @@ func TestSamplesAreFound(t *testing.T) {
 			"examples/a.yaml": sample("Database", "nodeSelector: {gpu: a}"), "examples/b.yaml": sample("Database", "replicas: 0"),
 			"examples/c.yaml": sample("Database", "secretName: login"), "test/d.yaml": plain,
 		}, "test/d.yaml [Pool]"},
-		"with what they name": {files{"examples/a.yaml": sample("Database", "secretName: login"), "examples/more/s.json": secret}, "examples/a.yaml examples/more/s.json [Pool]"},
+		"with what they name":                  {files{"examples/a.yaml": sample("Database", "secretName: login"), "examples/more/s.json": secret}, "examples/a.yaml examples/more/s.json [Pool]"},
+		"without what is optional":             {files{"examples/a.yaml": sample("Database", "secretRef: {name: login, optional: true}"), "test/b.yaml": plain}, "examples/a.yaml [Pool]"},
+		"without what is generated":            {files{"examples/a.yaml": sample("Database", "secretRef: {name: login, generate: true}"), "test/b.yaml": plain}, "examples/a.yaml [Pool]"},
+		"not without what is needed":           {files{"examples/a.yaml": sample("Database", "secretRef: {name: login, optional: false}"), "test/b.yaml": plain}, "test/b.yaml [Pool]"},
+		"without a user that it makes":         {files{"examples/a.yaml": sample("Database", "user: shop, username: shop"), "test/b.yaml": plain}, "examples/a.yaml [Pool]"},
+		"not without a user that it refers to": {files{"examples/a.yaml": sample("Database", "userRef: shop"), "test/b.yaml": plain}, "test/b.yaml [Pool]"},
+		"not without pods that it names":       {files{"examples/a.yaml": sample("Database", "pool: shop"), "test/b.yaml": plain}, "test/b.yaml [Pool]"},
+		"with what is optional, if it is there": {files{
+			"examples/a.yaml": sample("Database", "secretRef: {name: login, optional: true}"), "examples/s.json": secret,
+		}, "examples/a.yaml examples/s.json [Pool]"},
+		"the one that is named for its kind": {files{
+			"examples/database_sharded.yaml": plain, "examples/data-base.yaml": sample("Database", "replicas: 1, image: database"),
+		}, "examples/data-base.yaml [Pool]"},
+		"past that one, if it would not run": {files{
+			"examples/database_sharded.yaml": plain, "examples/database.yaml": sample("Database", "secretName: login"),
+		}, "examples/database_sharded.yaml [Pool]"},
 		"one for each kind with pods": {files{
 			"examples/a.yaml": sample("Database", "replicas: 1"), "examples/b.yaml": plain, "examples/c.yaml": sample("Backup", "image: db"),
 			"docs/pool.yaml": sample("Pool", "databaseRef: demo"),

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -23,6 +24,8 @@ type reference struct {
 	kinds []string
 	// namespace is empty unless the sample gives one.
 	namespace, name string
+	// mayBeAbsent is set if the sample can have pods without it.
+	mayBeAbsent bool
 }
 
 func (r reference) isTo(o *unstructured.Unstructured) bool {
@@ -40,7 +43,7 @@ var referredKinds = map[string]string{
 var referenceEnding = regexp.MustCompile(`(key)?(ref|reference)?(name)?$`)
 
 // referencesOf returns the objects that a sample names, which may be of custom kinds too.
-func referencesOf(o *unstructured.Unstructured, custom []string) (references []reference) {
+func referencesOf(o *unstructured.Unstructured, custom customKinds) (references []reference) {
 	tree.Walk(o.Object["spec"], func(path tree.Path, value any) bool {
 		name := tree.As[string](value)
 		if name == "" {
@@ -49,16 +52,31 @@ func referencesOf(o *unstructured.Unstructured, custom []string) (references []r
 		if name == "" {
 			return true
 		}
-		kinds := kindsNamedBy(path.Last(), custom)
+		kinds := kindsNamedBy(path.Last(), custom.names())
 		if len(kinds) == 0 && tree.Get(value, "key") != nil {
 			kinds = []string{"Secret", "ConfigMap"}
 		}
 		if len(kinds) > 0 {
-			references = append(references, reference{kinds, tree.As[string](value, "namespace"), name})
+			references = append(references, reference{
+				kinds: kinds, namespace: tree.As[string](value, "namespace"), name: name,
+				mayBeAbsent: mayBeAbsent(path.Last(), value, custom),
+			})
 		}
 		return true
 	})
 	return references
+}
+
+// mayBeAbsent tells whether a reference is optional, or names something to be made. The sample
+// may say so. So does "database: shop" or "username: shop", where the kind has no pods.
+func mayBeAbsent(field string, value any, custom customKinds) bool {
+	if _, isText := value.(string); !isText {
+		return tree.As[bool](value, "optional") || tree.As[bool](value, "generate")
+	}
+	subject := strings.TrimSuffix(strings.ToLower(field), "name")
+	return slices.ContainsFunc(custom, func(definition *apiextensionsv1.CustomResourceDefinition) bool {
+		return strings.EqualFold(subject, definition.Spec.Names.Kind) && !hasPods(definition)
+	})
 }
 
 func kindsNamedBy(field string, custom []string) (kinds []string) {

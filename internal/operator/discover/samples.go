@@ -107,6 +107,8 @@ type option struct {
 	// doubts counts references that lead nowhere, and other obstacles.
 	doubts           int
 	stub, replicated bool
+	// plain is set if the file is named for its sample's kind alone.
+	plain bool
 }
 
 func (o option) isPromising() bool { return o.doubts == 0 && !o.stub }
@@ -123,6 +125,7 @@ func (s *sampleSearch) options(kinds, chosen []string) (options []option) {
 			continue
 		}
 		o := option{file: file, stub: all(subjects, isStub), replicated: slices.ContainsFunc(subjects, isReplicated)}
+		o.plain = slices.ContainsFunc(subjects, func(subject *unstructured.Unstructured) bool { return isNamedFor(file.path, subject.GetKind()) })
 		o.paths, o.doubts = s.withNeeds(file.path, chosen)
 		if !hasNamesakes(s.readAll(slices.Concat(chosen, o.paths))) {
 			options = append(options, o)
@@ -137,13 +140,13 @@ func (s *sampleSearch) withNeeds(file string, chosen []string) (paths []string, 
 	for i := 0; i < len(paths); i++ {
 		for _, o := range s.read(paths[i]) {
 			doubts += obstacles(o)
-			for _, needed := range referencesOf(o, s.custom.names()) {
+			for _, needed := range referencesOf(o, s.custom) {
 				if slices.ContainsFunc(s.readAll(slices.Concat(chosen, paths)), needed.isTo) {
 					continue
 				}
 				if provider := s.provider(needed, filepath.Dir(file)); provider != "" {
 					paths = append(paths, provider)
-				} else {
+				} else if !needed.mayBeAbsent {
 					doubts++
 				}
 			}
@@ -174,6 +177,16 @@ func hasNamesakes(objects []*unstructured.Unstructured) bool {
 	return keys.Len() < len(objects)
 }
 
+var wordSeparators = strings.NewReplacer("-", "", "_", "")
+
+// isNamedFor tells whether a file has the name of a kind, as search-cluster.yaml has that of
+// SearchCluster. Such a file shows the kind's usual use. One with a further word shows a
+// feature, which may need more of the pods or the cluster than a first run can give.
+func isNamedFor(path, kind string) bool {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	return strings.EqualFold(wordSeparators.Replace(name), kind)
+}
+
 var firstExample = regexp.MustCompile(`(?i)simple|basic|minimal|hello|getting-started|quick-?start`)
 
 func (s *sampleSearch) rankOf(o option) rank {
@@ -181,7 +194,7 @@ func (s *sampleSearch) rankOf(o option) rank {
 	return rank{
 		unless(!o.stub), o.doubts,
 		unless(!forTests.MatchString(place)), unless(forReaders.MatchString(place)), unless(within(s.Module, o.file.path)),
-		unless(strings.HasPrefix(place, "config/")), unless(o.replicated), unless(firstExample.MatchString(place)),
+		unless(strings.HasPrefix(place, "config/")), unless(o.plain), unless(o.replicated), unless(firstExample.MatchString(place)),
 		len(o.paths), o.file.size,
 	}
 }
