@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -224,7 +223,7 @@ func orDiscard(progress io.Writer) io.Writer {
 	return progress
 }
 
-// Build checks the releases, and then builds them side by side. A run does so itself.
+// Build checks the releases, and then builds them. A run does so itself.
 func (o Options) Build(ctx context.Context) error {
 	progress := oneAtATime(o.Progress)
 	if err := checkAll(ctx, o.Releases, progress); err != nil {
@@ -244,16 +243,17 @@ func checkAll(ctx context.Context, releases []*Release, progress io.Writer) erro
 	return nil
 }
 
-func buildAll(ctx context.Context, releases []*Release, progress io.Writer) ([]*built, error) {
-	all := make([]*built, len(releases))
-	building, ctx := errgroup.WithContext(ctx)
-	for i, r := range releases {
-		building.Go(func() (err error) {
-			all[i], err = r.build(ctx, progress)
-			return err
-		})
+// buildAll builds one release at a time. Releases have most of their packages in common, and
+// two go commands at once would each compile all of those. The newest is first, since it is
+// the likeliest not to compile.
+func buildAll(ctx context.Context, releases []*Release, progress io.Writer) (all []*built, err error) {
+	all = make([]*built, len(releases))
+	for i, r := range slices.Backward(releases) {
+		if all[i], err = r.build(ctx, progress); err != nil {
+			return nil, err
+		}
 	}
-	return all, building.Wait()
+	return all, nil
 }
 
 // compile readies a release that is built to run as an image.

@@ -90,8 +90,17 @@ func (b builder) keepOnce(made *build) (err error) {
 	if made.program, err = b.kept(made.fixedAt, made.pkg, made.flags); err != nil {
 		return err
 	}
-	made.stale = !exists(made.program)
+	made.isKept = true
 	return nil
+}
+
+// isStale tells whether the program must be built before it is run.
+func (made build) isStale() bool {
+	if made.isKept {
+		return !exists(made.program)
+	}
+	hasSource := made.tree != ""
+	return hasSource
 }
 
 // fromWorkingTree has it built every time, and leaves it to Go to know what changed.
@@ -103,7 +112,6 @@ func (b builder) fromWorkingTree(path string) (made build, err error) {
 		return made, err
 	}
 	made.origin = made.pkg + " in " + made.tree
-	made.stale = true
 	b.describeWorkingTree(&made)
 	made.flags, made.unstamped, err = b.linkerFlags(made)
 	return made, err

@@ -106,6 +106,22 @@ func TestReleasesAreFoundOrBuilt(t *testing.T) {
 	}
 }
 
+func TestAReleaseThatIsNamedTwiceIsBuiltOnce(t *testing.T) {
+	settings := Settings{Dir: project(t)}
+	first, firstErr := Locate(t.Context(), "v1", settings)
+	second, secondErr := Locate(t.Context(), "v1", settings)
+	if err := errors.Join(firstErr, secondErr); err != nil {
+		t.Fatal(err)
+	}
+	var progress bytes.Buffer
+	if err := errors.Join(first.Build(t.Context(), &progress), second.Build(t.Context(), &progress)); err != nil {
+		t.Fatal(err)
+	}
+	if builds := strings.Count(progress.String(), "building"); builds != 1 || second.Unbuilt() {
+		t.Errorf("it was built %d times, and Unbuilt is %t", builds, second.Unbuilt())
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	module := project(t)
 	write(t, filepath.Join(module, "broken/main.go"), "package main\n\nfunc main() { undefined() }\n")

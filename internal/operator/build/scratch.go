@@ -25,7 +25,7 @@ type Scratch struct {
 var making sync.Map
 
 // Keep returns the path of something in the cache, and has write make it if it is not there.
-// Releases are prepared side by side, and the second to want a thing waits for the first.
+// Tests may run side by side, and the second to want a thing waits for the first.
 func Keep(kind string, key []string, write func(Scratch) error) (string, error) {
 	target, err := Cached(kind, key...)
 	if err != nil {

@@ -67,11 +67,14 @@ func (c *Command) Build(ctx context.Context, progress io.Writer) error {
 	if c.pending == nil {
 		return nil
 	}
-	err := c.pending.compile(ctx, progress)
-	if err == nil {
-		c.pending = nil
+	// Another release may be the same one, and have been built since.
+	if c.pending.isStale() {
+		if err := c.pending.compile(ctx, progress); err != nil {
+			return err
+		}
 	}
-	return err
+	c.pending = nil
+	return nil
 }
 
 // Explain adds what may be the cause to an error about a file of the command's source.
@@ -179,7 +182,7 @@ func Locate(ctx context.Context, line string, s Settings) (c Command, err error)
 			return c, err
 		}
 	}
-	if made.stale {
+	if made.isStale() {
 		c.pending = &made
 	}
 	if made.fixedAt != "" {
@@ -232,8 +235,8 @@ func reachable(arg, written, runs string) string {
 // build is a program, and what it is built from, if anything.
 type build struct {
 	program string
-	// stale is set if the program must be built before it is run.
-	stale bool
+	// isKept is set if the sources cannot change, so that a program once built will do.
+	isKept bool
 	// tree is the root of the module, and pkg the main package within it.
 	tree, pkg  string
 	repository string
