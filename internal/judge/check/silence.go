@@ -79,6 +79,9 @@ func (j *judge) silenceBehind(f violation) []podCall {
 	if len(j.calls()) == 0 || f.Rejected {
 		return nil
 	}
+	if calls := j.silenceAbove(f.root(), f.At); len(calls) > 0 {
+		return calls
+	}
 	sinceRest := max(j.LastRest(f.At), 0)
 	if settled, ok := j.History[f.At].Fact.(history.Settled); ok && !settled.Quiet {
 		return j.silentCalls(f.root(), sinceRest, f.At)
@@ -96,6 +99,29 @@ func (j *judge) silenceBehind(f violation) []podCall {
 		}
 	}
 	return nil
+}
+
+// silenceAbove returns the silent calls to the pods of another object, which has adopted this one
+// and had its spec rewritten. The operator may have got that far here, and not in a fresh install.
+func (j *judge) silenceAbove(root kube.Key, at int) []podCall {
+	life := j.Find(root, at)
+	if life == nil {
+		return nil
+	}
+	owner := j.Owner(life.At(at))
+	if owner == nil {
+		return nil
+	}
+	from := j.legAt(at).From
+	rewritten := slices.ContainsFunc(j.WritesUnder(root), func(when int) bool {
+		w := j.WriteAt(when)
+		isOfSpec := w.Key == root && w.Before != nil && w.Object().GetGeneration() > w.Before.GetGeneration()
+		return isOfSpec && history.IsOperator(w.Actor) && from <= when && when <= at
+	})
+	if !rewritten {
+		return nil
+	}
+	return j.silentCalls(owner.Root, from, at)
 }
 
 func (j *judge) followsSilence(f violation) bool { return len(j.silenceBehind(f)) > 0 }

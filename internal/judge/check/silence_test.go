@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
 )
@@ -59,6 +60,50 @@ func TestSilenceExplainsOnlyWhatItCould(t *testing.T) {
 				wantFinding(t, r, c.finding)
 			} else if len(r.Findings) > 0 || !mentions(r.Doubts, "pods: [{http: [{port: 7000, body: ok}]}]") {
 				t.Errorf("want it not tested, with the rule to paste; got %q and %q", summaries(r.Findings), r.Doubts)
+			}
+		})
+	}
+}
+
+func TestSilenceOfAnOwnerExplainsWhatBefallsTheObjectThatItRewrites(t *testing.T) {
+	for name, c := range map[string]struct {
+		adopted, rewritten bool
+		outcome            history.CallOutcome
+		fires              bool
+	}{
+		"adopted and rewritten": {adopted: true, rewritten: true, outcome: history.Unanswered},
+		"not adopted":           {rewritten: true, outcome: history.Unanswered, fires: true},
+		"not rewritten":         {adopted: true, outcome: history.Unanswered, fires: true},
+		"answered":              {adopted: true, rewritten: true, outcome: history.Answered, fires: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory()
+			s.Sampling = true
+			demo, fleet := s.app, newApp("fleet", tree.Map{"replicas": int64(1), "image": "db:1"})
+			s.app = fleet
+			s.install()
+			s.app = demo
+			s.install()
+
+			s.Step("advance 1h")
+			s.call("fleet-db-0", c.outcome)
+			written := demo.DeepCopy()
+			if c.adopted {
+				written.SetOwnerReferences(historytest.Meta("demo", historytest.Get(s.Builder, fleet)).OwnerReferences)
+			}
+			if c.rewritten {
+				tree.Set(written.Object, tree.Path{"spec", "fleet"}, "fleet")
+				written.SetGeneration(2)
+			}
+			s.Put(s.Operator(), written)
+			s.replace("db-0")
+			s.Rest()
+
+			r := s.judge()
+			if c.fires {
+				wantFinding(t, r, "they came back the same")
+			} else if len(r.Findings) > 0 || !mentions(r.Doubts, "App default/demo was not tested") {
+				t.Errorf("want it not tested; got %q and %q", summaries(r.Findings), r.Doubts)
 			}
 		})
 	}
