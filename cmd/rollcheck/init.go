@@ -29,9 +29,9 @@ import (
 const workflowFile = ".github/workflows/rollcheck.yaml"
 
 type initFlags struct {
-	main, deployment  string
-	install, samples  []string
-	force, noWorkflow bool
+	main, deployment           string
+	install, samples           []string
+	force, noWorkflow, noTrial bool
 }
 
 func newInitCommand() *cobra.Command {
@@ -41,12 +41,17 @@ func newInitCommand() *cobra.Command {
 		Short: "Find the operator in this repository, and write rollcheck.yaml and a workflow",
 		Long: `Search this repository for the operator's main package, its install manifests, and
 samples that have pods. Write them to a commented rollcheck.yaml, and write a GitHub
-workflow that checks each pull request. Nothing is built.
+workflow that checks each pull request.
+
+If it finds several samples, it builds the operator and runs them once. Those that
+cannot be tested as they are become comments, with what each one needs.
 
 "rollcheck upgrade" makes the same search by itself. The file is for correcting
 what it finds, and for adding to it.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context(), cmd.OutOrStdout()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return f.run(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.main, "main", "", "take the operator's main package to be at `PATH`")
@@ -55,10 +60,11 @@ what it finds, and for adding to it.`,
 	flags.StringVar(&f.deployment, "deployment", "", "take the operator's Deployment to be `NAME`, or NAME/CONTAINER")
 	flags.BoolVar(&f.force, "force", false, "replace files that are there")
 	flags.BoolVar(&f.noWorkflow, "no-workflow", false, "write only rollcheck.yaml")
+	flags.BoolVar(&f.noTrial, "no-trial", false, "build nothing, and keep every sample that is found")
 	return cmd
 }
 
-func (f *initFlags) run(ctx context.Context, out io.Writer) error {
+func (f *initFlags) run(ctx context.Context, out, progress io.Writer) error {
 	if _, err := os.Lstat(config.DefaultFile); err == nil && !f.force {
 		return fmt.Errorf("there is a %s already; give --force to replace it", config.DefaultFile)
 	}
@@ -69,9 +75,17 @@ func (f *initFlags) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if len(f.samples) == 0 && !f.noTrial {
+		if err := found.trySamples(ctx, progress); err != nil {
+			return err
+		}
+	}
 	fmt.Fprintln(out, "main:     ", found.Main.Paths[0])
 	fmt.Fprintln(out, "manifests:", strings.Join(found.Install.Paths, ", "))
 	fmt.Fprintln(out, "samples:  ", strings.Join(found.Samples.Paths, ", "))
+	for _, left := range found.LeftOut {
+		fmt.Fprintf(out, "left out:  %s, since %s was not tested: %s\n", left.Path, left.Object, left.NotTested)
+	}
 	for _, note := range found.Notes {
 		fmt.Fprintln(out, "note:", note)
 	}
@@ -97,7 +111,29 @@ type initialConfig struct {
 	Stamped, Unstamped     []string
 	Notes                  []string
 	Manual                 string
+	LeftOut                []engine.LeftOut
 	tag                    string
+	// oldest is the release whose samples an upgrade would take.
+	oldest surveyed
+}
+
+// surveyed is a release, and what was found of it.
+type surveyed struct {
+	engine.Survey
+	release *engine.Release
+}
+
+// trySamples fails only if it is interrupted. The file is the place to mend anything else.
+func (s *initialConfig) trySamples(ctx context.Context, progress io.Writer) error {
+	trial, err := s.oldest.release.TrySamples(ctx, s.oldest.Samples, progress)
+	if err != nil {
+		s.Notes = append(s.Notes, fmt.Sprintf("the samples could not be tried: %v", err))
+	}
+	if len(trial.LeftOut) > 0 {
+		s.Samples = setting{Field: s.Samples.Field, Paths: trial.Kept}
+		s.LeftOut = trial.LeftOut
+	}
+	return ctx.Err()
 }
 
 // setting is a field with paths.
@@ -119,7 +155,7 @@ func (f *initFlags) search(ctx context.Context) (initialConfig, error) {
 		Install: setting{Field: "install", Paths: current.Install},
 		Samples: setting{Field: "samples", Paths: current.Samples},
 		Kind:    current.Kind, Stamped: current.Stamped, Unstamped: current.Unstamped, Notes: current.Notes,
-		Deployment: f.deployment, Manual: "https://github.com/rollcheck/rollcheck/blob/" + releaseRef() + "/docs",
+		oldest: current, Deployment: f.deployment, Manual: "https://github.com/rollcheck/rollcheck/blob/" + releaseRef() + "/docs",
 	}
 	// Without a tag, the user names a release.
 	tag, _ := build.NewestTag(ctx, engine.WorkingTree)
@@ -131,7 +167,7 @@ func (f *initFlags) search(ctx context.Context) (initialConfig, error) {
 		s.Notes = append(s.Notes, fmt.Sprintf("an upgrade from the newest tag will not start: %v", err))
 		return s, ctx.Err()
 	}
-	s.tag = tag
+	s.tag, s.oldest = tag, old
 	s.Main.compare(s.tag, []string{old.Main})
 	s.Install.compare(s.tag, old.Install)
 	s.Samples.compare(s.tag, old.Samples)
@@ -144,16 +180,17 @@ func (s *setting) compare(tag string, paths []string) {
 	}
 }
 
-func (f *initFlags) survey(ctx context.Context, name, command string) (engine.Survey, error) {
+func (f *initFlags) survey(ctx context.Context, name, command string) (surveyed, error) {
 	release := &engine.Release{Name: name, Command: command, Install: f.install, Deployment: f.deployment}
 	release.Render = chart.Render
 	if f.main != "" {
 		var err error
 		if release.Main, err = filepath.Abs(f.main); err != nil {
-			return engine.Survey{}, err
+			return surveyed{}, err
 		}
 	}
-	return release.Survey(ctx, f.samples)
+	survey, err := release.Survey(ctx, f.samples)
+	return surveyed{survey, release}, err
 }
 
 // workflow fills in the template of the workflow.

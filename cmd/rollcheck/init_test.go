@@ -58,7 +58,7 @@ func TestInitWritesWhatItFinds(t *testing.T) {
 			t.Errorf("want %q in:\n%s", want, workflow)
 		}
 	}
-	says(t, "upgrade", 2, "building ./cmd at v1.0.0")
+	says(t, "upgrade", 2, "building ./cmd in ")
 	says(t, "init", 2, "give --force")
 
 	// A path that the tag lacks cannot be a setting.
@@ -68,6 +68,43 @@ func TestInitWritesWhatItFinds(t *testing.T) {
 		t.Errorf("the file has %q for both releases", c.Install)
 	}
 	says(t, "upgrade", 2, "found the manifests of v1.0.0: //config/install", "building")
+}
+
+func TestInitLeavesOutSamplesThatCannotBeTested(t *testing.T) {
+	inRepository(t, `cp "`+filepath.Join(repository, "examples/kubebuilder/cmd/main.go")+`" operator/cmd
+		cd operator/config/samples
+		{ sed 's/name: sample/name: stuck/' data*.yaml; echo '  image: registry.invalid/app:1'; } > stuck.yaml
+		echo '- stuck.yaml' >> kustomization.yaml
+		cd ../../..`)
+	t.Chdir("operator")
+	wantSamples := func(want string) {
+		t.Helper()
+		if got := must(config.LoadDefault()).Samples; !slices.Equal(got, []string{want}) {
+			t.Errorf("the file has the samples %q, want %q", got, want)
+		}
+	}
+	says(t, "init --no-trial", 0)
+	wantSamples("//config/samples")
+
+	says(t, "init --force", 0, "left out:  //config/samples/stuck.yaml, since KeyStore default/stuck was not tested")
+	wantSamples("//config/samples/data_v1_keystore.yaml")
+	if text := string(must(os.ReadFile(config.DefaultFile))); !strings.Contains(text, "\n#- //config/samples/stuck.yaml\n") {
+		t.Errorf("the file does not have it as a comment:\n%s", text)
+	}
+
+	// With no sample left, an upgrade could not say what each one needs.
+	shell(t, "git tag -d v1.0.0; echo '  image: registry.invalid/app:1' >> config/samples/data_v1_keystore.yaml")
+	says(t, "init --force", 0, "apply the samples")
+	wantSamples("//config/samples")
+}
+
+func TestInitWritesItsFileThoughTheTrialFails(t *testing.T) {
+	inRepository(t, "cd operator/config/samples; rm kustomization.yaml; sed 's/name: sample/name: other/' data*.yaml > other.yaml; cd ../../..")
+	t.Chdir("operator")
+	says(t, "init", 0, "the samples could not be tried: ", "building ./cmd at v1.0.0", "wrote rollcheck.yaml")
+	if got := must(config.LoadDefault()).Samples; !slices.Equal(got, []string{"//config/samples"}) {
+		t.Errorf("the file has the samples %q", got)
+	}
 }
 
 func TestMistakesComeBeforeTheFirstBuild(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"io"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/rollcheck/rollcheck/internal/base/manifest"
 )
 
@@ -42,9 +40,7 @@ func (r *Release) Survey(ctx context.Context, samples []string) (Survey, error) 
 	if err != nil {
 		return Survey{}, err
 	}
-	custom := slices.IndexFunc(objects, func(o *unstructured.Unstructured) bool {
-		return slices.ContainsFunc(r.kinds, func(k declarable) bool { return k.kind == o.GroupVersionKind() })
-	})
+	custom := slices.IndexFunc(objects, r.defines)
 	return Survey{
 		Main: r.command.Main, Install: r.installPaths, Samples: samples, Kind: objects[max(custom, 0)].GetKind(),
 		Stamped: r.command.Stamped(), Unstamped: r.command.Unstamped, Notes: r.notes,
