@@ -184,8 +184,8 @@ func TestSamplesAreFound(t *testing.T) {
 			"examples/a.yaml": sample("Database", "secretRef: {name: login, optional: true}"), "examples/s.json": secret,
 		}, "examples/a.yaml examples/s.json [Pool]"},
 		"the one that is named for its kind": {files{
-			"examples/database_sharded.yaml": plain, "examples/data-base.yaml": sample("Database", "replicas: 1, image: database"),
-		}, "examples/data-base.yaml [Pool]"},
+			"examples/database_sharded.yaml": plain, "examples/data-base.sample.yaml": sample("Database", "replicas: 1, image: database"),
+		}, "examples/data-base.sample.yaml [Pool]"},
 		"past that one, if it would not run": {files{
 			"examples/database_sharded.yaml": plain, "examples/database.yaml": sample("Database", "secretName: login"),
 		}, "examples/database_sharded.yaml [Pool]"},

@@ -177,14 +177,15 @@ func hasNamesakes(objects []*unstructured.Unstructured) bool {
 	return keys.Len() < len(objects)
 }
 
-var wordSeparators = strings.NewReplacer("-", "", "_", "")
+// filler matches what in a file's name says nothing of its contents.
+var filler = regexp.MustCompile(`(?i)[-_.]|sample|example`)
 
-// isNamedFor tells whether a file has the name of a kind, as search-cluster.yaml has that of
-// SearchCluster. Such a file shows the kind's usual use. One with a further word shows a
+// isNamedFor tells whether a file has the name of a kind, as web-app.sample.yaml has that of
+// WebApp. Such a file shows the kind's usual use. One with a further word shows a
 // feature, which may need more of the pods or the cluster than a first run can give.
 func isNamedFor(path, kind string) bool {
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return strings.EqualFold(wordSeparators.Replace(name), kind)
+	return strings.EqualFold(filler.ReplaceAllString(name, ""), kind)
 }
 
 var firstExample = regexp.MustCompile(`(?i)simple|basic|minimal|hello|getting-started|quick-?start`)
