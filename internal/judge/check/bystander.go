@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/base/kube"
+	"github.com/rollcheck/rollcheck/internal/base/tree"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 )
@@ -110,6 +113,33 @@ func (j *judge) coOwnerTouched(i intrusion) bool {
 	return slices.ContainsFunc(owners, func(ref metav1.OwnerReference) bool {
 		owner := j.Of(ref.UID)
 		return owner != nil && slices.Contains(i.touched, owner.Root)
+	})
+}
+
+// maySelectWhatChanged is for the configuration of an object that selects others, as a monitoring
+// agent selects the scrape definition that the operator makes for each object.
+func (j *judge) maySelectWhatChanged(i intrusion) bool {
+	isConfig := i.written.Key.Kind == "ConfigMap" || i.written.Key.Kind == "Secret"
+	if !isConfig || !selectsObjects(j.Object(i.written.Root, i.at)) {
+		return false
+	}
+	rest := j.LastRest(i.at)
+	changesCustomPart := func(at int) bool {
+		w := j.WriteAt(at)
+		part := j.Of(w.Object().GetUID())
+		return rest < at && at < i.at && w.Substantial() && part.IsCustom() && part.Key != part.Root
+	}
+	return slices.ContainsFunc(i.touched, func(root kube.Key) bool { return slices.ContainsFunc(j.WritesUnder(root), changesCustomPart) })
+}
+
+// selectsObjects tells whether a spec has a field such as ruleSelector or selectAll.
+func selectsObjects(o kube.Object) bool {
+	if o == nil {
+		return false
+	}
+	return slices.ContainsFunc(tree.Keys(tree.As[tree.Map](fieldpath.Content(o), "spec")), func(field string) bool {
+		isForPods := field == "selector" || field == "nodeSelector"
+		return !isForPods && strings.Contains(strings.ToLower(field), "select")
 	})
 }
 

@@ -160,6 +160,8 @@ var intrusionExcuses = table[intrusion]{Bystander, []excuse[intrusion]{
 	{name: "shared-input", applies: (*judge).sharedInputTouched},
 	{name: "related-object", applies: (*judge).relatedObjectTouched},
 	{name: "shared-object", applies: (*judge).coOwnerTouched},
+	{name: "may-select", applies: (*judge).maySelectWhatChanged,
+		cannotTell: "its configuration was rewritten, and it may select an object that the operator made for another"},
 	{name: "on-a-timer", applies: (*judge).onlyTimePassed,
 		cannotTell: "the operator wrote when only time had passed, as it may to renew a certificate"},
 }}

@@ -382,6 +382,10 @@ var excuseCases = map[string]map[string]excuseCase{
 				s.Put(s.Operator(), &corev1.Service{ObjectMeta: historytest.Meta("peers", owners...)})
 			}
 		},
+		"may-select": func(s *story, miss bool) {
+			s.selectFromNeighbour(either(miss, "ruleSelector", "nodeSelector"), true)
+			s.putOwnConfig()
+		},
 		"on-a-timer": func(s *story, miss bool) {
 			neighbour := s.withNeighbour(nil)
 			if miss {
