@@ -110,6 +110,34 @@ func TestUpgrades(t *testing.T) {
 	}
 }
 
+func TestARollbackIsNotBlamedForAFieldThatOnlyTheNewReleaseHas(t *testing.T) {
+	const (
+		fields      = "replicas: {type: integer}, image: {type: string}, tolerations: {type: array, items: {type: object, properties: {key: {type: string}, operator: {type: string}, effect: {type: string}}}}"
+		newField    = "podSecurityContext: {type: object, properties: {fsGroup: {type: integer}}}"
+		withoutSpec = "x-kubernetes-preserve-unknown-fields: true"
+	)
+	definition, err := os.ReadFile("testdata/crd.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	setsGroup := toy{shape: func(_ context.Context, _ *toy, app *unstructured.Unstructured, pod *corev1.Pod) {
+		if group, found, _ := unstructured.NestedInt64(app.Object, "spec", "podSecurityContext", "fsGroup"); found {
+			pod.Spec.SecurityContext = &corev1.PodSecurityContext{FSGroup: &group}
+		}
+	}}
+	upgrade := func(oldFields string) *sim.Result {
+		options := releases(toy{}.setup, setsGroup.setup)
+		for i, spec := range []string{oldFields, fields + ", " + newField} {
+			text := strings.Replace(string(definition), withoutSpec, "properties: {spec: {type: object, properties: {"+spec+"}}}", 1)
+			options.Releases[i].FS = fstest.MapFS{"testdata/crd.yaml": {Data: []byte(text)}}
+		}
+		return runUpgrade(t, sim.Upgrade{}, appSample, options)
+	}
+	wantOutcome(t, upgrade(fields), sim.Passed, "demo-rich-2")
+	// Users of the old release could set this one, though it did nothing.
+	wantOutcome(t, upgrade(fields+", "+newField), sim.Findings, "demo-rich-2", "fsGroup: 2000 → (unset)")
+}
+
 func saved(t *testing.T, samples string, operator toy, withSecrets bool) string {
 	t.Helper()
 	var state bytes.Buffer

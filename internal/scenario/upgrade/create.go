@@ -37,11 +37,12 @@ func (i install) Do(w *step.World) error {
 	}
 	refused := refusals{what: "a richer variant of"}
 	for _, o := range samples {
-		rich := variant(w, o, o.GetName()+richSuffix)
+		fields := specSchema(w.Definition(o.GroupVersionKind()))
+		rich := richer(renamed(o, o.GetName()+richSuffix), fields, w.Accepts)
 		if rich != nil {
 			refused.add(o.GetName(), invent(w, rich))
 		}
-		for _, other := range otherStrategies(cmp.Or(rich, o), o.GetName(), specSchema(w.Definition(o.GroupVersionKind())), w.Accepts) {
+		for _, other := range otherStrategies(cmp.Or(rich, o), o.GetName(), fields, w.Accepts) {
 			refused.add(o.GetName(), invent(w, other))
 		}
 	}
@@ -80,11 +81,6 @@ func invent(w *step.World, o *unstructured.Unstructured) error {
 		w.Record.Record(history.Invented{Key: key})
 	}
 	return err
-}
-
-// variant returns a richer sample under another name, or nil.
-func variant(w *step.World, sample *unstructured.Unstructured, name string) *unstructured.Unstructured {
-	return richer(renamed(sample, name), specSchema(w.Definition(sample.GroupVersionKind())), w.Accepts)
 }
 
 // copies makes new objects like the first ones. A release that cannot is broken, and
@@ -148,7 +144,9 @@ func (c copies) like(w *step.World, v view, life *timeline.Life, name string) *u
 		case key.Name == life.Key.Name:
 			return renamed(o, name)
 		case key.Name+richSuffix == life.Key.Name:
-			return variant(w, o, name)
+			// It has only the fields of the oldest release. A rollback is bound to take a newer
+			// one out of the pods, and no operator could help that.
+			return richer(renamed(o, name), specSchema(v.Definition(o, v.installed)), w.Accepts)
 		}
 	}
 	if !life.IsCustom() || v.IsInvented(life.Key) {
