@@ -22,7 +22,7 @@ import (
 // One such sample makes a whole upgrade inconclusive, so samples that rollcheck chose are run
 // once before they are written down.
 
-// Trial is what came of running a release on its samples.
+// Trial is what came of running a release on its samples. It is empty if they stay as they are.
 type Trial struct {
 	// Kept has the paths that can be tested as they are, and those that hold what they need.
 	Kept    []string
@@ -45,18 +45,17 @@ type sampleFile struct {
 // test. It leaves out none if that would leave nothing tested, and so builds nothing unless
 // two files have objects of the release's own kinds.
 func (r *Release) TrySamples(ctx context.Context, paths []string, progress io.Writer) (Trial, error) {
-	all := Trial{Kept: paths}
 	files, err := r.sampleFiles(ctx, paths)
 	if err != nil {
-		return all, err
+		return Trial{}, err
 	}
 	custom := slices.DeleteFunc(slices.Clone(files), func(file sampleFile) bool { return !slices.ContainsFunc(file.objects, r.defines) })
 	if len(custom) < 2 {
-		return all, nil
+		return Trial{}, nil
 	}
 	evidence, err := r.evidenceFor(ctx, paths, progress)
 	if err != nil {
-		return all, err
+		return Trial{}, err
 	}
 	var trial Trial
 	anyTested := false
@@ -70,7 +69,7 @@ func (r *Release) TrySamples(ctx context.Context, paths []string, progress io.Wr
 		anyTested = anyTested || len(own) > 0
 	}
 	if !anyTested || len(trial.LeftOut) == 0 {
-		return all, nil
+		return Trial{}, nil
 	}
 	return trial, nil
 }
