@@ -46,7 +46,8 @@ func processesWith(variable string) (commands []string) {
 	return commands
 }
 
-var _ = DescribeTable("A run that is cut short leaves no container, process or file", Label("interrupt"),
+// These count the engine's containers, so no other cluster may come or go meanwhile.
+var _ = DescribeTable("A run that is cut short leaves no container, process or file", Label("interrupt"), Serial,
 	func(ctx SpecContext, cluster, moment string, signal syscall.Signal) {
 		args := []string{"run", "deep-equal", "--cluster", cluster, "--programs", *programs}
 		containers := func() []string { return nil }

@@ -6,6 +6,8 @@
 OFFLINE ?=
 # A Ginkgo label filter, such as "founding" or "!catalogue".
 E2E_LABELS ?=
+# Specs mostly wait for their cluster, so this many run at once, each on a cluster of its own.
+E2E_CLUSTERS ?= 3
 E2E := $(TOOLS)/e2e
 NODE_IMAGE := $(E2E)/node-$(KUBERNETES).tar
 CONFIRM_FLAGS = -programs "$(abspath $(PROGRAMS))" -store $(E2E)/store $(E2E_FLAGS)
@@ -18,17 +20,16 @@ e2e: $(if $(OFFLINE),node-image,engine) build ## Run the scenarios on kind, and 
 	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES_UPGRADE)
 	CGO_ENABLED=0 GOOS=linux go build -o $(E2E)/groupset-operator ./reference/cmd/groupset-operator
 	go build -o $(E2E)/store ./reference/store
-	go test -tags e2e -c -o $(E2E)/confirm.test ./e2e/confirm
-	cd e2e/confirm && $(if $(OFFLINE),$(CURDIR)/kindconfigs/offline/with-engine.sh $(E2E)/engine $(NODE_IMAGE)) \
-		$(E2E)/confirm.test -test.timeout 0 -ginkgo.timeout 4h -ginkgo.v -ginkgo.fail-on-empty -ginkgo.label-filter '$(E2E_LABELS)' \
+	go tool ginkgo build --tags e2e ./e2e/confirm
+	$(if $(OFFLINE),kindconfigs/offline/with-engine.sh $(E2E)/engine $(NODE_IMAGE)) \
+		go tool ginkgo --timeout 4h -v --procs $(E2E_CLUSTERS) --fail-on-empty --label-filter '$(E2E_LABELS)' e2e/confirm/confirm.test -- \
 		-cluster kind $(if $(OFFLINE),-image localhost/kind-node:local) -operator $(E2E)/groupset-operator \
 		-rollcheck $(CURDIR)/bin/rollcheck -artifacts $(E2E)/artifacts $(CONFIRM_FLAGS)
 
-# Each process has a control plane of its own, and mostly waits for it.
 e2e-local: ## Run the founding cases and the store's on a local control plane, and compare with the simulator.
 	internal/realcluster/controlplane/fetch-programs.sh "$(PROGRAMS)" $(KUBERNETES)
 	go build -o $(E2E)/store ./reference/store
-	go tool ginkgo --timeout 3h --tags e2e --procs 3 --fail-on-empty --label-filter '$(or $(E2E_LABELS),founding || store)' ./e2e/confirm -- \
+	go tool ginkgo --timeout 3h --tags e2e --procs $(E2E_CLUSTERS) --fail-on-empty --label-filter '$(or $(E2E_LABELS),founding || store)' ./e2e/confirm -- \
 		-cluster local -artifacts $(E2E)/artifacts $(CONFIRM_FLAGS)
 
 engine:

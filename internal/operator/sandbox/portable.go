@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -14,8 +13,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // redirect is how a portable sandbox serves paths that are compiled in, as
@@ -60,16 +60,9 @@ func TakeTurn(ctx context.Context) (end func(), err error) {
 		return func() {}, nil
 	}
 	// Locking a folder that is there anyway leaves no file behind.
-	folder, err := os.Open(os.TempDir())
-	if err != nil {
+	lock := flock.New(os.TempDir(), flock.SetFlag(os.O_RDONLY))
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return nil, err
 	}
-	for errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		select {
-		case <-ctx.Done():
-			return nil, errors.Join(ctx.Err(), folder.Close())
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
-	return func() { _ = folder.Close() }, nil
+	return func() { _ = lock.Unlock() }, nil
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,6 +98,11 @@ func (k *KindCluster) Provide(ctx context.Context, _ string) (_ *live.Site, err 
 	if k.site != nil {
 		return k.site, nil
 	}
+	endTurn, err := k.takeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer endTurn()
 	if k.folder, err = os.MkdirTemp("", k.name+"-"); err != nil {
 		return nil, err
 	}
@@ -115,6 +121,27 @@ func (k *KindCluster) Provide(ctx context.Context, _ string) (_ *live.Site, err 
 	}
 	k.site = site
 	return site, nil
+}
+
+// takeTurn waits until no other run on this machine is making a cluster. Under podman, two at once
+// both try to create kind's network, and one fails. They also slow each other, and kind gives a
+// node only 30 seconds to boot.
+func (k *KindCluster) takeTurn(ctx context.Context) (end func(), err error) {
+	// Locking a file that is there anyway leaves none behind.
+	program, err := exec.LookPath(k.engine.program)
+	if err != nil {
+		return nil, err
+	}
+	lock := flock.New(program, flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryLock()
+	if err == nil && !free {
+		fmt.Fprintln(k.options.Progress, "waiting for another run to finish making its kind cluster")
+		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("waiting for a turn to make a kind cluster: %w", err)
+	}
+	return func() { _ = lock.Unlock() }, nil
 }
 
 func (k *KindCluster) create(ctx context.Context) (*rest.Config, error) {
