@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -13,6 +14,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/effective"
+	"github.com/rollcheck/rollcheck/internal/judge/twin"
 )
 
 // No container runs, so a pod says only what the user's rules have it say. An operator that gets
@@ -173,8 +175,20 @@ func (j *judge) outOfDate(root kube.Key, at int) bool {
 		view := j.view(pod, at, at)
 		fresh := j.twinAt(at).Under(root).Match(view)
 		return fresh != nil && slices.ContainsFunc(fieldpath.Diff(view.Fields, fresh.Fields), func(c fieldpath.Change) bool {
-			return j.isReal(c) && !fresh.Volatile.Has(c.Path) && !effective.IsConfig(c.Path) && !timeline.IsMark(c)
+			matters := j.isReal(c) && !fresh.Volatile.Has(c.Path) && !effective.IsConfig(c.Path) && !timeline.IsMark(c)
+			return matters && !j.keepsOldDefault(root, c, at)
 		})
+	})
+}
+
+// keepsOldDefault tells whether a pod differs from a fresh one just as its object does. Many
+// operators write their defaults, such as an image, into the object's spec. An object from an
+// earlier release then keeps asking for the earlier image, and no restart is due.
+func (j *judge) keepsOldDefault(root kube.Key, pod fieldpath.Change, at int) bool {
+	stored, fresh := twin.SpecOf(j.Object(root, at)), j.twinAt(at).Under(root).Spec
+	return slices.ContainsFunc(fieldpath.Diff(stored, fresh), func(spec fieldpath.Change) bool {
+		hasBoth := spec.Old.Text != "" && spec.New.Text != ""
+		return hasBoth && strings.ReplaceAll(pod.Old.Text, spec.Old.Text, spec.New.Text) == pod.New.Text
 	})
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -120,5 +121,56 @@ func TestAnOperatorThatAsksAndGoesOnPasses(t *testing.T) {
 	s.Rest()
 	if r := s.judge(); len(r.Findings)+len(r.Doubts) > 0 {
 		t.Errorf("got %q and %q", summaries(r.Findings), r.Doubts)
+	}
+}
+
+// In each case, a fresh install under v2 has the image db:2, and the pods from v1 keep db:1.
+func TestSilenceIsNotBlamedForADefaultThatTheObjectKeeps(t *testing.T) {
+	for name, c := range map[string]struct {
+		// underV1 and underV2 are what each release writes into a new object's spec.version.
+		underV1, underV2 string
+		tested           bool
+	}{
+		"the object keeps the old version":   {underV1: "1", underV2: "2", tested: true},
+		"no default is written":              {},
+		"only the new release writes one":    {underV2: "2"},
+		"both write the same":                {underV1: "1", underV2: "1"},
+		"the default is of some other thing": {underV1: "1", underV2: "3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			writesDefault := func(version string) func(*story) {
+				return func(s *story) {
+					if version != "" {
+						written := s.app.DeepCopy()
+						tree.Set(written.Object, tree.Path{"spec", "version"}, version)
+						s.Put(s.Operator(), written)
+					}
+				}
+			}
+			s := newStory()
+			s.Only, s.Upgrade = []string{SpuriousRollout}, true
+			s.besides = writesDefault(c.underV1)
+			s.install()
+
+			s.Release("v2")
+			s.besides = writesDefault(c.underV2)
+			s.shape = func(_ tree.Map, pod *corev1.Pod) {
+				pod.Spec.Containers[0].Image = strings.Replace(pod.Spec.Containers[0].Image, "db:1", "db:2", 1)
+			}
+			s.call("db-0", history.Unanswered)
+			s.Rest()
+			s.Record(history.Probing{})
+			s.Delete(history.User, s.workload("web"))
+			s.putWorkloads()
+			s.Rest()
+
+			v := s.judge().Legs[1].Objects[0]
+			if c.tested && v.Proof == "" {
+				t.Errorf("want it tested; got %+v", v)
+			}
+			if !c.tested && !strings.Contains(v.NotTested, "got no answer") {
+				t.Errorf("want it not tested, for the silence; got %+v", v)
+			}
+		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -42,7 +43,9 @@ type Twin struct {
 type Family struct {
 	// Pods has each pod whose name is stable, and one for each set of alike pods
 	// whose names are not.
-	Pods   []*Pod
+	Pods []*Pod
+	// Spec is the top-level object's own, with the defaults that the install wrote into it.
+	Spec   fieldpath.Fields
 	byName map[types.NamespacedName]*Pod
 }
 
@@ -115,11 +118,22 @@ func read(h history.History) (*Twin, error) {
 			continue
 		}
 		if t.families[life.Root] == nil {
-			t.families[life.Root] = &Family{byName: map[types.NamespacedName]*Pod{}}
+			t.families[life.Root] = &Family{Spec: SpecOf(line.Object(life.Root, end)), byName: map[types.NamespacedName]*Pod{}}
 		}
 		t.families[life.Root].add(&Pod{Count: 1, Pod: View(line, life, end, end)}, true)
 	}
 	return t, failure
+}
+
+// SpecOf returns the fields of a custom object's spec. Any other object has none.
+func SpecOf(o kube.Object) fieldpath.Fields {
+	custom, ok := o.(*unstructured.Unstructured)
+	if !ok {
+		return nil
+	}
+	fields := fieldpath.Fields{}
+	fields.Add(".spec", custom.Object["spec"])
+	return fields
 }
 
 // View returns a pod as it was at one moment, with the ConfigMap and Secret
@@ -205,7 +219,7 @@ func (f *Family) discount(other *Family) {
 // no name to tell them by.
 func (f *Family) condense() {
 	pods := f.Pods
-	*f = Family{byName: map[types.NamespacedName]*Pod{}}
+	*f = Family{Spec: f.Spec, byName: map[types.NamespacedName]*Pod{}}
 	for _, p := range pods {
 		for path := range p.Volatile {
 			delete(p.Fields, path)
