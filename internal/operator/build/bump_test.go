@@ -42,22 +42,23 @@ func publish(t *testing.T, proxy, path, version string, files map[string]string)
 }
 
 // fakeLibraries publishes two minor versions of tiny libraries. In the second, PodSpec gains a
-// field, ObjectMeta is encoded in another way, and controller-runtime loses a function.
+// field, ObjectMeta is encoded in another way, a tag loses an ",inline" that did nothing, and
+// controller-runtime loses a function.
 func fakeLibraries(t *testing.T) {
 	t.Helper()
 	proxy := t.TempDir()
 	for version, field := range map[string]string{"v0.33.0": "", "v0.34.0": "\tGone bool\n", "v0.34.2": "\tHostnameOverride *string\n", "v0.35.0-beta.0": ""} {
+		created, embedded := "created,omitzero", ""
+		if field == "" {
+			created, embedded = "created", ",inline"
+		}
 		publish(t, proxy, apiModule, version, map[string]string{
 			"core/v1/types.go": "package v1\nimport meta \"k8s.io/apimachinery/pkg/apis/meta/v1\"\n" +
-				"type PodTemplateSpec struct {\n\tmeta.ObjectMeta\n\tSpec PodSpec\n}\ntype PodSpec struct {\n" + field + "}\n",
+				"type PodTemplateSpec struct {\n\tmeta.ObjectMeta `json:\"" + embedded + "\"`\n\tSpec PodSpec\n}\ntype PodSpec struct {\n" + field + "}\n",
 			"core/v1/generated.pb.go": "package v1\nvar Printed = []string{`&PodSpec{`,\n\"" + version + "\"}\n",
 		})
-		tag := "created,omitzero"
-		if field == "" {
-			tag = "created"
-		}
 		publish(t, proxy, machineryModule, version, map[string]string{
-			"pkg/apis/meta/v1/types.go": "package v1\ntype ObjectMeta struct { Created int `json:\"" + tag + "\"` }\n",
+			"pkg/apis/meta/v1/types.go": "package v1\ntype ObjectMeta struct { Created int `json:\"" + created + "\"` }\n",
 		})
 	}
 	publish(t, proxy, runtimeModule, "v0.21.0", map[string]string{"runtime.go": "package runtime\nfunc Start() {}\nfunc Old() {}\n"})

@@ -95,6 +95,7 @@ func (s structs) add(name string, declared map[string]*ast.StructType) {
 		if field.Tag != nil {
 			tag = reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json")
 		}
-		s[name][fieldName] = tag
+		// An embedded struct is encoded inline whether or not its tag says so.
+		s[name][fieldName] = strings.TrimSuffix(tag, ",inline")
 	}
 }
