@@ -201,3 +201,27 @@ func TestThePodsOfADeletedNamesakeAreInNoGroup(t *testing.T) {
 		}
 	}
 }
+
+func TestARestartBesideAnEditSuggestsAGroupLabel(t *testing.T) {
+	for name, c := range map[string]struct {
+		field, groupLabel string
+		suggests          bool
+	}{
+		"another workload is edited": {field: "image", suggests: true},
+		"no workload is":             {field: "comment"},
+		"a label is declared":        {field: "image", groupLabel: "group"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := spuriousStory()
+			s.declare(declare.Declaration{GroupLabel: c.groupLabel})
+			s.install()
+			s.edit(c.field, "db:2")
+			s.replace("web-0")
+			r := s.judge()
+			wantFinding(t, r, "nothing asked for it")
+			if mentions(r.Findings[0].Notes, "declare a groupLabel") != c.suggests {
+				t.Errorf("got the notes %q", r.Findings[0].Notes)
+			}
+		})
+	}
+}

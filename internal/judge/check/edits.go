@@ -48,6 +48,21 @@ func (j *judge) edited(d disruption) bool {
 	return j.charge(d, func(f *effect, pair *twin.Pair) bool { return pair != nil && f.changed.Has(f.groupOf(pair)) })
 }
 
+// editedOthers tells whether edits change some of the object's groups, and none the pod's own.
+func (j *judge) editedOthers(d disruption) bool {
+	view := j.view(d.pod, d.at-1, j.builtAt(d.pod, d.at))
+	others := false
+	for _, e := range j.unspentEdits(d) {
+		f := j.effect(e, j.SettingAt(e.At), d.pod.Root)
+		pair := f.Of(view)
+		if pair == nil || f.changed.Has(f.groupOf(pair)) {
+			return false
+		}
+		others = others || len(f.changed) > 0
+	}
+	return others
+}
+
 // restartRequested is edited for a restart that the twins do not show.
 func (j *judge) restartRequested(d disruption) bool {
 	return j.charge(d, func(f *effect, _ *twin.Pair) bool { return f.restartsAll })

@@ -45,6 +45,9 @@ func (j *judge) explainSpurious(d disruption) violation {
 	f.Late = j.late(d)
 	j.traceToOperator(&f, d)
 	f.Moved = j.movements(d, f.Write)
+	if j.declaration(d.pod.Root).GroupLabel == "" && j.editedOthers(d) {
+		f.Notes = []string{"the edit changes only other workloads of this object; if they are meant to restart together, declare a groupLabel that their pods share"}
+	}
 	old := j.view(d.pod, d.at-1, j.builtAt(d.pod, d.at))
 	successor := j.successor(d, old)
 	if successor == nil {
