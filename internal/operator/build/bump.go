@@ -96,7 +96,8 @@ func (b bumper) bump(wanted string) (_ *Bump, err error) {
 		}
 		failed = append(failed, fmt.Sprintf("%s: %s", r.name, printable.Abridge(strings.Join(strings.Fields(err.Error()), " "), 400)))
 	}
-	return nil, fmt.Errorf("it does not build with any of the newer libraries:\n  %s", strings.Join(failed, "\n  "))
+	const remedy = "to test it: raise them and port the code in your working tree, then run rollcheck upgrade --from HEAD"
+	return nil, fmt.Errorf("it does not build with any of the newer libraries:\n  %s\n%s", strings.Join(failed, "\n  "), remedy)
 }
 
 func (b bumper) raise(r raising, run func(...string) error) error {
