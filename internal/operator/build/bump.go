@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/rollcheck/rollcheck/internal/base/printable"
 )
@@ -86,7 +88,7 @@ func (b bumper) bump(wanted string) (_ *Bump, err error) {
 	}
 	var failed []string
 	for _, r := range b.mod.raisings(target) {
-		bump, err := b.buildWith(r.name, func(run func(...string) error) error { return b.raise(r, run) })
+		bump, err := b.buildWith(r.name, func(run func(...string) error) error { return b.raise(r, target, run) })
 		if b.ctx.Err() != nil {
 			return nil, b.ctx.Err()
 		}
@@ -94,13 +96,21 @@ func (b bumper) bump(wanted string) (_ *Bump, err error) {
 			bump.Failed = failed
 			return bump, nil
 		}
-		failed = append(failed, fmt.Sprintf("%s: %s", r.name, printable.Abridge(strings.Join(strings.Fields(err.Error()), " "), 400)))
+		failed = append(failed, fmt.Sprintf("%s: %s", r.name, oneLineOf(err)))
 	}
 	const remedy = "to test it: raise them and port the code in your working tree, then run rollcheck upgrade --from HEAD"
 	return nil, fmt.Errorf("it does not build with any of the newer libraries:\n  %s\n%s", strings.Join(failed, "\n  "), remedy)
 }
 
-func (b bumper) raise(r raising, run func(...string) error) error {
+var downloading = regexp.MustCompile(`(?m)^go: downloading .*$`)
+
+// oneLineOf shortens what the go command printed, less its progress, which would crowd out the cause.
+func oneLineOf(err error) string {
+	text := downloading.ReplaceAllString(err.Error(), "")
+	return printable.Abridge(strings.Join(strings.Fields(text), " "), 400)
+}
+
+func (b bumper) raise(r raising, target *version.Version, run func(...string) error) error {
 	// A module that is replaced by another version of itself would stay at that one.
 	for _, replaced := range b.mod.Replace {
 		isRaised := slices.ContainsFunc(r.modules, func(name string) bool { return strings.HasPrefix(name, replaced.Old.Path+"@") })
@@ -111,7 +121,14 @@ func (b bumper) raise(r raising, run func(...string) error) error {
 			return err
 		}
 	}
-	return run(append([]string{"get"}, r.modules...)...)
+	if err := run(append([]string{"get"}, r.modules...)...); err != nil || !r.keepsClient {
+		return err
+	}
+	api, err := b.withDroppedPackages(target)
+	if err != nil {
+		return err
+	}
+	return run("mod", "edit", "-replace="+apiModule+"="+api)
 }
 
 // buildWith builds the program once edit has run go commands on a copy of its go.mod.
@@ -174,50 +191,4 @@ func (b bumper) typeFolders(env []string, flags ...string) ([]string, error) {
 		return nil, fmt.Errorf("looking for the pod types: %w", err)
 	}
 	return strings.Split(text, "\n"), nil
-}
-
-// newField is what a release of Kubernetes adds, as far as a hash can tell: an optional field,
-// and its part in what String prints.
-var newField = []struct{ file, after, text string }{
-	{"types.go", "\ntype PodSpec struct {\n", "\tFutureField *string `json:\"futureField,omitempty\"`\n"},
-	{"generated.pb.go", "`&PodSpec{`,\n", "\t\t`FutureField:nil,`,\n"},
-}
-
-func (b bumper) withNewField() (*Bump, error) {
-	current := apiModule + "@v" + b.mod.versionOf(apiModule).String()
-	api, err := b.download(apiModule, strings.TrimPrefix(current, apiModule+"@"))
-	if err != nil {
-		return nil, err
-	}
-	// It is kept, since Go keeps what it has compiled by the folder.
-	grown, err := Keep("libraries", []string{current, "with a new field"}, func(scratch Scratch) error {
-		return copyWithNewField(api.Dir, scratch.Result)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return b.buildWith("a copy of "+current+", the newest, that has one more field", func(run func(...string) error) error {
-		return run("mod", "edit", "-replace="+apiModule+"="+grown)
-	})
-}
-
-func copyWithNewField(from, to string) error {
-	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
-		return err
-	}
-	for _, insertion := range newField {
-		file := filepath.Join(to, "core", "v1", insertion.file)
-		text, err := os.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		if !bytes.Contains(text, []byte(insertion.after)) {
-			return fmt.Errorf("%s of %s is not laid out as rollcheck expects, so no field can be added", insertion.file, from)
-		}
-		text = bytes.Replace(text, []byte(insertion.after), []byte(insertion.after+insertion.text), 1)
-		if err := os.WriteFile(file, text, 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -42,8 +42,8 @@ func publish(t *testing.T, proxy, path, version string, files map[string]string)
 }
 
 // fakeLibraries publishes two minor versions of tiny libraries. In the second, PodSpec gains a
-// field, ObjectMeta is encoded in another way, a tag loses an ",inline" that did nothing, and
-// controller-runtime loses a function.
+// field, ObjectMeta is encoded in another way, a tag loses an ",inline" that did nothing, an alpha
+// package goes, and controller-runtime and client-go each lose a function.
 func fakeLibraries(t *testing.T) {
 	t.Helper()
 	proxy := t.TempDir()
@@ -52,11 +52,18 @@ func fakeLibraries(t *testing.T) {
 		if field == "" {
 			created, embedded = "created", ",inline"
 		}
-		publish(t, proxy, apiModule, version, map[string]string{
+		api := map[string]string{
 			"core/v1/types.go": "package v1\nimport meta \"k8s.io/apimachinery/pkg/apis/meta/v1\"\n" +
 				"type PodTemplateSpec struct {\n\tmeta.ObjectMeta `json:\"" + embedded + "\"`\n\tSpec PodSpec\n}\ntype PodSpec struct {\n" + field + "}\n",
 			"core/v1/generated.pb.go": "package v1\nvar Printed = []string{`&PodSpec{`,\n\"" + version + "\"}\n",
-		})
+		}
+		client := "package client\nfunc Get() {}\n"
+		if field == "" {
+			api["scheduling/v1alpha1/types.go"] = "package v1alpha1\n"
+			client = "package client\nimport _ \"k8s.io/api/scheduling/v1alpha1\"\nfunc Get() {}\nfunc Old() {}\n"
+		}
+		publish(t, proxy, apiModule, version, api)
+		publish(t, proxy, "k8s.io/client-go", version, map[string]string{"client.go": client})
 		publish(t, proxy, machineryModule, version, map[string]string{
 			"pkg/apis/meta/v1/types.go": "package v1\ntype ObjectMeta struct { Created int `json:\"" + created + "\"` }\n",
 		})
@@ -75,6 +82,7 @@ func TestABumpRaisesWhatCompiles(t *testing.T) {
 	for _, c := range []struct{ has, wanted, calls, want string }{
 		{"v0.33.0", "", "ctrl.Start()", `k8s.io/* v0.34.2 and controller-runtime v0.22, after 0; gained [PodSpec.HostnameOverride], recoded [ObjectMeta.Created from "created" to "created,omitzero"]; prints v0.34.2`},
 		{"v0.33.0", "1.34.0", "ctrl.Old()", "k8s.io/* v0.34.0, after 1; gained [PodSpec.Gone]"},
+		{"v0.33.0", "", "client.Old()", "k8s.io/api and apimachinery v0.34.2, after 2; gained [PodSpec.HostnameOverride]"},
 		{"v0.34.2", "", "ctrl.Start()", "one more field, after 0; gained [PodSpec.FutureField], recoded []; prints FutureField:nil,"},
 		{"v0.34.0", "v0.34", "ctrl.Start(); _ = core.PodSpec{}.Gone", "does not build with any of the newer libraries"},
 		{"v0.34.2", "v0.33", "ctrl.Start()", "would raise nothing"},
@@ -94,8 +102,9 @@ func TestABumpRaisesWhatCompiles(t *testing.T) {
 func bumped(t *testing.T, has, wanted, calls string) (string, error) {
 	t.Helper()
 	dir := t.TempDir()
-	modFile := fmt.Sprintf("module example.com/op\ngo 1.24\nrequire (\n%s %s\n%s %[2]s\n%[4]s v0.21.0\n)\nreplace %[1]s => %[1]s %[2]s\n", apiModule, has, machineryModule, runtimeModule)
-	source := "package main\nimport core \"k8s.io/api/core/v1\"\nimport ctrl \"" + runtimeModule + "\"\nfunc main() { " + calls + "; print(core.Printed[1]) }\n"
+	modFile := fmt.Sprintf("module example.com/op\ngo 1.24\nrequire (\n%s %s\n%s %[2]s\nk8s.io/client-go %[2]s\n%[4]s v0.21.0\n)\nreplace %[1]s => %[1]s %[2]s\n", apiModule, has, machineryModule, runtimeModule)
+	source := "package main\nimport core \"k8s.io/api/core/v1\"\nimport ctrl \"" + runtimeModule + "\"\nimport client \"k8s.io/client-go\"\n" +
+		"func main() { ctrl.Start(); client.Get(); " + calls + "; print(core.Printed[1]) }\n"
 	err := errors.Join(
 		os.WriteFile(filepath.Join(dir, "go.mod"), []byte(modFile), 0o644), os.WriteFile(filepath.Join(dir, "main.go"), []byte(source), 0o644),
 		exec.CommandContext(t.Context(), "go", "-C", dir, "mod", "tidy").Run(),

@@ -55,6 +55,8 @@ func (m requirements) versionOf(path string) *version.Version {
 type raising struct {
 	name    string
 	modules []string
+	// keepsClient is set if client-go stays as it is.
+	keepsClient bool
 }
 
 // raisings returns the ways to reach a version of k8s.io/api, the most complete first.
@@ -78,12 +80,12 @@ func (m requirements) raisings(target *version.Version) []raising {
 	var all []raising
 	if m.versionOf(runtimeModule) != nil {
 		runtime := fmt.Sprintf("v0.%d", target.Minor()-runtimeLag)
-		all = append(all, raising{"k8s.io/* v" + target.String() + " and controller-runtime " + runtime, append(slices.Clip(staged), runtimeModule+"@"+runtime)})
+		all = append(all, raising{name: "k8s.io/* v" + target.String() + " and controller-runtime " + runtime, modules: append(slices.Clip(staged), runtimeModule+"@"+runtime)})
 	}
-	all = append(all, raising{"k8s.io/* v" + target.String(), staged})
+	all = append(all, raising{name: "k8s.io/* v" + target.String(), modules: staged})
 	types := slices.DeleteFunc(slices.Clone(staged), func(name string) bool { return name != apiModule+at && name != machineryModule+at })
 	if len(types) < len(staged) {
-		all = append(all, raising{"k8s.io/api and apimachinery v" + target.String(), types})
+		all = append(all, raising{name: "k8s.io/api and apimachinery v" + target.String(), modules: types, keepsClient: true})
 	}
 	return all
 }
