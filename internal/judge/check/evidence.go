@@ -12,6 +12,7 @@ import (
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/timeline"
 	"github.com/rollcheck/rollcheck/internal/judge/evidence"
+	"github.com/rollcheck/rollcheck/internal/judge/finding"
 )
 
 // Leg is the time under one release, and the verdict on each object in it.
@@ -77,7 +78,9 @@ func (j *judge) doubtUntested(legs []Leg) {
 			if g.why == "" || v.Dispensable {
 				continue
 			}
-			if releases[g] == nil {
+			if i := slices.IndexFunc(gaps, func(o gap) bool { return o.root == g.root && sameReason(o.why, g.why) }); i >= 0 {
+				g = gaps[i]
+			} else {
 				gaps = append(gaps, g)
 			}
 			releases[g] = appendNew(releases[g], leg.To)
@@ -86,12 +89,20 @@ func (j *judge) doubtUntested(legs []Leg) {
 	for _, g := range gaps {
 		// A copy or a variant that lacks what its sample does has nothing to add.
 		repeats := j.IsInvented(g.root) && slices.ContainsFunc(gaps, func(sample gap) bool {
-			return sample.why == g.why && sample.root.GroupKind == g.root.GroupKind && !j.IsInvented(sample.root)
+			return sameReason(sample.why, g.why) && sample.root.GroupKind == g.root.GroupKind && !j.IsInvented(sample.root)
 		})
 		if !repeats {
 			j.doubtObject(g.root, strings.Join(releases[g], " or "), g.why, g.remedy)
 		}
 	}
+}
+
+// sameReason tells whether two reasons differ at most in the particulars of a line that they
+// quote from the operator's log, such as its time.
+func sameReason(a, b string) bool {
+	aReason, aLine, _ := strings.Cut(a, lastLogged)
+	bReason, bLine, _ := strings.Cut(b, lastLogged)
+	return aReason == bReason && finding.General(aLine) == finding.General(bLine)
 }
 
 func (j *judge) doubtObject(root kube.Key, release, why, remedy string) {
@@ -199,7 +210,7 @@ func (t trial) weigh(v *Verdict, moments []int) {
 		return
 	}
 	if complaint := t.leftFailing(v.Root); complaint != "" {
-		v.NotTested = "the release was left failing on it; it last logged: " + complaint
+		v.NotTested = "the release was left failing on it; it " + lastLogged + complaint
 		v.Remedy = "give it what it lacks, or turn off what fails"
 		return
 	}

@@ -167,6 +167,29 @@ func TestOnlyAnInventedObjectMayGoUntested(t *testing.T) {
 	}
 }
 
+func TestAReasonIsGivenOnceThoughTheLogsTimeDiffers(t *testing.T) {
+	const underV1 = "10:00:01 ERROR key=default/demo no licence"
+	for underV2, doubts := range map[string]int{
+		"10:25:07 ERROR key=default/demo no licence": 1,
+		"10:25:07 ERROR key=default/demo no quota":   2,
+	} {
+		s := newStory()
+		s.Only, s.Upgrade = []string{SpuriousRollout}, true
+		s.shape = func(_ tree.Map, pod *corev1.Pod) { historytest.Unready(pod) }
+		s.create()
+		s.Record(history.Complaint{Actor: s.Operator(), Text: underV1})
+		s.Rest()
+		s.Release("v2")
+		s.Record(history.Complaint{Actor: s.Operator(), Text: underV2})
+		s.Rest()
+		s.Release("v3")
+		s.Rest()
+		if r := s.judge(); len(r.Doubts) != doubts {
+			t.Errorf("%s: want %d doubts, got %q", underV2, doubts, r.Doubts)
+		}
+	}
+}
+
 func TestAComplaintIsAboutTheObjectThatItNames(t *testing.T) {
 	for text, about := range map[string]bool{
 		`{"name":"large","error":"no"}`:                           true,

@@ -83,6 +83,9 @@ func isAbout(c history.Complaint, object kube.Key) bool {
 	return slices.ContainsFunc(inLogs.FindAllStringSubmatch(c.Text, -1), func(m []string) bool { return m[1]+m[2] == object.Name })
 }
 
+// lastLogged comes before a line of the operator's log, in a reason why an object was not tested.
+const lastLogged = "last logged: "
+
 // lastWords quotes the last error that was logged about an object before a moment, to
 // hint at what went wrong. With no object, any error or refusal will do.
 func (j *judge) lastWords(about kube.Key, before int) string {
@@ -90,7 +93,7 @@ func (j *judge) lastWords(about kube.Key, before int) string {
 		switch fact := e.Fact.(type) {
 		case history.Complaint:
 			if about.Name == "" || isAbout(fact, about) {
-				return "; the operator last logged: " + fact.Text
+				return "; the operator " + lastLogged + fact.Text
 			}
 		case history.Denial:
 			if fact.Resource != "events" {
