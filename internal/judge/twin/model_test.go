@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/rollcheck/rollcheck/internal/base/fieldpath"
 	"github.com/rollcheck/rollcheck/internal/base/kube"
 	"github.com/rollcheck/rollcheck/internal/history"
 	"github.com/rollcheck/rollcheck/internal/history/historytest"
@@ -24,10 +25,15 @@ func install(owner, image string, annotations map[string]string) history.History
 	return b.History()
 }
 
-func onlyPod(t *testing.T, made *Twin) *Pod {
-	t.Helper()
+func demo() kube.Key {
 	root := kube.Key{Namespace: metav1.NamespaceDefault, Name: "demo"}
 	root.Kind = "ConfigMap"
+	return root
+}
+
+func onlyPod(t *testing.T, made *Twin) *Pod {
+	t.Helper()
+	root := demo()
 	if made == nil || made.Under(root).Len() != 1 {
 		t.Fatalf("want one pod in %+v", made)
 	}
@@ -60,7 +66,9 @@ func TestAModelSaysWhatVariesInPodsLikeItsOwn(t *testing.T) {
 }
 
 func TestATwinComesBackFromJSON(t *testing.T) {
-	text, err := json.Marshal(stamped(t))
+	written := stamped(t)
+	written.Under(demo()).Spec = fieldpath.Fields{".spec.version": "1"}
+	text, err := json.Marshal(written)
 	var read Twin
 	if err == nil {
 		err = json.Unmarshal(text, &read)
@@ -71,5 +79,8 @@ func TestATwinComesBackFromJSON(t *testing.T) {
 	pod := onlyPod(t, &read)
 	if !pod.Stable || !pod.Volatile.Has(stamp) || pod.Fields[image] != "app:1" || pod.Object.Name != "demo-0" {
 		t.Errorf("got %+v", pod)
+	}
+	if spec := read.Under(demo()).Spec; spec[".spec.version"] != "1" {
+		t.Errorf("got the spec %v", spec)
 	}
 }

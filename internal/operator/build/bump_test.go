@@ -85,6 +85,7 @@ func TestABumpRaisesWhatCompiles(t *testing.T) {
 		{"v0.33.0", "", "client.Old()", "k8s.io/api and apimachinery v0.34.2, after 2; gained [PodSpec.HostnameOverride]"},
 		{"v0.34.2", "", "ctrl.Start()", "one more field, after 0; gained [PodSpec.FutureField], recoded []; prints FutureField:nil,"},
 		{"v0.34.0", "v0.34", "ctrl.Start(); _ = core.PodSpec{}.Gone", "does not build with any of the newer libraries"},
+		{"v0.34.0", "v0.34", "_ = core.PodSpec{}.Gone", "then run rollcheck upgrade --from HEAD"},
 		{"v0.34.2", "v0.33", "ctrl.Start()", "would raise nothing"},
 		{"v0.34.2", "v0.40", "ctrl.Start()", "has no release v0.40"},
 	} {
