@@ -150,6 +150,7 @@ func (j *judge) find() []violation {
 		for _, f := range c.run(j) {
 			f.Check = c.name
 			if !j.silenceExplains(f) {
+				f.Notes = slices.Concat(f.Notes, j.pollingNote(f))
 				j.found = append(j.found, f)
 			}
 		}

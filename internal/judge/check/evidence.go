@@ -170,7 +170,10 @@ func (t trial) verdicts() (verdicts []Verdict) {
 		t.weigh(&v, moments)
 		if silence := t.awaitedAnswers(v); len(silence) > 0 {
 			v.Proof = ""
-			v.NotTested, v.Remedy = t.explainSilence(silence)
+			v.NotTested, v.Remedy = t.explainCalls(silence)
+		} else if replies := t.inadequateReplies(root, t.quiet[len(t.quiet)-1]); len(replies) > 0 && v.NotTested == "" {
+			v.Proof, v.Dispensable = "", t.IsInvented(root)
+			v.NotTested, v.Remedy = t.explainReplies(replies)
 		}
 		verdicts = append(verdicts, v)
 	}

@@ -173,6 +173,8 @@ var denialExcuses = table[denied]{Forbidden, []excuse[denied]{
 // silenceExcuses are weighed for whatever any check has found.
 var silenceExcuses = table[violation]{"what depends on its pods' answers", []excuse[violation]{
 	{name: "unanswered", applies: (*judge).followsSilence, cannotTell: "the operator asked its pods something, and no rule answers"},
+	{name: "awaits-reply", applies: (*judge).followsInadequateReplies,
+		cannotTell: "the operator keeps asking its pods, and with these replies it never finishes an install"},
 }}
 
 // ownHabit is the excuse for any finding of an upgrade that the old release has by

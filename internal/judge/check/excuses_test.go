@@ -139,6 +139,13 @@ var excuseCases = map[string]map[string]excuseCase{
 			s.call("db-0", either(miss, history.Unanswered, history.Answered))
 			s.Rest()
 		},
+		"awaits-reply": func(s *story, miss bool) {
+			s.besides = reportsReady(either(miss, "False", "True"))
+			s.install()
+			s.edit("image", "db:2")
+			s.Put(s.Operator(), withReady(s.app, "False"))
+			s.poll()
+		},
 		"follows-count": func(s *story, miss bool) {
 			field := either(miss, "replicas", "port")
 			s.shape = copiesField(field)

@@ -30,7 +30,7 @@ type judge struct {
 	// These go to the Report.
 	doubts, notSet, cannotTell, excused, notes []string
 	undeclared                                 []omission
-	// found has what the checks have found so far, and heldBack what silent pods explain.
+	// found has what the checks have found so far, and heldBack what the pods' answers explain.
 	found, heldBack []violation
 
 	twinFailed bool
@@ -55,7 +55,8 @@ type judge struct {
 	groups      func() map[group][]*timeline.Life
 	breaks      func() map[group][]breakage
 	written     func() authored
-	calls       func() []podCall
+	// calls has those to pods that got no real answer, and replies the others.
+	calls, replies func() []podCall
 	// places has the names of nodes and zones.
 	places func() sets.Set[string]
 }
@@ -106,6 +107,7 @@ func judgeOf(h history.History, config Config) *judge {
 	j.breaks = sync.OnceValue(j.findBreaks)
 	j.written = sync.OnceValue(j.findWritten)
 	j.calls = sync.OnceValue(j.findCalls)
+	j.replies = sync.OnceValue(j.findReplies)
 	j.places = sync.OnceValue(j.findPlaces)
 	return j
 }

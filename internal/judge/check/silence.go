@@ -66,6 +66,12 @@ func (j *judge) lastSilentCalls(root kube.Key, at int) []podCall {
 	if len(j.calls()) == 0 {
 		return nil
 	}
+	return j.silentCalls(root, j.lastActOnParts(root, at), at)
+}
+
+// lastActOnParts returns the moment at which the release last changed one of an object's parts, or
+// else that at which it began.
+func (j *judge) lastActOnParts(root kube.Key, at int) int {
 	since := at - 1
 	for ; since > j.legAt(at).From; since-- {
 		w, ok := j.History[since].Fact.(history.Write)
@@ -73,7 +79,7 @@ func (j *judge) lastSilentCalls(root kube.Key, at int) []podCall {
 			break
 		}
 	}
-	return j.silentCalls(root, since, at)
+	return since
 }
 
 // silenceBehind returns the silent calls that may be why a check fired.
@@ -88,12 +94,10 @@ func (j *judge) silenceBehind(f violation) []podCall {
 	if settled, ok := j.History[f.At].Fact.(history.Settled); ok && !settled.Quiet {
 		return j.silentCalls(f.root(), sinceRest, f.At)
 	}
-	switch f.Check {
-	case MissedRollout, Unsettled, Stranded, ServiceOutage:
-		if f.root().Name != "" {
-			return j.lastSilentCalls(f.root(), f.At)
-		}
-	case SpuriousRollout, Unavailable:
+	switch {
+	case f.isOfWaiting():
+		return j.lastSilentCalls(f.root(), f.At)
+	case f.Check == SpuriousRollout || f.Check == Unavailable:
 		// A pod that comes back different was not restarted for being silent.
 		w := j.WriteAt(f.At)
 		if history.IsOperator(w.Actor) && len(f.Diff) == 0 {
@@ -101,6 +105,11 @@ func (j *judge) silenceBehind(f violation) []podCall {
 		}
 	}
 	return nil
+}
+
+// isOfWaiting tells whether an operator that waits on an object would be enough to cause it.
+func (f violation) isOfWaiting() bool {
+	return !f.Rejected && f.root().Name != "" && slices.Contains([]string{MissedRollout, Unsettled, Stranded, ServiceOutage}, f.Check)
 }
 
 // silenceAbove returns the silent calls to the pods of another object, which has adopted this one
@@ -126,6 +135,14 @@ func (j *judge) silenceAbove(root kube.Key, at int) []podCall {
 	return j.silentCalls(owner.Root, from, at)
 }
 
+// callsBehind returns those that explain a finding which was held back.
+func (j *judge) callsBehind(f violation) []podCall {
+	if calls := j.silenceBehind(f); len(calls) > 0 {
+		return calls
+	}
+	return j.inadequateReplies(f.root(), f.At)
+}
+
 func (j *judge) followsSilence(f violation) bool { return len(j.silenceBehind(f)) > 0 }
 
 // silenceExplains takes a finding away, and leaves its object not tested.
@@ -144,7 +161,7 @@ func (t trial) awaitedAnswers(v Verdict) []podCall {
 	}
 	for _, f := range t.heldBack {
 		if f.root() == v.Root && t.legAt(f.At) == t.Leg {
-			return t.silenceBehind(f)
+			return t.callsBehind(f)
 		}
 	}
 	if v.NotTested != "" {
@@ -199,8 +216,13 @@ func (t trial) newlyInsists(root kube.Key) bool {
 }
 
 func (j *judge) insists(root kube.Key, quiet int) bool {
+	return j.areInsistent(j.lastSilentCalls(root, quiet), quiet)
+}
+
+// areInsistent tells whether some calls are many, and went on until a quiet moment.
+func (j *judge) areInsistent(calls []podCall, quiet int) bool {
 	var tries []time.Duration
-	for _, c := range j.lastSilentCalls(root, quiet) {
+	for _, c := range calls {
 		tries = append(tries, j.History[c.at].At)
 	}
 	return len(tries) >= persistent && goesOn(tries, j.History[quiet].At)
@@ -217,10 +239,10 @@ func (j *judge) doubtHeldBack(legs []Leg) {
 		}
 	}
 	for _, f := range j.heldBack {
-		calls := j.silenceBehind(f)
+		calls := j.callsBehind(f)
 		if root := cmp.Or(f.root(), calls[0].root); !told.Has(root) {
 			told.Insert(root)
-			why, remedy := j.explainSilence(calls)
+			why, remedy := j.explainCalls(calls)
 			j.doubtObject(root, f.To, why, remedy)
 		}
 	}

@@ -10,6 +10,14 @@ import (
 
 // This file words what silence.go finds.
 
+// explainCalls says why some calls left an object not tested. They all got a reply, or none did.
+func (j *judge) explainCalls(calls []podCall) (why, remedy string) {
+	if calls[0].Outcome == history.Answered {
+		return j.explainReplies(calls)
+	}
+	return j.explainSilence(calls)
+}
+
 // explainSilence says what went unanswered, and gives the rule that would answer it.
 func (j *judge) explainSilence(calls []podCall) (why, remedy string) {
 	var questions, execs, replies, parts []string

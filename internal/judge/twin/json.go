@@ -20,16 +20,17 @@ type stored struct {
 }
 
 type storedFamily struct {
-	Root kube.Key
-	Pods []*Pod
-	Spec fieldpath.Fields
+	Root       kube.Key
+	Pods       []*Pod
+	Spec       fieldpath.Fields
+	Unfinished bool
 }
 
 // MarshalJSON gives all of the twin, with the values of its Secrets.
 func (t *Twin) MarshalJSON() ([]byte, error) {
 	s := stored{Restless: t.Restless, OperatorWrote: t.OperatorWrote, Invalid: t.Invalid, Secrets: t.Secrets, Services: t.Services}
 	for root, family := range t.families {
-		s.Families = append(s.Families, storedFamily{root, family.Pods, family.Spec})
+		s.Families = append(s.Families, storedFamily{root, family.Pods, family.Spec, family.Unfinished})
 	}
 	return json.Marshal(s)
 }
@@ -42,7 +43,7 @@ func (t *Twin) UnmarshalJSON(data []byte) error {
 	}
 	*t = Twin{Restless: s.Restless, OperatorWrote: s.OperatorWrote, Invalid: s.Invalid, Secrets: s.Secrets, Services: s.Services, families: map[kube.Key]*Family{}}
 	for _, f := range s.Families {
-		family := &Family{Spec: f.Spec, byName: map[types.NamespacedName]*Pod{}}
+		family := &Family{Spec: f.Spec, Unfinished: f.Unfinished, byName: map[types.NamespacedName]*Pod{}}
 		for _, p := range f.Pods {
 			family.add(p, p.Stable)
 		}

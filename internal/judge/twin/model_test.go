@@ -68,6 +68,7 @@ func TestAModelSaysWhatVariesInPodsLikeItsOwn(t *testing.T) {
 func TestATwinComesBackFromJSON(t *testing.T) {
 	written := stamped(t)
 	written.Under(demo()).Spec = fieldpath.Fields{".spec.version": "1"}
+	written.Under(demo()).Unfinished = true
 	text, err := json.Marshal(written)
 	var read Twin
 	if err == nil {
@@ -80,7 +81,7 @@ func TestATwinComesBackFromJSON(t *testing.T) {
 	if !pod.Stable || !pod.Volatile.Has(stamp) || pod.Fields[image] != "app:1" || pod.Object.Name != "demo-0" {
 		t.Errorf("got %+v", pod)
 	}
-	if spec := read.Under(demo()).Spec; spec[".spec.version"] != "1" {
-		t.Errorf("got the spec %v", spec)
+	if family := read.Under(demo()); family.Spec[".spec.version"] != "1" || !family.Unfinished {
+		t.Errorf("got %+v", family)
 	}
 }

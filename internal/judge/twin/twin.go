@@ -45,8 +45,10 @@ type Family struct {
 	// whose names are not.
 	Pods []*Pod
 	// Spec is the top-level object's own, with the defaults that the install wrote into it.
-	Spec   fieldpath.Fields
-	byName map[types.NamespacedName]*Pod
+	Spec fieldpath.Fields
+	// Unfinished is set if its status said that the operator was not done with it.
+	Unfinished bool
+	byName     map[types.NamespacedName]*Pod
 }
 
 // Pod is a pod of a twin.
@@ -118,7 +120,10 @@ func read(h history.History) (*Twin, error) {
 			continue
 		}
 		if t.families[life.Root] == nil {
-			t.families[life.Root] = &Family{Spec: SpecOf(line.Object(life.Root, end)), byName: map[types.NamespacedName]*Pod{}}
+			t.families[life.Root] = &Family{
+				Spec: SpecOf(line.Object(life.Root, end)), Unfinished: Unfinished(line, life.Root, end) != "",
+				byName: map[types.NamespacedName]*Pod{},
+			}
 		}
 		t.families[life.Root].add(&Pod{Count: 1, Pod: View(line, life, end, end)}, true)
 	}
@@ -219,7 +224,7 @@ func (f *Family) discount(other *Family) {
 // no name to tell them by.
 func (f *Family) condense() {
 	pods := f.Pods
-	*f = Family{Spec: f.Spec, byName: map[types.NamespacedName]*Pod{}}
+	*f = Family{Spec: f.Spec, Unfinished: f.Unfinished, byName: map[types.NamespacedName]*Pod{}}
 	for _, p := range pods {
 		for path := range p.Volatile {
 			delete(p.Fields, path)
