@@ -4,23 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"sync"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
-
-	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver/resource"
-	"github.com/rollcheck/rollcheck/internal/simcluster/apiserver/wire"
 )
 
 // hooks points the operator's webhooks at the relay, and limits them to the run's
@@ -97,45 +88,4 @@ func (h *hooks) behind(url string) (config admissionregistrationv1.WebhookClient
 	written, _ := h.written.Load(url)
 	content, ok := written.(map[string]any)
 	return config, ok && runtime.DefaultUnstructuredConverter.FromUnstructured(content, &config) == nil
-}
-
-func patchesHooks(c call) bool {
-	r := c.GroupResource()
-	return (r == mutating || r == validating || r == definitions) && c.Subresource == "" &&
-		c.Method == http.MethodPatch && !strings.HasPrefix(c.media, "application/apply-patch")
-}
-
-// patchHere makes a patch into an update, since it is meant for the object that
-// the view shows.
-func (v *view) patchHere(patch call) (*http.Response, error) {
-	c := patch
-	c.Request, c.body = patch.Clone(patch.Context()), nil
-	c.Method = http.MethodGet
-	response, err := v.do(c)
-	if err != nil || response.StatusCode != http.StatusOK {
-		return response, err
-	}
-	current, err := take(response)
-	if err != nil {
-		return nil, err
-	}
-	if c.body, err = patched(current, patch); err != nil {
-		return refusal(apierrors.NewBadRequest(err.Error())), nil
-	}
-	c.Method, c.media = http.MethodPut, runtime.ContentTypeJSON
-	return v.do(c)
-}
-
-func patched(current []byte, patch call) ([]byte, error) {
-	switch types.PatchType(patch.media) {
-	case types.JSONPatchType:
-		return wire.ApplyJSONPatch(current, patch.body)
-	case types.StrategicMergePatchType:
-		shape, err := resource.Scheme.New((&unstructured.Unstructured{Object: decode(current)}).GroupVersionKind())
-		if err != nil {
-			return nil, err
-		}
-		return strategicpatch.StrategicMergePatch(current, patch.body, shape)
-	}
-	return jsonpatch.MergePatch(current, patch.body)
 }

@@ -15,6 +15,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -75,6 +76,10 @@ func (v *view) do(c call) (*http.Response, error) {
 	if patchesHooks(c) {
 		return v.patchHere(c)
 	}
+	return v.send(c)
+}
+
+func (v *view) send(c call) (*http.Response, error) {
 	response, err := v.transport.RoundTrip(v.outward(c))
 	switch {
 	case err != nil || !c.ofResource || !strings.HasPrefix(response.Header.Get("Content-Type"), runtime.ContentTypeJSON):
@@ -150,13 +155,8 @@ func (v *view) disguise(c call, o *unstructured.Unstructured) {
 		_ = unstructured.SetNestedField(o.Object, v.id, "metadata", "labels", runLabel)
 	case r == volumes:
 		v.addPrefix(o.Object, "spec", "claimRef", "namespace")
-	case c.Group == "rbac.authorization.k8s.io":
-		for _, subject := range items(o.Object, "subjects") {
-			v.addPrefix(subject, "namespace")
-			if name, ok := subject["name"].(string); ok && subject["kind"] != "ServiceAccount" {
-				subject["name"] = v.account(name)
-			}
-		}
+	case c.Group == rbacv1.GroupName:
+		v.disguiseGrant(o)
 	case c.Group == "authorization.k8s.io":
 		v.addPrefix(o.Object, "spec", "namespace")
 		v.addPrefix(o.Object, "spec", "resourceAttributes", "namespace")
@@ -172,14 +172,6 @@ func (v *view) disguise(c call, o *unstructured.Unstructured) {
 	default:
 		v.hooks.disguise(r, o, v.prefix)
 	}
-}
-
-// ofNamespace matches the start of a service account's user name, and of its namespace's group.
-var ofNamespace = regexp.MustCompile(`^system:serviceaccounts?:`)
-
-// account returns the name that a user or a group really has.
-func (v *view) account(name string) string {
-	return ofNamespace.ReplaceAllString(name, "${0}"+v.prefix)
 }
 
 func (v *view) addPrefix(object map[string]any, field ...string) {
@@ -237,11 +229,13 @@ func (v *view) shows(r schema.GroupResource, object map[string]any) bool {
 }
 
 func (v *view) reveal(r schema.GroupResource, object map[string]any) {
-	switch o := (&unstructured.Unstructured{Object: object}); r {
-	case namespaces:
+	switch o := (&unstructured.Unstructured{Object: object}); {
+	case r == namespaces:
 		unstructured.RemoveNestedField(object, "metadata", "labels", runLabel)
-	case pods:
+	case r == pods:
 		v.standIns.reveal(o)
+	case r.Group == rbacv1.GroupName:
+		v.revealGrant(o)
 	default:
 		v.hooks.reveal(r, o)
 	}

@@ -97,6 +97,54 @@ webhooks:
 	}
 }
 
+func TestARoleCoversWhatItNamesThoughThatIsRenamed(t *testing.T) {
+	const written = `
+metadata: {name: operator}
+rules:
+- {resources: [secrets, validatingwebhookconfigurations], resourceNames: [hooks], verbs: [patch]}
+- {resources: [secrets], resourceNames: [other], verbs: [get]}`
+	_, sent, got := exchange(t, http.MethodPost, "/apis/rbac.authorization.k8s.io/v1/clusterroles", written, "")
+	for _, want := range []string{`["hooks","RUN-hooks"]`, `["other"]`} {
+		if !strings.Contains(string(encode(sent)), want) {
+			t.Errorf("want %s in %s", want, encode(sent))
+		}
+	}
+	if diff := cmp.Diff(object(t, written), decode([]byte(got))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAPatchOfWebhooksNeedsJustTheVerbPatch(t *testing.T) {
+	for allowed, want := range map[string]int{http.MethodPatch: http.StatusOK, http.MethodPut: http.StatusForbidden} {
+		stored := []byte(`{"metadata":{"name":"hooks"}}`)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Impersonate-User") != "" && r.Method != allowed {
+				w.WriteHeader(http.StatusForbidden)
+			} else if !r.URL.Query().Has("dryRun") {
+				stored, _ = io.ReadAll(r.Body)
+			}
+			_, _ = w.Write(stored)
+		}))
+		t.Cleanup(server.Close)
+		v, err := newView(&rest.Config{Host: server.URL})
+		if err != nil {
+			t.Fatal(err)
+		}
+		const path = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/hooks"
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodPatch, path, strings.NewReader(`{"metadata":{"labels":{"patched":"yes"}}}`))
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+		request.Header.Set("Impersonate-User", "system:serviceaccount:system:operator")
+		response, err := v.RoundTrip(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = response.Body.Close()
+		if response.StatusCode != want || bytes.Contains(stored, []byte("patched")) != (want == http.StatusOK) {
+			t.Errorf("allowed to %s, it got %s, and left %s", allowed, response.Status, stored)
+		}
+	}
+}
+
 func TestAStandInAsksForNothingAndReadsAsItWasWritten(t *testing.T) {
 	const written = `
 metadata: {name: trainer}
