@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/rollcheck/rollcheck/internal/realcluster/controlplane"
@@ -32,6 +33,19 @@ var _ = Describe("A real control plane", Label("controlplane"), func() {
 		Expect(plane.Stop()).To(Succeed())
 		Expect(filepath.Dir(plane.Kubeconfig())).NotTo(BeADirectory())
 		Expect(net.Dial("tcp", strings.TrimPrefix(plane.Config().Host, "https://"))).Error().To(HaveOccurred())
+	})
+
+	It("serves a watch that gives no resource version, though other kinds were written last", func(ctx SpecContext) {
+		core := kubernetes.NewForConfigOrDie(startReal(ctx, version, controlplane.Options{}).Config()).CoreV1()
+		named := metav1.ObjectMeta{Name: "watched"}
+		Expect(core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: named}, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+		Expect(core.ConfigMaps("watched").Create(ctx, &corev1.ConfigMap{ObjectMeta: named}, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+		Expect(core.Secrets("watched").Create(ctx, &corev1.Secret{ObjectMeta: named}, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+
+		events, err := core.ConfigMaps("watched").Watch(ctx, metav1.ListOptions{})
+		Expect(err).NotTo(HaveOccurred())
+		defer events.Stop()
+		Eventually(events.ResultChan(), "30s").Should(Receive(HaveField("Type", watch.Added)))
 	})
 
 	It("shows the log of a program that will not start", func(ctx SpecContext) {

@@ -67,7 +67,11 @@ func (c *ControlPlane) start(ctx context.Context) error {
 		return err
 	}
 	peer := "http://127.0.0.1:" + ports[2]
-	c.etcd, err = startProcess(c.dir, filepath.Join(c.opts.Bin, "etcd"),
+	// A watch with no resource version waits up to three seconds for the API server's cache to catch
+	// up. An etcd before 3.4.31 cannot be asked for its progress, so it must tell unasked. This is
+	// a variable, since later versions rename the flag, and would refuse it.
+	env := []string{"ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL=1s"}
+	c.etcd, err = startProcess(c.dir, filepath.Join(c.opts.Bin, "etcd"), env,
 		"--data-dir="+c.path("etcd"), "--unsafe-no-fsync",
 		"--listen-client-urls="+c.etcdURL, "--advertise-client-urls="+c.etcdURL,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
@@ -103,7 +107,7 @@ func (c *ControlPlane) Restart(ctx context.Context, bin string) error {
 }
 
 func (c *ControlPlane) startAPIServer(ctx context.Context, bin string, client kubernetes.Interface) (err error) {
-	c.apiServer, err = startProcess(c.dir, filepath.Join(bin, "kube-apiserver"), slices.Concat([]string{
+	c.apiServer, err = startProcess(c.dir, filepath.Join(bin, "kube-apiserver"), nil, slices.Concat([]string{
 		"--etcd-servers=" + c.etcdURL,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + c.port,
 		"--endpoint-reconciler-type=none", // it refuses a loopback address
@@ -132,7 +136,7 @@ func (c *ControlPlane) startControllerManager(ctx context.Context, bin string, c
 	if err := leases.Delete(ctx, name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
-	c.controllerMgr, err = startProcess(c.dir, filepath.Join(bin, name), slices.Concat([]string{
+	c.controllerMgr, err = startProcess(c.dir, filepath.Join(bin, name), nil, slices.Concat([]string{
 		"--kubeconfig=" + c.Kubeconfig(), "--controllers=" + c.opts.Controllers, "--secure-port=0",
 		"--root-ca-file=" + c.path("tls.crt"), "--service-account-private-key-file=" + c.path("tls.key"),
 		"--flex-volume-plugin-dir=" + c.path("flexvolume"),

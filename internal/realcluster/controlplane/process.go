@@ -19,7 +19,8 @@ type process struct {
 	exited chan struct{}
 }
 
-func startProcess(dir, program string, args ...string) (*process, error) {
+// startProcess adds env to the variables of this process.
+func startProcess(dir, program string, env []string, args ...string) (*process, error) {
 	p := &process{
 		cmd:    exec.Command(program, args...),
 		log:    filepath.Join(dir, filepath.Base(program)+".log"),
@@ -30,6 +31,7 @@ func startProcess(dir, program string, args ...string) (*process, error) {
 		return nil, err
 	}
 	defer log.Close()
+	p.cmd.Env = append(os.Environ(), env...)
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = log, log, dieWithParent()
 
 	started := make(chan error)
