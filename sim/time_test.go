@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 	"testing/fstest"
@@ -134,4 +135,25 @@ func TestAThrottledRequestIsTriedAgainWhenTheServerSays(t *testing.T) {
 	if took.Round(time.Second) != 3*time.Second {
 		t.Errorf("the request took %v", took)
 	}
+}
+
+func TestWritesThatEndWithALateWatchAreNoChurn(t *testing.T) {
+	// It gives each App a ConfigMap, which the garbage collector deletes once the App is gone.
+	keepsSettings := func(forgets bool) setup {
+		return func(mgr ctrl.Manager) error {
+			app := newApp()
+			keep := reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+				if err := mgr.GetCache().Get(ctx, request.NamespacedName, app); err != nil && forgets {
+					return ctrl.Result{}, client.IgnoreNotFound(err)
+				}
+				return ctrl.Result{}, client.IgnoreAlreadyExists(mgr.GetClient().Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
+					Namespace: request.Namespace, Name: request.Name, OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(app, appKind)},
+				}}))
+			})
+			return errors.Join(toy{}.setup(mgr), ctrl.NewControllerManagedBy(mgr).Named("settings").For(newApp()).Owns(&corev1.ConfigMap{}).Complete(keep))
+		}
+	}
+	deletion := story(t, "\n- delay: {watch: apps, by: 5s}\n- delete: App/demo")
+	wantOutcome(t, run(t, deletion, releases(keepsSettings(true))), sim.Passed, "")
+	wantOutcome(t, run(t, deletion, releases(keepsSettings(false))), sim.Findings, "writes never stop")
 }

@@ -61,6 +61,8 @@ type Link struct {
 	severed chan struct{}
 	sever   func()
 	futile  int // requests since it was severed; guarded by layer.mu
+	// watches counts those that it has open, and mostWatches the most that it has had; guarded by layer.mu
+	watches, mostWatches int
 }
 
 // Connect returns a link whose requests are made by actor, as a service account's user. With no

@@ -89,6 +89,33 @@ func TestAClientKnowsEachRefusalForWhatItIs(t *testing.T) {
 	}
 }
 
+func TestAWatchIsBehindWhileItLagsOrHasYetToReopen(t *testing.T) {
+	inBothFormats(t, func(r rig) {
+		open := func() (w watch.Interface) {
+			if err := r.answered(func() (err error) { w, err = r.maps.Watch(r.Context(), metav1.ListOptions{}); return err }); err != nil {
+				r.Fatal(err)
+			}
+			r.Cleanup(w.Stop)
+			return w
+		}
+		want := func(when string, behind time.Duration) {
+			synctest.Wait()
+			if got := r.Behind(time.Minute); got != behind {
+				r.Errorf("%s: got %v, want %v", when, got, behind)
+			}
+		}
+		first := open()
+		open()
+		want("at first", 0)
+		r.Streams(fault.All)[0].Lag(3 * time.Second)
+		want("lagging", 3*time.Second)
+		first.Stop()
+		want("ended", time.Minute)
+		open()
+		want("reopened", 0)
+	})
+}
+
 func TestWatches(t *testing.T) {
 	inBothFormats(t, func(r rig) {
 		var w watch.Interface

@@ -47,6 +47,8 @@ func (r *Request) watch(client http.ResponseWriter) {
 	l.locked(func() {
 		l.streams = append(l.streams, s)
 		l.everOpen.Insert(s.Resource())
+		r.link.watches++
+		r.link.mostWatches = max(r.link.mostWatches, r.link.watches)
 	})
 	ctx, cancel := context.WithCancel(r.http.Context())
 	defer cancel()
@@ -64,6 +66,7 @@ func (r *Request) watch(client http.ResponseWriter) {
 	}
 	l.locked(func() {
 		s.closed = true
+		r.link.watches--
 		l.streams = slices.DeleteFunc(l.streams, func(o *Stream) bool { return o == s })
 	})
 	cancel()

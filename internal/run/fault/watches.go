@@ -87,6 +87,21 @@ func (l *Layer) Delay(resource string, by time.Duration) {
 
 func (l *Layer) delayOf(s *Stream) time.Duration { return max(l.delays[s.Resource()], l.delays[All]) }
 
+// Behind is how long it may take until processes have heard of all that is written by now, holds
+// aside. A watch that has ended may take as long as reopening to come back.
+func (l *Layer) Behind(reopening time.Duration) time.Duration {
+	longest := l.LongestDelay()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, s := range l.streams {
+		longest = max(longest, time.Until(s.lagsUntil))
+		if link := s.request.link; link.watches < link.mostWatches {
+			longest = max(longest, reopening)
+		}
+	}
+	return longest
+}
+
 // LongestDelay is the most that any Delay in force holds an event up.
 func (l *Layer) LongestDelay() (longest time.Duration) {
 	l.mu.Lock()

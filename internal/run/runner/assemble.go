@@ -93,7 +93,7 @@ func assemble(ctx context.Context, s *scenario.Scenario, config Config, env *env
 		Context: ctx, API: api, Record: env.record, Wire: wire, Clock: scheduler, Machines: cluster,
 		Speed: env.mode.speed, Declarations: config.Declarations,
 	}
-	settling := &settling{env: env, settler: env.mode.newSettler(scheduler, config), meter: scheduler.meter, clean: world.Clean}
+	settling := &settling{env: env, settler: env.mode.newSettler(scheduler, config), scheduler: scheduler, clean: world.Clean}
 	deployer := &deployer{
 		ctx: ctx, env: env, releases: config.Releases, cluster: cluster, wire: wire, supervisor: supervisor, scheduler: scheduler,
 		restorer: restorer{ctx: ctx, env: env, state: s.State, cluster: cluster, settling: settling},

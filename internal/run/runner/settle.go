@@ -9,9 +9,9 @@ import (
 
 // settling is the one place that decides a step is over, and records how it ended.
 type settling struct {
-	env     *environment
-	settler settler
-	meter   *meter
+	env       *environment
+	settler   settler
+	scheduler *scheduler
 	// clean tells whether nothing that the scenario did stands in the way.
 	clean func() bool
 	// abandoned is set once a real cluster has failed to do its part, or there are too
@@ -37,14 +37,32 @@ const (
 )
 
 func (s *settling) settle() history.Settled {
-	s.meter.restartQuiet()
+	meter := s.scheduler.meter
+	meter.restartQuiet()
 	end := s.settler.wait()
+	if end == churn && s.outwaitWatches() {
+		end = s.settler.wait()
+	}
 	settled := history.Settled{Quiet: end != churn, Clean: s.clean()}
-	s.abandoned = s.abandoned || end == clusterStuck || s.meter.outgrown()
+	s.abandoned = s.abandoned || end == clusterStuck || meter.outgrown()
 	if !s.abandoned {
 		s.env.record.Record(settled)
 	}
 	return settled
+}
+
+// outwaitWatches lets late or broken watches catch up, and then has the count of writes begin anew. A
+// correct operator may write without pause until it hears some news: that an object is gone, say,
+// whose parts the garbage collector keeps deleting. It is false if no watch is behind.
+func (s *settling) outwaitWatches() bool {
+	delay, meter := s.scheduler.wire.Behind(longestReflectorBackOff), s.scheduler.meter
+	if delay == 0 {
+		return false
+	}
+	s.scheduler.RunUntil(delay, meter.tooLarge)
+	meter.tally = tally{}
+	meter.restartQuiet()
+	return true
 }
 
 const (
