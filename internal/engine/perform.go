@@ -133,6 +133,7 @@ func (p *plan) addSideRuns(ctx context.Context, judging *check.Config, secrets *
 	if len(p.releases) < 2 {
 		return
 	}
+	judging.Varies = !p.repeatsExactly()
 	judging.Control = func(lastStep int) (history.History, error) {
 		p.tell("performing the first %d steps again with no upgrade, as a control", lastStep)
 		unprobed := config()

@@ -95,6 +95,8 @@ type Config struct {
 	// Control, if set, performs the scenario again up to and including a step, with
 	// the first release in the place of every other.
 	Control func(lastStep int) (history.History, error)
+	// Varies says that the operator may act otherwise in each run of one scenario.
+	Varies bool
 	// Hide, if set, takes the values of Secrets out of a text.
 	Hide func(string) string
 

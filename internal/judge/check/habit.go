@@ -26,13 +26,8 @@ func (j *judge) separateHabits(found, all []violation) (news, habits []violation
 	shownByFirstLeg := func(f violation) bool {
 		return slices.ContainsFunc(restart, func(o violation) bool { return f.repeats(o) && f.root().GroupKind == o.root().GroupKind })
 	}
-	lastStep := 0
-	for _, f := range found {
-		if !first(f) && !j.followsSwitch(f) && !f.timed {
-			lastStep = max(lastStep, f.Step.Number)
-		}
-	}
-	control := j.controlFindings(lastStep)
+	later, _ := partition(found, func(f violation) bool { return !first(f) && !j.followsSwitch(f) && !f.timed })
+	control := j.controlFor(later)
 	habits, news = partition(found, func(f violation) bool {
 		switch {
 		case f.Check == Forbidden:
@@ -43,7 +38,7 @@ func (j *judge) separateHabits(found, all []violation) (news, habits []violation
 		case j.followsSwitch(f), f.timed:
 			return shownByFirstLeg(f)
 		}
-		return slices.ContainsFunc(control, func(o violation) bool { return f.repeats(o) && f.root() == o.root() && f.Step == o.Step })
+		return f.isShownBy(control)
 	})
 	if len(habits) > 0 {
 		j.excused = appendNew(j.excused, ownHabit)
@@ -70,6 +65,23 @@ func (j *judge) lastStepBeforeSwitch() int {
 		}
 	}
 	return j.StepAt(len(j.History) - 1).Number
+}
+
+// controlTries is how many chances an operator that varies from run to run gets to show a habit.
+const controlTries = 3
+
+// controlFor returns what the old release does in the steps that led to some findings.
+func (j *judge) controlFor(unexplained []violation) (control []violation) {
+	for try := 0; len(unexplained) > 0 && (try == 0 || j.Varies && try < controlTries); try++ {
+		last := slices.MaxFunc(unexplained, func(a, b violation) int { return a.Step.Number - b.Step.Number })
+		control = append(control, j.controlFindings(last.Step.Number)...)
+		_, unexplained = partition(unexplained, func(f violation) bool { return f.isShownBy(control) })
+	}
+	return control
+}
+
+func (f violation) isShownBy(control []violation) bool {
+	return slices.ContainsFunc(control, func(o violation) bool { return f.repeats(o) && f.root() == o.root() && f.Step == o.Step })
 }
 
 // controlFindings returns what the old release does in the steps up to one. If that
