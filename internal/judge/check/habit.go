@@ -72,7 +72,11 @@ const controlTries = 3
 
 // controlFor returns what the old release does in the steps that led to some findings.
 func (j *judge) controlFor(unexplained []violation) (control []violation) {
-	for try := 0; len(unexplained) > 0 && (try == 0 || j.Varies && try < controlTries); try++ {
+	tries := 1
+	if j.Varies {
+		tries = controlTries
+	}
+	for ; tries > 0 && len(unexplained) > 0; tries-- {
 		last := slices.MaxFunc(unexplained, func(a, b violation) int { return a.Step.Number - b.Step.Number })
 		control = append(control, j.controlFindings(last.Step.Number)...)
 		_, unexplained = partition(unexplained, func(f violation) bool { return f.isShownBy(control) })

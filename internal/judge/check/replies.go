@@ -67,7 +67,7 @@ func (j *judge) followsInadequateReplies(f violation) bool {
 func (j *judge) explainReplies(calls []podCall) (why, remedy string) {
 	last := calls[len(calls)-1]
 	why = fmt.Sprintf("the operator never finished with it (%s), and keeps asking its pods: %s",
-		twin.Unfinished(j.Timeline, last.root, last.at), j.questions(calls))
+		twin.Unfinished(j.Timeline, last.root, last.at), strings.Join(j.questions(calls), ", "))
 	return why, "see with --log what it waits for, and put that in the replies under pods: (docs/pods.md)"
 }
 
@@ -80,14 +80,5 @@ func (j *judge) pollingNote(f violation) []string {
 	if len(calls) == 0 {
 		return nil
 	}
-	return []string{"the operator was still asking its pods: " + j.questions(calls) + "; check that your rules reply as real pods would"}
-}
-
-func (j *judge) questions(calls []podCall) string {
-	var all []string
-	for _, c := range calls {
-		all = appendNew(all, j.question(c))
-	}
-	slices.Sort(all)
-	return strings.Join(all, ", ")
+	return []string{"the operator was still asking its pods: " + strings.Join(j.questions(calls), ", ") + "; check that your rules reply as real pods would"}
 }

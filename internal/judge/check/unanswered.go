@@ -20,13 +20,12 @@ func (j *judge) explainCalls(calls []podCall) (why, remedy string) {
 
 // explainSilence says what went unanswered, and gives the rule that would answer it.
 func (j *judge) explainSilence(calls []podCall) (why, remedy string) {
-	var questions, execs, replies, parts []string
+	var execs, replies, parts []string
 	for _, c := range calls {
 		if c.Outcome == history.Unrouted {
 			return "the operator's connections could not be led to its pods",
 				"run it where it has a private sandbox, or in process give its client sim.Dialer; docs/pods.md says how"
 		}
-		questions = appendNew(questions, j.question(c))
 		switch _, path, _ := strings.Cut(c.Request, " "); {
 		case c.Command != nil:
 			execs = appendNew(execs, fmt.Sprintf("{match: %q, stdout: ok}", j.commonPart(c)))
@@ -45,13 +44,21 @@ func (j *judge) explainSilence(calls []podCall) (why, remedy string) {
 		}
 	}
 	slices.Sort(parts)
-	slices.Sort(questions)
-	why = "the operator got no answer from its pods to " + strings.Join(questions, ", or to ")
+	why = "the operator got no answer from its pods to " + strings.Join(j.questions(calls), ", or to ")
 	remedy = "add this to rollcheck.yaml or the scenario, with what a real pod replies"
 	if len(replies) > 0 {
 		remedy += "; add tls: true for HTTPS, or use a command for another protocol"
 	}
 	return why, remedy + " (docs/pods.md):\n    pods: [{" + strings.Join(parts, ", ") + "}]"
+}
+
+// questions returns what some calls asked, sorted, and each once.
+func (j *judge) questions(calls []podCall) (all []string) {
+	for _, c := range calls {
+		all = appendNew(all, j.question(c))
+	}
+	slices.Sort(all)
+	return all
 }
 
 // question is the same for each pod that is asked it.

@@ -7,6 +7,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Roles and bindings name accounts and objects, some of which really have the run's prefix.
@@ -32,7 +33,7 @@ func (v *view) disguiseGrant(o *unstructured.Unstructured) {
 			continue
 		}
 		// The names as written stay, for the rule's other resources.
-		for _, name := range slices.Clone(names) {
+		for _, name := range names {
 			names = append(names, v.prefix+name)
 		}
 		_ = unstructured.SetNestedStringSlice(rule, names, "resourceNames") // It was just read.
@@ -43,7 +44,7 @@ func coversRenamed(rule map[string]any) bool {
 	resources, _, _ := unstructured.NestedStringSlice(rule, "resources")
 	return slices.ContainsFunc(resources, func(name string) bool {
 		name, _, _ = strings.Cut(name, "/")
-		return slices.Contains([]string{rbacv1.ResourceAll, namespaces.Resource, mutating.Resource, validating.Resource}, name)
+		return name == rbacv1.ResourceAll || slices.ContainsFunc(renamedResources, func(r schema.GroupResource) bool { return r.Resource == name })
 	})
 }
 

@@ -39,9 +39,11 @@ var (
 	definitions = schema.GroupResource{Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"}
 )
 
-// renamed tells whether a resource's objects get the run's prefix, so that they
-// take the place of nobody else's.
-func renamed(r schema.GroupResource) bool { return r == namespaces || r == mutating || r == validating }
+// renamedResources are those whose objects get the run's prefix, so that they take the place
+// of nobody else's.
+var renamedResources = []schema.GroupResource{namespaces, mutating, validating}
+
+func renamed(r schema.GroupResource) bool { return slices.Contains(renamedResources, r) }
 
 // view shows a cluster as if the run were alone in it. The namespace "default" is
 // really "rollcheck-ID-default", and other namespaces are not there at all.
