@@ -59,7 +59,11 @@ var _ = Describe("RBAC", Label("rbac"), Ordered, func() {
 			for range requests {
 				r := g.request()
 				want := send(ctx, actual, g.user(), r)
-				Expect(send(ctx, sim, g.user(), r)).To(Equal(want), "%+v\nunder %s", r, must(json.Marshal(objects)))
+				got := send(ctx, sim, g.user(), r)
+				if unexplainedCreation(version, want, got) {
+					got.refusal = want.refusal
+				}
+				Expect(got).To(Equal(want), "%+v\nunder %s", r, must(json.Marshal(objects)))
 				codes[want.code]++
 			}
 		}
@@ -112,6 +116,18 @@ var _ = Describe("RBAC", Label("rbac"), Ordered, func() {
 	})
 })
 
+var _ = It("excuses a refusal with no reason only for a creation, before 1.32", Label("rbac"), func() {
+	bare := rbacAnswer{refusal: `configmaps "c"` + noReason}
+	lacking := func(verb string) rbacAnswer {
+		return rbacAnswer{refusal: bare.refusal + `User "u" cannot ` + verb + ` resource "configmaps"`}
+	}
+	old := kinds.Version{Minor: 31}
+	Expect(unexplainedCreation(old, bare, lacking("create"))).To(BeTrue())
+	Expect(unexplainedCreation(kinds.Version{Minor: 32}, bare, lacking("create"))).To(BeFalse())
+	Expect(unexplainedCreation(old, bare, lacking("patch"))).To(BeFalse())
+	Expect(unexplainedCreation(old, rbacAnswer{}, lacking("create"))).To(BeFalse())
+})
+
 func must[T any](value T, err error) T {
 	GinkgoHelper()
 	Expect(err).NotTo(HaveOccurred())
@@ -148,6 +164,16 @@ type rbacAnswer struct {
 	refusal, allowed string
 }
 
+// unexplainedCreation reports whether the servers differ only as they may before 1.32. If an update
+// or an apply would create its object, and the user may not, a real server then gives no reason.
+func unexplainedCreation(v kinds.Version, actual, sim rbacAnswer) bool {
+	return v.Minor < 32 && strings.HasSuffix(actual.refusal, noReason) &&
+		strings.HasPrefix(sim.refusal, actual.refusal) && strings.Contains(sim.refusal, " cannot create resource ")
+}
+
+// noReason ends a refusal that does not say what was missing.
+const noReason = " is forbidden: "
+
 func send(ctx context.Context, config *rest.Config, user string, r rbacRequest) rbacAnswer {
 	request := must(http.NewRequestWithContext(ctx, r.method, config.Host+r.path, strings.NewReader(r.body)))
 	request.Header.Set("Content-Type", "application/json")
@@ -161,7 +187,7 @@ func send(ctx context.Context, config *rest.Config, user string, r rbacRequest) 
 	answer := rbacAnswer{code: response.StatusCode, allowed: gjson.GetBytes(body, "status.allowed").Raw}
 	// A real server goes on to name any role that is missing.
 	message, _, _ := strings.Cut(gjson.GetBytes(body, "message").Str, ": RBAC")
-	if verb, _ := kube.Denied(metav1.Status{Code: int32(answer.code), Message: message}); verb != "" {
+	if verb, _ := kube.Denied(metav1.Status{Code: int32(answer.code), Message: message}); verb != "" || strings.HasSuffix(message, noReason) {
 		answer.refusal = message
 	}
 	return answer
