@@ -119,7 +119,7 @@ var _ = Describe("RBAC", Label("rbac"), Ordered, func() {
 var _ = It("excuses a refusal with no reason only for a creation, before 1.32", Label("rbac"), func() {
 	bare := rbacAnswer{refusal: `configmaps "c"` + noReason}
 	lacking := func(verb string) rbacAnswer {
-		return rbacAnswer{refusal: bare.refusal + `User "u" cannot ` + verb + ` resource "configmaps"`}
+		return rbacAnswer{refusal: bare.refusal + `: User "u" cannot ` + verb + ` resource "configmaps"`}
 	}
 	old := kinds.Version{Minor: 31}
 	Expect(unexplainedCreation(old, bare, lacking("create"))).To(BeTrue())
@@ -158,10 +158,11 @@ func rulesOf(ctx context.Context, config *rest.Config, user string) sets.Set[str
 
 type rbacRequest struct{ method, path, body string }
 
-// rbacAnswer has the words of a refusal for a missing verb, and the answer of a review.
+// rbacAnswer has the words of a refusal, the verb that rollcheck reads from them as missing, and
+// the answer of a review.
 type rbacAnswer struct {
-	code             int
-	refusal, allowed string
+	code                    int
+	refusal, lacks, allowed string
 }
 
 // unexplainedCreation reports whether the servers differ only as they may before 1.32. If an update
@@ -172,7 +173,7 @@ func unexplainedCreation(v kinds.Version, actual, sim rbacAnswer) bool {
 }
 
 // noReason ends a refusal that does not say what was missing.
-const noReason = " is forbidden: "
+const noReason = " is forbidden"
 
 func send(ctx context.Context, config *rest.Config, user string, r rbacRequest) rbacAnswer {
 	request := must(http.NewRequestWithContext(ctx, r.method, config.Host+r.path, strings.NewReader(r.body)))
@@ -185,10 +186,11 @@ func send(ctx context.Context, config *rest.Config, user string, r rbacRequest) 
 	defer response.Body.Close()
 	body := must(io.ReadAll(response.Body))
 	answer := rbacAnswer{code: response.StatusCode, allowed: gjson.GetBytes(body, "status.allowed").Raw}
-	// A real server goes on to name any role that is missing.
-	message, _, _ := strings.Cut(gjson.GetBytes(body, "message").Str, ": RBAC")
-	if verb, _ := kube.Denied(metav1.Status{Code: int32(answer.code), Message: message}); verb != "" || strings.HasSuffix(message, noReason) {
-		answer.refusal = message
+	message := gjson.GetBytes(body, "message").Str
+	if answer.lacks, _ = kube.Denied(metav1.Status{Code: int32(answer.code), Message: message}); answer.lacks != "" {
+		// A real server goes on to name any role that is missing.
+		answer.refusal, _, _ = strings.Cut(message, "RBAC: ")
+		answer.refusal = strings.TrimSuffix(answer.refusal, ": ")
 	}
 	return answer
 }

@@ -11,6 +11,9 @@ import (
 var (
 	lacksVerb  = regexp.MustCompile(`User "[^"]*" cannot (\w+) resource`)
 	grantsMore = regexp.MustCompile(`is attempting to grant RBAC permissions not currently held`)
+	// Before 1.32, an update or an apply that may not create its object is refused with no
+	// reason, or with only a list of the roles that are bound and missing.
+	lacksCreate = regexp.MustCompile(`^\S+ "[^"]*" is forbidden: (RBAC: .*)?$`)
 )
 
 // Denied tells whether a refusal is RBAC's, and not that of a webhook or a quota. It returns
@@ -21,6 +24,9 @@ func Denied(status metav1.Status) (verb string, denied bool) {
 	}
 	if m := lacksVerb.FindStringSubmatch(status.Message); m != nil {
 		return m[1], true
+	}
+	if lacksCreate.MatchString(status.Message) {
+		return "create", true
 	}
 	return "", grantsMore.MatchString(status.Message)
 }
